@@ -1,0 +1,26 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+option(DRAGOMAN_WERROR "Treat warnings in Dragoman's source as errors" ${PROJECT_IS_TOP_LEVEL})
+
+function(dragoman_warnings target)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
+                                             $<$<BOOL:${DRAGOMAN_WERROR}>:-Werror>)
+endfunction()
+
+# Makes the current folder the library dragoman_NAME. Its headers are "NAME/file.hpp", and only to targets that link it,
+# so an include across a wall does not compile.
+function(dragoman_room name)
+    set(door ${PROJECT_BINARY_DIR}/rooms/${name})
+    file(MAKE_DIRECTORY ${door})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${door}/${name} SYMBOLIC COPY_ON_ERROR)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    add_library(dragoman_${name} STATIC ${sources})
+    target_include_directories(dragoman_${name} PUBLIC ${door})
+    target_link_libraries(dragoman_${name} ${ARGN})
+    dragoman_warnings(dragoman_${name})
+endfunction()

@@ -1,0 +1,1 @@
+dragoman_room(base PUBLIC fmt::fmt)

@@ -1,0 +1,38 @@
+// The one error type. It is thrown inside the translator and becomes a value at the edges.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace dragoman {
+
+struct Error : std::runtime_error {
+    explicit Error(const std::string& message, std::optional<uint32_t> instruction = {})
+        : std::runtime_error(message), offset(instruction) {}
+
+    // Where the instruction at fault stands in the guest's listing. translate() adds the guest and the instruction's
+    // text to the message.
+    std::optional<uint32_t> offset;
+};
+
+[[noreturn]] void throw_error(std::optional<uint32_t> offset, fmt::string_view format, fmt::format_args arguments);
+
+template <class... Arguments>
+[[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    throw_error({}, format, fmt::make_format_args(arguments...));
+}
+
+template <class... Arguments>
+[[noreturn]] void fail_at(uint32_t offset, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    throw_error(offset, format, fmt::make_format_args(arguments...));
+}
+
+// Text from a blob, fit for a message: short, on one line, and without control characters.
+std::string printable(std::string_view text);
+
+}  // namespace dragoman

@@ -1,0 +1,76 @@
+// Guest state: what a shader's meaning depends on besides its code.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace dragoman {
+
+// A part of the state, which may be absent. Reading it as what it is not is an error that names its key.
+class Node {
+public:
+    Node() = default;
+    Node(const nlohmann::json* json, std::string_view key) : json_(json), key_(key) {}
+
+    explicit operator bool() const { return json_ != nullptr; }
+    std::string_view key() const { return key_; }
+    Node operator[](std::string_view key) const;
+    std::vector<Node> items() const;    // of a list; none if absent
+    std::vector<Node> members() const;  // of an object; none if absent
+    // Refuses an object with any other key.
+    void allow(std::initializer_list<std::string_view> keys) const;
+
+    uint32_t u32() const;
+    uint32_t u32(uint32_t absent) const { return json_ ? u32() : absent; }
+    uint32_t within(uint32_t least, uint32_t most) const;
+    double number() const;
+    bool flag() const;  // false if absent
+    std::string_view text() const;
+    std::vector<uint8_t> base64() const;
+    // The index of its text among `names`.
+    uint32_t choice(std::span<const std::string_view> names) const;
+    uint32_t choice(std::initializer_list<std::string_view> names) const {
+        return choice({names.begin(), names.end()});
+    }
+
+private:
+    [[noreturn]] void mismatch(std::string_view expected) const;
+
+    const nlohmann::json* json_ = nullptr;
+    std::string_view key_;
+};
+
+// An emulator's side of the state: the JSON of an envelope's key, or nothing. With a question, which is a JSON object
+// that says what is sought, the answer is a list of the entries that bear on it.
+using Oracle = std::function<std::string(std::string_view key, std::string_view question)>;
+
+// The envelope's JSON, and behind it the oracle, if there is one. Nodes live as long as this does.
+class GuestState {
+public:
+    explicit GuestState(std::string_view json = {}, Oracle oracle = {});
+    GuestState(const GuestState&) = delete;
+    GuestState& operator=(const GuestState&) = delete;
+    ~GuestState();
+
+    // Refuses an envelope with a key other than these, `isa` and `stage`.
+    void allow(std::initializer_list<std::string_view> keys) const;
+    Node get(std::string_view key);
+    // More entries of the list `key`, for when get() lacked the one that is sought.
+    Node ask(std::string_view key, std::string_view question);
+    bool can_ask() const { return static_cast<bool>(oracle_); }
+
+private:
+    std::unique_ptr<nlohmann::json> envelope_;
+    Oracle oracle_;
+    std::vector<std::unique_ptr<nlohmann::json>> answers_;
+};
+
+}  // namespace dragoman

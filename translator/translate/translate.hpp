@@ -1,0 +1,33 @@
+// Guest bytes to SPIR-V: a pure function of the bytes, the guest state and the host. Failure is an Error.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "base/bytes.hpp"
+#include "base/host.hpp"
+#include "base/listing.hpp"
+#include "base/reflection.hpp"
+#include "container/state.hpp"
+
+namespace dragoman {
+
+struct Options {
+    bool verify = false;      // check the IR after every pass
+    bool debug_info = false;  // embed the guest's listing as the module's source
+    Oracle oracle;
+    // Is given the IR as text after each pass, with the pass's name.
+    std::function<void(std::string_view pass, const std::string& text)> print;
+};
+
+struct Translation {
+    std::vector<uint32_t> spirv;
+    std::vector<Reflection> entry_points;
+};
+
+// The result is not validated: see validate/validate.hpp.
+Translation translate(Bytes blob, const Host& host, const Options& options = {});
+
+std::vector<Listing> disassemble(Bytes blob);
+
+}  // namespace dragoman
