@@ -1,0 +1,56 @@
+#include "validate/validate.hpp"
+
+#include <spirv-tools/libspirv.hpp>
+
+#include "base/error.hpp"
+
+namespace dragoman {
+namespace {
+
+spv_target_env environment_of(uint32_t version) {
+    if (version >= 0x10600) return SPV_ENV_VULKAN_1_3;
+    if (version >= 0x10500) return SPV_ENV_VULKAN_1_2;
+    if (version >= 0x10400) return SPV_ENV_VULKAN_1_1_SPIRV_1_4;
+    return version >= 0x10100 ? SPV_ENV_VULKAN_1_1 : SPV_ENV_VULKAN_1_0;
+}
+
+// Keeps the first complaint.
+struct Tools : spvtools::SpirvTools {
+    explicit Tools(uint32_t version) : SpirvTools(environment_of(version)) {
+        SetMessageConsumer([this](spv_message_level_t level, const char*, const spv_position_t& at, const char* text) {
+            if (level > SPV_MSG_ERROR || !complaint.empty()) return;
+            complaint = text;
+            complaint.erase(complaint.find_last_not_of(" \n") + 1);
+            line = at.line + 1;
+        });
+    }
+    explicit Tools(std::span<const uint32_t> spirv) : Tools(spirv.size() > 1 ? spirv[1] : 0) {}
+
+    std::string complaint;
+    size_t line = 0;
+};
+
+}  // namespace
+
+void validate(std::span<const uint32_t> spirv) {
+    Tools tools(spirv);
+    spvtools::ValidatorOptions options;
+    options.SetFriendlyNames(false);  // naming every id would double the time
+    if (!tools.Validate(spirv.data(), spirv.size(), options)) fail("the SPIR-V is not valid: {}", tools.complaint);
+}
+
+std::string disassemble_spirv(std::span<const uint32_t> spirv) {
+    Tools tools(spirv);
+    std::string text;
+    if (!tools.Disassemble(spirv.data(), spirv.size(), &text)) fail("the SPIR-V cannot be read: {}", tools.complaint);
+    return text;
+}
+
+std::vector<uint32_t> assemble_spirv(std::string_view text, uint32_t version) {
+    Tools tools(version);
+    std::vector<uint32_t> spirv;
+    if (!tools.Assemble(text.data(), text.size(), &spirv)) fail("line {}: {}", tools.line, tools.complaint);
+    return spirv;
+}
+
+}  // namespace dragoman

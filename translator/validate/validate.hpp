@@ -1,0 +1,21 @@
+// What we ask of SPIRV-Tools. Failure is an Error.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dragoman {
+
+// By the rules of the oldest Vulkan that takes the module's version.
+void validate(std::span<const uint32_t> spirv);
+
+// One instruction a line, with no header.
+std::string disassemble_spirv(std::span<const uint32_t> spirv);
+
+// `version` is as in a module's header.
+std::vector<uint32_t> assemble_spirv(std::string_view text, uint32_t version = 0x10500);
+
+}  // namespace dragoman
