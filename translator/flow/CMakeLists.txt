@@ -1,0 +1,1 @@
+dragoman_room(flow PUBLIC dragoman_base)

@@ -1,0 +1,1 @@
+dragoman_room(ir PUBLIC dragoman_flow)

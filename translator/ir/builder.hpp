@@ -1,0 +1,204 @@
+// Makes instructions, folding and sharing them as it goes.
+//
+// A front end adds and links all blocks and sets their exits, makes a Builder, and then for each block of
+// Program::order calls enter(), builds, and for a branch calls set_condition(). Last it calls finish(). A pass calls
+// rewrite().
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <initializer_list>
+
+#include "ir/program.hpp"
+#include "ir/ssa.hpp"
+
+namespace dragoman::ir {
+
+// A value, or a number that becomes a constant as wide as the value beside it.
+struct Operand {
+    Operand(Value given) : value(given) {}  // NOLINT(google-explicit-constructor)
+    template <std::integral T>
+    Operand(T number) : bits(static_cast<uint64_t>(number)) {}  // NOLINT(google-explicit-constructor)
+
+    Value value;
+    uint64_t bits = 0;
+};
+
+// A value that knows its builder, so that integer and boolean arithmetic can be written as such.
+struct Ref : Value {
+    Builder* builder = nullptr;
+
+    Type type() const;
+    std::optional<uint64_t> constant() const;
+    Ref with(Op op, Operand other) const;
+
+    Ref operator+(Operand other) const { return with(Op::IAdd, other); }
+    Ref operator-(Operand other) const { return with(Op::ISub, other); }
+    Ref operator*(Operand other) const { return with(Op::IMul, other); }
+    Ref operator&(Operand other) const { return with(Op::And, other); }
+    Ref operator|(Operand other) const { return with(Op::Or, other); }
+    Ref operator^(Operand other) const { return with(Op::Xor, other); }
+    Ref operator<<(Operand other) const { return with(Op::Shl, other); }
+    Ref operator>>(Operand other) const { return with(Op::Shr, other); }
+    Ref sar(Operand other) const { return with(Op::Sar, other); }
+    Ref operator~() const;
+    Ref operator-() const;
+
+    Ref compare(uint32_t relation, Operand other) const;
+    Ref eq(Operand other) const { return compare(equal, other); }
+    Ref ne(Operand other) const { return compare(less | greater, other); }
+    Ref ult(Operand other) const { return compare(less, other); }
+    Ref ugt(Operand other) const { return compare(greater, other); }
+    Ref slt(Operand other) const { return compare(less | is_signed, other); }
+    Ref sgt(Operand other) const { return compare(greater | is_signed, other); }
+
+    // Of a boolean. Two numbers make 32 bits.
+    Ref pick(Operand if_true, Operand if_false) const;
+    Ref field(Operand first, Operand count, bool is_signed = false) const;
+    Ref insert(Operand field, Operand first, Operand count) const;
+    Ref resize(Type type, bool is_signed = false) const;
+    // A vector's component. A scalar is its own component 0.
+    Ref operator[](unsigned index) const;
+    // 0 for the low half of its bits, 1 for the high.
+    Ref half(unsigned index) const;
+};
+
+class Builder {
+public:
+    explicit Builder(Program& target);
+
+    Program& program;
+    uint32_t origin = 0;  // given to new instructions
+
+    Ref ref(Value value) { return {value, this}; }
+    Ref constant(Type type, uint64_t bits);
+    Ref u32(uint32_t bits) { return constant(Type::b32, bits); }
+    Ref u64(uint64_t bits) { return constant(Type::b64, bits); }
+    Ref f32(float number) { return u32(std::bit_cast<uint32_t>(number)); }
+    Ref boolean(bool truth) { return ref(truth ? yes : no); }
+    // A float of any width; the number has to fit a half exactly.
+    Ref real(Type type, double number);
+    Ref undef(Type type);
+    Ref operand(Operand given, Type type) { return given.value ? ref(given.value) : constant(type, given.bits); }
+
+    Ref emit(Op op, Type type, std::span<const Value> args, uint32_t imm = 0, Flags flags = 0);
+    Ref emit(Op op, Type type, std::initializer_list<Value> args = {}, uint32_t imm = 0, Flags flags = 0) {
+        return emit(op, type, std::span(args.begin(), args.size()), imm, flags);
+    }
+    // The result is a boolean, or of the first operand's type.
+    Ref operator()(Op op, std::initializer_list<Value> args, Flags flags = 0) {
+        return emit(op, info(op).result == 'b' ? Type::b1 : program[*args.begin()].type, args, 0, flags);
+    }
+    Ref fcmp(uint32_t relation, Value a, Value b, Flags flags = 0) {
+        return emit(Op::FCmp, Type::b1, {a, b}, relation, flags);
+    }
+    Ref select(Value condition, Value a, Value b) { return emit(Op::Select, program[a].type, {condition, a, b}); }
+    Ref pack(Value low, Value high);
+    // Of one component, that component.
+    Ref vector(std::span<const Value> parts);
+    Ref vector(std::initializer_list<Value> parts) { return vector(std::span(parts.begin(), parts.size())); }
+    Ref descriptor(uint32_t resource, Value index = {}, Flags flags = 0) {
+        return emit(Op::Descriptor, Type::descriptor, {index}, resource, flags);
+    }
+    Ref input(uint32_t varying, Value vertex = {}, Value element = {});
+    // One that is no array.
+    Ref input(Builtin which) { return input(program.builtin(which)); }
+    void output(uint32_t varying, Value value, Value vertex = {}, Value element = {}, Value component = {}) {
+        emit(Op::StoreOutput, Type::none, {vertex, element, component, value}, varying);
+    }
+
+    // What is built from now on counts only where the condition is true: see Effect, and write().
+    void set_guard(Value condition) { guard_ = condition; }
+    Ref guard() { return ref(guard_); }
+
+    BlockId block() const { return block_; }
+    // Also ends the guard.
+    void enter(BlockId block);
+    void set_condition(Value condition) { program.blocks[block_].condition = condition; }
+    // For a front end that has its own: it fills in the operands before finish().
+    Ref phi(Type type, BlockId block) { return ref(add_phi(program, block, type, origin)); }
+    // `yes` or `no` if the branches that lead to the current block decide a boolean, else the value itself.
+    Value known(Value value) const;
+    // The same on the way from one block to another.
+    Value known(Value value, BlockId from, BlockId to) const;
+
+    // Variables are the guest's registers, under small numbers of the front end's choice. One that was not written is
+    // Undef. The value read is right where the guard is true.
+    Ref read(uint32_t variable, Type type);
+    // Where the guard is false, the variable keeps its value.
+    void write(uint32_t variable, Value value);
+    // Completes the phis of loops.
+    void finish() { variables_.finish(); }
+
+    // Calls `Value visit(Value)` for each instruction but the phis, in order, with its operands resolved, and with its
+    // origin and guard in force for what is built before it. visit returns the instruction to keep it, another value to
+    // replace it, or none to drop it.
+    template <class Visit>
+    void rewrite(Visit visit) {
+        begin_rewrite();
+        for (size_t rank = 0; rank < program.order.size(); ++rank) {
+            for (Value value = begin_block(program.order[rank]), next; value; value = next) {
+                next = program[value].next;
+                prepare(value);
+                settle(value, visit(value));
+            }
+            end_block(program.order[rank]);
+        }
+        end_rewrite();
+    }
+    // Within rewrite(): the instruction built again from its present operands, or itself if that changes nothing.
+    Value refold(Value value);
+    // Within rewrite(): goes on in a new block, which takes over the exit of the current one. The caller links the two.
+    BlockId split();
+    // Within rewrite(): goes on in a block that the caller has added.
+    void move_to(BlockId block) { block_ = block; }
+
+private:
+    struct Fact {
+        BlockId block;
+        bool truth;
+        uint32_t older;
+    };
+
+    Value share(const Inst& inst, std::span<const Value> args, Value existing = {});
+    Value leaf(Op op, Type type, uint64_t bits);
+    void learn(Value condition, bool truth, unsigned depth);
+    void begin_rewrite();
+    Value begin_block(BlockId block);
+    void prepare(Value value);
+    void settle(Value value, Value result);
+    void end_block(BlockId first);
+    void end_rewrite();
+
+    // Open addressing on instructions' identities.
+    struct Table {
+        std::vector<Value> slots;
+        uint32_t used = 0;
+    };
+    Value& find(Table& table, const Inst& inst, std::span<const Value> args);
+    void grow(Table& table);
+
+    BlockId block_ = 0;
+    Value guard_ = yes;
+    unsigned folding_depth_ = 0;
+    Table shared_;
+    Table constants_;
+    std::vector<Fact> facts_;
+    std::vector<uint32_t> newest_fact_;  // by value
+    std::vector<BlockId> tails_;         // by block, where split() moved its exit
+    Variables variables_;
+};
+
+// An equal value that is simpler than the instruction, or none. May put its operands in their usual order.
+Value fold(Builder& b, Inst& inst, std::span<const Value> args);
+
+// The result of an operation on constants, where it does not depend on the host.
+std::optional<uint64_t> evaluate(const Inst& inst, Type operand_type, std::span<const uint64_t> operands);
+
+// The bits that a 32-bit result may have set.
+uint32_t possible_ones(const Program& program, const Inst& inst);
+
+inline Type Ref::type() const { return builder->program[*this].type; }
+inline std::optional<uint64_t> Ref::constant() const { return builder->program.constant(*this); }
+
+}  // namespace dragoman::ir

@@ -1,0 +1,35 @@
+// Reading and measuring images.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace dragoman::ir {
+
+// What is not given is absent. Coordinates are as Vulkan has them, with the layer last.
+struct ImageAccess {
+    Value image;
+    Value sampler;  // unless the image is combined
+    Value coordinates;
+    Value reference;
+    Value lod;
+    Value bias;
+    Value dx;
+    Value dy;
+    Value offset;  // in texels; need not be constant
+    Value min_lod;
+    Value sample;
+};
+
+// Each gives a vector of four; sample() with a reference gives a scalar. With the flag `residency`, they give that
+// code. Without a level or gradients, sample() takes derivatives where `has_quads`, and level 0 elsewhere.
+Ref sample(Builder& b, ImageAccess access, bool has_quads, Flags flags = 0);
+Ref gather(Builder& b, const ImageAccess& access, uint32_t component, Flags flags = 0);
+// At integer coordinates, from a texture or a storage image.
+Ref fetch(Builder& b, ImageAccess access, Flags flags = 0);
+
+// How many coordinates address it, without the layer.
+unsigned dimensions(Dim dim);
+// Its width, height and depth as far as it has them, then its layers. The level is ignored where there are none.
+Ref image_size(Builder& b, Value image, Value lod = {});
+
+}  // namespace dragoman::ir

@@ -1,0 +1,166 @@
+// Values, their types, and the instructions that make them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace dragoman::ir {
+
+// A handle on an instruction and its result. The default is no value.
+struct Value {
+    uint32_t id = 0;
+
+    explicit operator bool() const { return id != 0; }
+    friend bool operator==(Value, Value) = default;
+};
+inline constexpr Value no{1};
+inline constexpr Value yes{2};
+
+// A value is bits of a width, or a vector of up to four such. How they are read is up to each operation.
+enum class Type : uint8_t { none, b1, b16, b32, b64, descriptor };
+
+constexpr Type vector_of(Type scalar, unsigned count) {
+    return static_cast<Type>(static_cast<unsigned>(scalar) | (count - 1) << 3);
+}
+constexpr Type scalar_of(Type type) { return static_cast<Type>(static_cast<unsigned>(type) & 7); }
+constexpr unsigned components(Type type) { return (static_cast<unsigned>(type) >> 3) + 1; }
+constexpr unsigned width(Type type) {
+    return static_cast<unsigned>(0x00'40'20'10'01'00 >> 8 * static_cast<unsigned>(scalar_of(type)) & 0xff);
+}
+
+enum class Op : uint8_t {
+#define OP(name, ...) name,
+#include "ir/ops.inc"
+#undef OP
+};
+
+enum class Effect : uint8_t {
+    pure,
+    commutes,    // pure, and its two operands may change places
+    derivative,  // depends on the other lanes of the quad: shared like a pure one, but never guarded or moved
+    lookup,      // reads what never changes: shared, but guarded unless its operands are constant
+    reads,       // from here on: guarded, and never shared
+    lanes,       // depends on which lanes run it together
+    writes,      // from here on: kept without uses
+    barrier,
+};
+
+struct OpInfo {
+    const char* name;
+    char result;
+    std::array<char, 12> operands;  // the signature's last letter is repeated to fill it
+    Effect effect;
+
+    constexpr OpInfo(const char* op, std::string_view signature, Effect kind)
+        : name(op), result(signature[0]), operands{}, effect(kind) {
+        for (size_t i = 0; i < operands.size(); ++i)
+            operands[i] = i + 2 < signature.size() ? signature[i + 2] : signature.back();
+    }
+    constexpr char operand(size_t index) const {
+        return operands[index < operands.size() ? index : operands.size() - 1];
+    }
+};
+
+inline constexpr std::array op_table{
+#define OP(name, signature, effect, ...) OpInfo{#name, signature, Effect::effect},
+#include "ir/ops.inc"
+#undef OP
+};
+constexpr const OpInfo& info(Op op) { return op_table[static_cast<size_t>(op)]; }
+
+using Flags = uint8_t;
+namespace flag {
+// Float operations. Without flags they round to nearest even and keep denormals.
+inline constexpr Flags down = 1, up = 2, to_zero = 3, rounding = 3;
+inline constexpr Flags flush = 4;    // denormal operands and results count as zero
+inline constexpr Flags relaxed = 8;  // the host may fuse and reorder, and treat denormals as it likes
+
+inline constexpr Flags non_uniform = 1;  // Descriptor: the index differs between lanes
+inline constexpr Flags coherent = 1;     // Load, Store: others may look while this runs
+inline constexpr Flags residency = 1;    // image reads: the result is the residency code, not the texel
+
+inline constexpr Flags guarded = 128;  // it has a further, last operand, and runs only where that is true
+}  // namespace flag
+
+// A comparison is the set of outcomes for which it holds.
+enum Relation : uint32_t {
+    less = 1,
+    equal = 2,
+    greater = 4,
+    unordered = 8,  // floats
+    is_signed = 8,  // integers
+};
+
+enum class AtomicOp : uint8_t {
+    add,
+    umin,
+    smin,
+    umax,
+    smax,
+    bit_and,
+    bit_or,
+    bit_xor,
+    exchange,
+    compare_exchange,
+    // A pass makes loops of the rest.
+    increment,  // old >= value ? 0 : old + 1
+    decrement,  // old == 0 || old > value ? value : old - 1
+    fadd,
+    fmin,
+    fmax,
+    add_halves,  // on both halves of a word
+    min_halves,
+    max_halves,
+};
+
+// What a Barrier does.
+enum Fence : uint32_t {
+    wait = 1,  // for the workgroup, or the patch
+    shared_memory = 2,
+    buffers = 4,
+    images = 8,
+    device_wide = 16,  // the memory is ordered for the whole device, not the workgroup
+    wave_only = 32,    // both are for the wave
+};
+
+enum class Combine : uint8_t {
+    add,
+    multiply,
+    umin,
+    smin,
+    umax,
+    smax,
+    bit_and,
+    bit_or,
+    bit_xor
+};  // umin and umax for floats
+enum class Scan : uint8_t { total, inclusive, exclusive };
+constexpr uint32_t reduction(Combine combine, Scan scan) {
+    return static_cast<uint32_t>(combine) | static_cast<uint32_t>(scan) << 8;
+}
+
+using BlockId = uint32_t;
+
+struct Inst {
+    // These make an instruction's identity, as value numbering sees it.
+    Op op = Op::Undef;
+    Type type = Type::none;
+    Flags flags = 0;
+    uint8_t mark = 0;  // for the running pass
+    uint32_t imm = 0;
+    uint32_t count = 0;           // of operands
+    std::array<Value, 3> args{};  // the first three operands, if there are no more; a constant's two words
+
+    uint32_t pool = 0;  // where its operands start in Program::pool, if there are more
+    BlockId block = 0;
+    Value next;           // in its block
+    uint32_t origin = 0;  // the offset of the guest instruction that it came from
+    uint32_t uses = 0;    // as of the last prune()
+    uint32_t ones = ~0U;  // the bits that a 32-bit value may have set
+
+    uint64_t constant() const { return args[0].id | uint64_t{args[1].id} << 32; }
+    Effect effect() const { return info(op).effect; }
+};
+
+}  // namespace dragoman::ir

@@ -1,0 +1,135 @@
+// What a program says about the world around it: resources, varyings, and how its stage runs.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "base/reflection.hpp"
+#include "ir/inst.hpp"
+
+namespace dragoman::ir {
+
+enum class Encoding : uint8_t { unorm, snorm, uscaled, sscaled, uint, sint, real, srgb };
+
+struct TexelFormat {
+    std::array<uint8_t, 4> bits{};  // of each channel, from the lowest bits up; all 0 for an unknown format
+    Encoding encoding = Encoding::real;
+    bool blue_first = false;
+
+    bool known() const { return bits[0] != 0; }
+    bool operator==(const TexelFormat&) const = default;
+};
+
+enum class Dim : uint8_t { d1, d2, d3, cube, buffer };
+
+struct ImageType {
+    Dim dim = Dim::d2;
+    bool arrayed = false;
+    bool multisampled = false;
+    Number number = Number::real;
+    Type scalar = Type::b32;
+    TexelFormat format;  // of a storage image
+
+    bool operator==(const ImageType&) const = default;
+};
+
+enum class ResourceKind : uint8_t {
+    uniform_buffer,
+    storage_buffer,
+    sampler,
+    texture,   // a sampled image, or a uniform texel buffer
+    combined,  // one with its sampler
+    image,     // a storage image or texel buffer
+    // These are not bound.
+    push_constants,
+    constant_data,
+    shared,
+    scratch,  // the invocation's own
+    global,   // whatever buffer device addresses reach
+};
+
+// Only resources and varyings that the final code uses are declared. Several may share a binding.
+struct Resource {
+    ResourceKind kind{};
+    uint32_t set = 0;
+    uint32_t binding = 0;  // push constants: the byte at which they start
+    uint32_t count = 1;    // of an array, whose every Descriptor has an index; 0 for a runtime array
+    uint32_t size = 0;     // in bytes; not for storage buffers
+    ImageType image;
+    bool coherent = false;
+    std::vector<uint32_t> data;  // constant data; the first contents of scratch memory
+};
+
+enum class Builtin : uint8_t {
+    none,
+#define BUILTIN(name, ...) name,
+#include "ir/builtins.inc"
+#undef BUILTIN
+};
+
+enum class Interpolation : uint8_t { smooth, flat, linear };
+enum class Sampling : uint8_t { centre, centroid, sample };
+
+struct Varying {
+    struct Feedback {
+        uint32_t buffer;
+        uint32_t offset;
+        uint32_t stride;
+    };
+
+    bool output = false;
+    Builtin builtin = Builtin::none;
+    uint32_t location = 0;
+    uint32_t component = 0;
+    Number number = Number::real;
+    Type type = Type::b32;  // a scalar or a vector
+    uint32_t elements = 0;  // if it is an array of them
+    uint32_t vertices = 0;  // if there is one for each vertex
+    Interpolation interpolation = Interpolation::smooth;
+    Sampling sampling = Sampling::centre;
+    bool patch = false;
+    uint32_t blend_index = 0;
+    uint32_t stream = 0;
+    std::optional<Feedback> feedback;
+};
+
+enum class Primitive : uint8_t { points, lines, lines_adjacency, triangles, triangles_adjacency };
+constexpr uint32_t vertices_of(Primitive primitive) {
+    return std::array{1U, 2U, 4U, 3U, 6U}[static_cast<size_t>(primitive)];
+}
+
+// Each `none` is left to the other tessellation stage.
+enum class Domain : uint8_t { none, isolines, triangles, quads };
+enum class Spacing : uint8_t { none, equal, fractional_odd, fractional_even };
+enum class Winding : uint8_t { none, ccw, cw };
+enum class DepthPromise : uint8_t { none, greater, less };
+enum class Denormals : uint8_t { any, keep, flush };
+
+struct Modes {
+    std::array<uint32_t, 3> workgroup_size{};  // 0: specialization constants 0 to 2
+
+    Primitive input_primitive = Primitive::triangles;
+    Primitive output_primitive = Primitive::triangles;
+    uint32_t output_vertices = 0;  // geometry and tess control
+    uint32_t invocations = 1;
+
+    Domain domain = Domain::none;
+    Spacing spacing = Spacing::none;
+    Winding winding = Winding::none;
+    bool point_mode = false;
+
+    bool early_fragment_tests = false;
+    bool post_depth_coverage = false;
+    bool per_sample = false;
+    DepthPromise depth = DepthPromise::none;
+
+    uint32_t wave_size = 0;  // the guest's lanes; 0 where it takes the host's
+    bool kernel = false;     // its results may depend on the last bit of every float: see ExactFloats
+
+    // Chosen by the passes.
+    Denormals denormals32 = Denormals::any;
+    Denormals denormals64 = Denormals::any;
+};
+
+}  // namespace dragoman::ir

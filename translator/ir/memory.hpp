@@ -1,0 +1,23 @@
+// Memory of every kind, addressed in bytes. `memory` is a Descriptor. An offset has 32 bits, in global memory 64.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace dragoman::ir {
+
+// One, two or four bytes, zero-extended to 32 bits. The offset's bits below the size are ignored.
+// Constant data reads as zero past its end.
+Ref load(Builder& b, Value memory, Ref offset, unsigned size = 4, Flags flags = 0);
+void store(Builder& b, Value memory, Ref offset, Ref value, unsigned size = 4, Flags flags = 0);
+
+// The same at any offset, for more instructions.
+Ref load_unaligned(Builder& b, Value memory, Ref offset, unsigned size, Flags flags = 0);
+void store_unaligned(Builder& b, Value memory, Ref offset, Ref value, unsigned size, Flags flags = 0);
+
+// On 32 or 64 bits, as wide as the value. Gives the old contents.
+Ref atomic(Builder& b, Value memory, Ref offset, AtomicOp op, Ref value, Value comparand = {}, Flags flags = 0);
+
+// What an atomic operation leaves in memory.
+Ref combine(Builder& b, AtomicOp op, Ref old, Ref value, Value comparand, Flags flags);
+
+}  // namespace dragoman::ir

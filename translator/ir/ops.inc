@@ -1,0 +1,148 @@
+// The table of operations: OP(name, signature, effect, value on constants).
+//
+// A signature is the result, a colon, and the operands. The last letter stands for all further operands.
+//   b  boolean    u  integer, or boolean in a bitwise operation    f  float    d  descriptor    -  nothing
+//   x  bits, read as the result's are    *  bits, read in any way    r  read as the resource or varying says
+// Effects are explained at Effect, and the names in the last column at Constants in evaluate.cpp.
+// Operands in [brackets] may be absent. `imm` is the instruction's immediate.
+// clang-format off
+
+OP(Alias,          "x:x",    pure,        never)  // replaced by its operand, and in no block
+OP(Const,          "*:",     pure,        never)
+OP(Undef,          "*:",     pure,        never)  // any value will do
+OP(Phi,            "x:x",    pure,        never)  // an operand for each predecessor, in order
+OP(Select,         "x:bxx",  pure,        a ? b : c)
+OP(Opaque,         "x:x",    pure,        never)  // its operand, hidden from folding
+OP(Vector,         "x:x",    pure,        never)
+OP(Extract,        "x:x",    pure,        never)  // component imm
+OP(ExtractAt,      "x:xu",   pure,        never)
+OP(Pack,           "*:**",   pure,        a | b << w)  // low half, high half
+OP(Unpack,         "*:*",    pure,        never)  // a vector of the two halves
+
+// A front end's own operations, named by imm. It rewrites them before it hands the program on.
+OP(GuestValue,     "*:*",    pure,        never)
+OP(GuestRead,      "*:*",    reads,       never)
+OP(GuestEffect,    "*:*",    writes,      never)
+
+// Integers. Division by zero, a shift by the width or more, and a field that ends past it give any value.
+OP(IAdd,           "u:uu",   commutes,    a + b)
+OP(ISub,           "u:uu",   pure,        a - b)
+OP(IMul,           "u:uu",   commutes,    a * b)
+OP(UMulHigh,       "u:uu",   commutes,    only(w == 32, a * b >> 32))
+OP(SMulHigh,       "u:uu",   commutes,    only(w == 32, bits(sa) * bits(sb) >> 32))
+OP(UDiv,           "u:uu",   pure,        b ? a / b : 0)
+OP(URem,           "u:uu",   pure,        b ? a % b : 0)
+OP(SDiv,           "u:uu",   pure,        sb == 0 || sb == -1 ? 0 - a : bits(sa / sb))
+OP(SRem,           "u:uu",   pure,        sb == 0 || sb == -1 ? 0 : bits(sa % sb))
+OP(IAbs,           "u:u",    pure,        sa < 0 ? 0 - a : a)
+OP(UMin,           "u:uu",   commutes,    a < b ? a : b)
+OP(UMax,           "u:uu",   commutes,    a > b ? a : b)
+OP(SMin,           "u:uu",   commutes,    sa < sb ? a : b)
+OP(SMax,           "u:uu",   commutes,    sa > sb ? a : b)
+OP(And,            "u:uu",   commutes,    a & b)
+OP(Or,             "u:uu",   commutes,    a | b)
+OP(Xor,            "u:uu",   commutes,    a ^ b)
+OP(Not,            "u:u",    pure,        ~a)
+OP(Shl,            "u:uu",   pure,        b < w ? a << b : 0)
+OP(Shr,            "u:uu",   pure,        b < w ? a >> b : 0)
+OP(Sar,            "u:uu",   pure,        b < w ? bits(sa >> b) : 0)
+OP(ICmp,           "b:uu",   pure,        imm & is_signed ? relation(sa, sb) : relation(a, b))  // imm: Relation
+OP(ZeroExtend,     "u:u",    pure,        a)  // or truncate
+OP(SignExtend,     "u:u",    pure,        bits(sa))
+// These are for 32 bits only.
+OP(UField,         "u:uuu",  pure,        b + c <= 32 ? a >> b & mask(c) : 0)  // value, first bit, count
+OP(SField,         "u:uuu",  pure,        b + c <= 32 && c ? bits(sign_extend(a >> b, unsigned(c))) : 0)
+OP(Insert,         "u:uuuu", pure,        c + d <= 32 ? (a & ~(mask(d) << c)) | (b & mask(d)) << c : 0)  // base, field, first bit, count
+OP(BitReverse,     "u:u",    pure,        reversed())
+OP(BitCount,       "u:u",    pure,        bits(std::popcount(a)))
+OP(LowestBit,      "u:u",    pure,        a ? bits(std::countr_zero(a)) : ~a)  // -1 for none
+OP(HighestBit,     "u:u",    pure,        highest(a))
+OP(HighestSigned,  "u:u",    pure,        highest(bits(sa < 0 ? ~sa : sa)))  // the highest that differs from the sign
+
+// Floats. The flags give rounding and the treatment of denormals; nothing is fused or reordered unless `relaxed`.
+OP(FAdd,           "f:ff",   commutes,    real(x() + y()))
+OP(FSub,           "f:ff",   pure,        real(x() - y()))
+OP(FMul,           "f:ff",   commutes,    real(x() * y()))
+OP(FFma,           "f:fff",  pure,        never)
+OP(FDiv,           "f:ff",   pure,        real(x() / y()))  // as exact as the host's
+OP(FRem,           "f:ff",   pure,        never)  // with the dividend's sign
+OP(FNeg,           "f:f",    pure,        a ^ sign())
+OP(FAbs,           "f:f",    pure,        a & ~sign())
+OP(FMin,           "f:ff",   commutes,    real(std::fmin(x(), y())))  // the other operand for a NaN
+OP(FMax,           "f:ff",   commutes,    real(std::fmax(x(), y())))
+OP(FSaturate,      "f:f",    pure,        real(x() > 0 ? std::fmin(x(), 1) : 0))  // 0 for a NaN
+OP(FCmp,           "b:ff",   pure,        only(plain(), relation(x(), y())))  // imm: Relation
+OP(FRound,         "f:f",    pure,        never)  // to even
+OP(FFloor,         "f:f",    pure,        real(std::floor(x())))
+OP(FCeil,          "f:f",    pure,        real(std::ceil(x())))
+OP(FTrunc,         "f:f",    pure,        real(std::trunc(x())))
+OP(FFract,         "f:f",    pure,        never)
+OP(FLdexp,         "f:fu",   pure,        never)  // any value on overflow
+OP(FSqrt,          "f:f",    pure,        never)
+OP(FRsqrt,         "f:f",    pure,        never)
+OP(FExp2,          "f:f",    pure,        never)
+OP(FLog2,          "f:f",    pure,        never)
+OP(FSin,           "f:f",    pure,        never)  // of radians
+OP(FCos,           "f:f",    pure,        never)
+OP(FConvert,       "f:f",    pure,        real(x()))
+OP(UToF,           "f:u",    pure,        only(a >> 24 == 0, real(double(a))))
+OP(SToF,           "f:u",    pure,        only(sa >> 24 == 0 || sa >> 24 == -1, real(double(sa))))
+OP(FToU,           "u:f",    pure,        whole())  // toward zero; any value out of range: see to_integer()
+OP(FToS,           "u:f",    pure,        whole())
+OP(PackHalves,     "u:f",    pure,        never)  // of a vector of two, rounded as the host likes: see to_half()
+OP(UnpackHalves,   "f:u",    pure,        never)
+
+// Stage inputs and outputs. imm is the varying; [vertex] and [element] index it.
+OP(LoadInput,      "r:uu",   pure,        never)  // [vertex], [element]
+OP(LoadOutput,     "r:uu",   reads,       never)
+OP(StoreOutput,    "-:uuur", writes,      never)  // [vertex], [element], [component], value
+OP(AtCentroid,     "f:u",    derivative,  never)  // [element]
+OP(AtSample,       "f:uu",   derivative,  never)  // [element], sample
+OP(AtOffset,       "f:uf",   derivative,  never)  // [element], a vector of two
+OP(EmitVertex,     "-:",     writes,      never)  // imm: stream
+OP(EndPrimitive,   "-:",     writes,      never)
+OP(Demote,         "-:",     writes,      never)
+OP(IsHelper,       "b:",     reads,       never)
+OP(Clock,          "u:",     reads,       never)  // a vector of two
+
+// Memory. An index counts elements of the value's width; in global memory it is a 64-bit address. See memory.hpp.
+OP(Descriptor,     "d:u",    pure,        never)  // imm: resource. [index in its array]
+OP(LoadRow,        "r:du",   lookup,      never)  // 16 bytes of a uniform buffer
+OP(LoadConstant,   "r:du",   lookup,      never)  // from push constants or constant data
+OP(Load,           "r:du",   reads,       never)
+OP(Store,          "-:dur",  writes,      never)
+OP(Atomic,         "u:duuu", writes,      never)  // imm: AtomicOp. descriptor, index, value, [comparand]
+OP(BufferWords,    "u:d",    lookup,      never)  // the length of a storage buffer
+OP(Barrier,        "-:",     barrier,     never)  // imm: Fence bits
+OP(LoadVariable,   "x:",     reads,       never)  // imm: one of the structurizer's variables
+OP(StoreVariable,  "-:x",    writes,      never)
+
+// Images. The first five have the operands of ImageAccess: see images.hpp.
+OP(Sample,         "r:ddffffffufu", derivative, never)
+OP(SampleLod,      "r:ddffffffufu", lookup,     never)
+OP(Gather,         "r:ddffffffufu", lookup,     never)  // imm: component
+OP(Fetch,          "r:ddufufffufu", lookup,     never)
+OP(ImageRead,      "r:ddufufffufu", reads,      never)
+OP(ImageWrite,     "-:duur",  writes,     never)  // image, coordinates, [sample], texel
+OP(ImageAtomic,    "r:duurr", writes,     never)  // imm: AtomicOp. image, coordinates, [sample], value, [comparand]
+OP(ImageSize,      "u:du",    lookup,     never)  // [level]
+OP(ImageLevels,    "u:d",     lookup,     never)
+OP(ImageSamples,   "u:d",     lookup,     never)
+OP(ImageLod,       "f:ddf",   derivative, never)  // image, [sampler], coordinates: the level clamped, and not
+OP(Resident,       "b:u",     pure,       never)  // of what an access with the flag `residency` gives
+
+// Quads.
+OP(Derivative,     "f:f",    derivative,  never)  // imm: bit 0 for y, bit 1 for fine
+OP(QuadSwap,       "x:x",    derivative,  never)  // imm: what the lane's number is xored with
+OP(QuadBroadcast,  "x:xu",   derivative,  never)
+
+// Lanes, in terms of the guest's wave.
+OP(LaneId,         "u:",     pure,        never)
+OP(Elect,          "b:",     lanes,       never)
+OP(Any,            "b:b",    lanes,       never)
+OP(All,            "b:b",    lanes,       never)
+OP(Ballot,         "u:b",    lanes,       never)  // a vector of four
+OP(ReadFirst,      "x:x",    lanes,       never)
+OP(Shuffle,        "x:xu",   lanes,       never)  // value, lane
+OP(IReduce,        "u:u",    lanes,       never)  // imm: reduction(), of integers or booleans
+OP(FReduce,        "f:f",    lanes,       never)

@@ -1,0 +1,127 @@
+#include "ir/program.hpp"
+
+#include <algorithm>
+
+namespace dragoman::ir {
+namespace {
+
+constexpr size_t most_instructions = size_t{1} << 22;
+constexpr size_t most_operands = size_t{1} << 24;
+constexpr size_t most_blocks = size_t{1} << 18;
+
+}  // namespace
+
+Program::Program() {
+    insts.reserve(2048);
+    insts.push_back({});
+    insts.push_back({.op = Op::Const, .type = Type::b1, .ones = 0});
+    insts.push_back({.op = Op::Const, .type = Type::b1, .args{Value{1}}, .ones = 1});
+}
+
+void Program::replace(Value old, Value by) {
+    Inst& inst = (*this)[old];
+    inst.op = Op::Alias;
+    inst.flags = 0;
+    inst.count = 1;
+    inst.args[0] = by;
+    has_news = true;
+}
+
+uint32_t Program::add(Resource resource) {
+    resources.push_back(std::move(resource));
+    return size32(resources) - 1;
+}
+
+uint32_t Program::add(const Varying& varying) {
+    varyings.push_back(varying);
+    return size32(varyings) - 1;
+}
+
+uint32_t Program::builtin(Builtin which, bool output) {
+    for (uint32_t id = 0; id < varyings.size(); ++id)
+        if (varyings[id].builtin == which && varyings[id].output == output) return id;
+    struct Shape {
+        Number number;
+        Type type;
+        uint32_t elements;
+    };
+    static constexpr std::array shapes{
+        Shape{},
+#define BUILTIN(name, number, scalar, count, elements) Shape{Number::number, vector_of(Type::scalar, count), elements},
+#include "ir/builtins.inc"
+#undef BUILTIN
+    };
+    const Shape& shape = shapes[static_cast<size_t>(which)];
+    return add({.output = output,
+                .builtin = which,
+                .number = shape.number,
+                .type = shape.type,
+                .elements = shape.elements,
+                .patch = which == Builtin::TessLevelOuter || which == Builtin::TessLevelInner});
+}
+
+BlockId Program::add_block() {
+    if (blocks.size() >= most_blocks) fail("the shader grows past the limit of {} blocks", most_blocks);
+    blocks.emplace_back(&arena_);
+    return size32(blocks) - 1;
+}
+
+void Program::link(BlockId from, BlockId to) {
+    if (blocks[from].successors.empty()) blocks[from].successors.reserve(2);
+    blocks[from].successors.push_back(to);
+    auto& sources = blocks[to].predecessors;
+    if (sources.empty()) sources.reserve(2);
+    if (sources.empty() || sources.back() != from) sources.push_back(from);
+}
+
+void Program::analyse() {
+    flow::Graph graph;
+    for (const Block& block : blocks) {
+        graph.add_node();
+        for (const BlockId target : block.successors) graph.add_edge(target);
+    }
+    dominators = flow::Dominators(graph);
+    order = dominators.order();
+    for (const BlockId id : order) {
+        Block& block = blocks[id];
+        const auto is_gone = [&](BlockId source) {
+            const Block& from = blocks[source];
+            return dominators.rank(source) == flow::nowhere || from.successors.empty() ||
+                   (from.exit == Exit::jump && from.successors[0] != id);
+        };
+        if (std::ranges::none_of(block.predecessors, is_gone)) continue;
+        for (const Value phi : each(block.phis)) {
+            Inst& inst = (*this)[phi];
+            const std::span<Value> args = operands(inst);
+            uint32_t kept = 0;
+            for (size_t i = 0; i < args.size(); ++i)
+                if (!is_gone(block.predecessors[i])) args[kept++] = args[i];
+            if (inst.count > 3 && kept <= 3) std::copy_n(args.begin(), kept, inst.args.begin());
+            inst.count = kept;
+        }
+        std::erase_if(block.predecessors, is_gone);
+    }
+}
+
+Value Program::make(const Inst& inst, std::span<const Value> args) {
+    if (insts.size() >= most_instructions || pool.size() >= most_operands)
+        fail("the shader grows past the limit of {} operations or {} operands", most_instructions, most_operands);
+    Inst& made = insts.emplace_back(inst);
+    made.count = size32(args);
+    if (args.size() > 3) {
+        made.pool = size32(pool);
+        pool.insert(pool.end(), args.begin(), args.end());
+    } else {
+        for (size_t i = 0; i < args.size(); ++i) made.args[i] = args[i];
+    }
+    return {size32(insts) - 1};
+}
+
+void Program::append(List& list, BlockId block, Value value) {
+    (list.last ? (*this)[list.last].next : list.first) = value;
+    list.last = value;
+    (*this)[value].next = {};
+    (*this)[value].block = block;
+}
+
+}  // namespace dragoman::ir

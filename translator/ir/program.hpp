@@ -1,0 +1,147 @@
+// One entry point in SSA form.
+#pragma once
+
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "flow/graph.hpp"
+#include "ir/inst.hpp"
+#include "ir/interface.hpp"
+
+namespace dragoman::ir {
+
+enum class Exit : uint8_t {
+    leave,        // the invocation ends
+    unreachable,  // no invocation gets here
+    jump,
+    branch,  // to the first successor where the condition is true, else to the second
+    choose,  // to successor 1 + n where the condition equals case n, else to the first
+};
+
+enum class Hint : uint8_t { none, flatten, branch, unroll, loop };
+
+// Instructions, linked by Inst::next.
+struct List {
+    Value first;
+    Value last;
+};
+
+struct Block {
+    explicit Block(std::pmr::memory_resource* arena) : successors(arena), predecessors(arena), cases(arena) {}
+
+    List phis;
+    List body;
+    Exit exit = Exit::leave;
+    Value condition;
+    std::pmr::vector<BlockId> successors;
+    std::pmr::vector<BlockId> predecessors;  // each once
+    std::pmr::vector<uint32_t> cases;
+    Hint hint = Hint::none;  // for its branch, or for the loop that it jumps back to
+    // For a guest that says where its lanes rejoin: how many such points are pending on entry.
+    uint32_t pending_joins = 0;
+    uint32_t guarded_work = 0;  // a measure of what the builder put here under guards
+
+    // Set by the structurizer. A loop's header has both.
+    BlockId merge = flow::nowhere;
+    BlockId continue_target = flow::nowhere;
+};
+
+class Program {
+    std::pmr::monotonic_buffer_resource arena_{4096};
+
+public:
+    Program();
+
+    std::string name = "main";
+    Stage stage{};
+    Modes modes;
+    std::vector<Resource> resources;
+    std::vector<Varying> varyings;
+
+    std::vector<Inst> insts;
+    std::vector<Value> pool;
+    std::vector<Block> blocks;  // the first is the entry, and has no predecessor
+    flow::Dominators dominators;
+    std::vector<BlockId> order;   // of the reachable blocks, each after those that dominate it
+    std::vector<Type> variables;  // the structurizer's
+    bool has_news = false;        // a value was replaced since simplify() last ran
+
+    // A reference lasts until the next instruction is made.
+    Inst& operator[](Value value) { return insts[value.id]; }
+    const Inst& operator[](Value value) const { return insts[value.id]; }
+
+    // With the guard, if there is one.
+    std::span<Value> operands(Inst& inst) {
+        return {inst.count <= 3 ? inst.args.data() : &pool[inst.pool], inst.count};
+    }
+    std::span<const Value> operands(const Inst& inst) const {
+        return {inst.count <= 3 ? inst.args.data() : &pool[inst.pool], inst.count};
+    }
+    Value operand(Value value, size_t index) const { return operands((*this)[value])[index]; }
+    Value guard_of(const Inst& inst) const { return inst.flags & flag::guarded ? operands(inst).back() : yes; }
+
+    bool is(Value value, Op op) const { return (*this)[value].op == op; }
+    std::optional<uint64_t> constant(Value value) const {
+        return is(value, Op::Const) ? std::optional((*this)[value].constant()) : std::nullopt;
+    }
+    const Resource& resource_of(Value descriptor) const { return resources[(*this)[descriptor].imm]; }
+
+    // What stands for the value now, if it was replaced.
+    Value resolve(Value value) const {
+        while (is(value, Op::Alias)) value = (*this)[value].args[0];
+        return value;
+    }
+    // The caller takes `old` off its list.
+    void replace(Value old, Value by);
+
+    uint32_t add(Resource resource);
+    uint32_t add(const Varying& varying);
+    // Finds or adds it. The caller sets `vertices`, and the length of the distance arrays.
+    uint32_t builtin(Builtin which, bool output = false);
+
+    BlockId add_block();
+    // All of a block's edges are added one after the other.
+    void link(BlockId from, BlockId to);
+    // Brings `order` and `dominators` up to date, and forgets the edges from blocks that no longer lead here.
+    void analyse();
+
+    // In no block, and as it is given.
+    Value make(const Inst& inst, std::span<const Value> args);
+    void append(List& list, BlockId block, Value value);
+
+    // for (const Value value : program.each(block.body))
+    struct Range {
+        const Program* program;
+        Value at;
+
+        Range begin() const { return *this; }
+        static Value end() { return {}; }
+        Value operator*() const { return at; }
+        void operator++() { at = (*program)[at].next; }
+        bool operator!=(Value other) const { return at != other; }
+    };
+    Range each(const List& list) const { return {this, list.first}; }
+};
+
+// Takes a module's entry points from a front end.
+class Sink {
+public:
+    // Names the entry point that is being lifted, as its Listing does, for errors. It is "main" until then.
+    virtual void begin(std::string_view name) = 0;
+    // Runs the passes and emits. The program has no Guest operation left.
+    virtual void add(Program& program) = 0;
+
+protected:
+    ~Sink() = default;
+};
+
+// Each line has the guest offset that it came from.
+std::string print(const Program& program);
+
+// Throws an Error unless the program is well formed.
+void verify(const Program& program);
+
+}  // namespace dragoman::ir

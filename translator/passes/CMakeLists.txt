@@ -1,0 +1,1 @@
+dragoman_room(passes PUBLIC dragoman_ir)

@@ -1,0 +1,35 @@
+// The passes, a file each. A front end may call the first two before it rewrites its own operations.
+#pragma once
+
+#include <functional>
+
+#include "base/host.hpp"
+#include "ir/builder.hpp"
+
+namespace dragoman::passes {
+
+// Removes needless phis and decided branches, and folds and shares what that lays open.
+void simplify(ir::Builder& b);
+
+// Removes what no effect depends on, and counts uses.
+void prune(ir::Program& program);
+
+// Makes loops of the atomic operations that Vulkan lacks.
+void expand_atomics(ir::Builder& b);
+
+// Puts the guest's wave onto the host's subgroup.
+void fit_lanes(ir::Builder& b, const Host& host);
+
+// Chooses the host's float controls, and emulates the roundings and denormals that they do not give.
+void fit_floats(ir::Builder& b, const Host& host);
+
+// Turns guards into branches, and moves what only they need under them. Needs counted uses.
+void form_branches(ir::Builder& b);
+
+// Gives the graph the shape that SPIR-V asks for.
+void structurize(ir::Builder& b);
+
+// All of them, in order. `after` is called with each one's name.
+void run(ir::Program& program, const Host& host, const std::function<void(std::string_view)>& after);
+
+}  // namespace dragoman::passes

@@ -1,0 +1,1 @@
+dragoman_room(translate PUBLIC dragoman_container)
