@@ -68,11 +68,11 @@ FEATURE(rayTracingPipeline)
 FEATURE(rayTraversalPrimitiveCulling)
 FEATURE(shaderMaximalReconvergence)
 
-// Extensions without a feature structure.
-FEATURE(VK_EXT_shader_stencil_export)
-FEATURE(VK_EXT_post_depth_coverage)
-FEATURE(VK_EXT_conservative_rasterization)
-FEATURE(VK_NV_glsl_shader)
+// Extensions without a feature structure. They lack "VK_", since Vulkan defines their whole names as macros.
+EXTENSION(EXT_shader_stencil_export)
+EXTENSION(EXT_post_depth_coverage)
+EXTENSION(EXT_conservative_rasterization)
+EXTENSION(NV_glsl_shader)
 
 // Properties, which need no enabling.
 FEATURE(VK_SUBGROUP_FEATURE_VOTE_BIT)

@@ -7,7 +7,9 @@ namespace dragoman {
 std::string_view name_of(Feature feature) {
     static constexpr std::array names{
 #define FEATURE(name) #name,
+#define EXTENSION(name) "VK_" #name,
 #include "base/features.inc"
+#undef EXTENSION
 #undef FEATURE
     };
     return names[static_cast<size_t>(feature)];

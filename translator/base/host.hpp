@@ -9,7 +9,9 @@ namespace dragoman {
 
 enum class Feature : uint8_t {
 #define FEATURE(name) name,
+#define EXTENSION(name) name,
 #include "base/features.inc"
+#undef EXTENSION
 #undef FEATURE
     count
 };

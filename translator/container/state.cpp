@@ -3,30 +3,42 @@
 #include <absl/strings/escaping.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "container/json.hpp"
 
 namespace dragoman {
 namespace {
-
-using Json = nlohmann::json;
-
-std::unique_ptr<Json> parse(std::string_view text) {
-    try {
-        return std::make_unique<Json>(Json::parse(text));
-    } catch (const Json::parse_error& error) {
-        fail("the state is not JSON, at offset {} of it: {}", error.byte - 1, printable(error.what()));
-    } catch (const Json::exception& error) {
-        fail("the state's JSON cannot be read: {}", printable(error.what()));
-    }
-}
 
 bool among(std::initializer_list<std::string_view> keys, std::string_view key) {
     return std::ranges::find(keys, key) != keys.end();
 }
 
+bool deeper_than(const Json& json, int levels) {
+    if (!json.is_structured()) return false;
+    return levels == 0 || std::ranges::any_of(json, [&](const Json& item) { return deeper_than(item, levels - 1); });
+}
+
 }  // namespace
+
+Json parse_json(std::string_view text, std::string_view what) {
+    constexpr int deepest = 64;  // the library copies and prints by recursion
+    try {
+        Json json = Json::parse(text);
+        if (deeper_than(json, deepest)) fail("{} is nested more than {} deep", what, deepest);
+        return json;
+    } catch (const Json::parse_error& error) {
+        fail("{} is not JSON, at offset {} of it: {}", what, error.byte - 1, printable(error.what()));
+    } catch (const Json::exception& error) {
+        fail("{} is JSON that cannot be read: {}", what, printable(error.what()));
+    }
+}
+
+Json parse_state(std::string_view text) {
+    Json state = text.empty() ? Json::object() : parse_json(text, "the state");
+    if (!state.is_object()) fail("the state must be a JSON object, not {}", state.type_name());
+    return state;
+}
 
 void Node::mismatch(std::string_view expected) const {
     if (!json_) fail("the state lacks \"{}\", which must be {}", printable(key_), expected);
@@ -104,9 +116,7 @@ uint32_t Node::choice(std::span<const std::string_view> names) const {
 }
 
 GuestState::GuestState(std::string_view json, Oracle oracle) : oracle_(std::move(oracle)) {
-    if (json.empty()) return;
-    envelope_ = parse(json);
-    if (!envelope_->is_object()) fail("the state must be a JSON object, not {}", envelope_->type_name());
+    if (!json.empty()) envelope_ = std::make_unique<Json>(parse_state(json));
 }
 
 GuestState::~GuestState() = default;
@@ -124,7 +134,9 @@ Node GuestState::get(std::string_view key) {
 
 Node GuestState::ask(std::string_view key, std::string_view question) {
     const std::string answer = oracle_ ? oracle_(key, question) : "";
-    return {answer.empty() ? nullptr : answers_.emplace_back(parse(answer)).get(), key};
+    if (answer.empty()) return {nullptr, key};
+    const std::string what = fmt::format("the answer for \"{}\"", key);
+    return {answers_.emplace_back(std::make_unique<Json>(parse_json(answer, what))).get(), key};
 }
 
 }  // namespace dragoman

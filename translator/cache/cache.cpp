@@ -1,0 +1,121 @@
+#include "cache/cache.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "validate/validate.hpp"
+
+namespace dragoman {
+namespace {
+
+template <class Work>
+double milliseconds(Work&& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace
+
+// Puts each question to an oracle once, and remembers the answers in order.
+class ShaderCache::Interview {
+public:
+    explicit Interview(const Oracle& oracle) : oracle_(oracle) {}
+
+    const std::string& ask(std::string_view key, std::string_view question) {
+        for (const Answer& answer : answers_)
+            if (answer.key == key && answer.question == question) return answer.text;
+        answers_.push_back({std::string(key), std::string(question), oracle_(key, question)});
+        return answers_.back().text;
+    }
+
+    Oracle as_oracle() {
+        if (!oracle_) return {};
+        return [this](std::string_view key, std::string_view question) { return ask(key, question); };
+    }
+
+    std::optional<Answers> answers() const { return oracle_ ? std::optional(answers_) : std::nullopt; }
+
+    // The variants of a shader form a tree. We put a variant's questions again, and at the first other answer go on to
+    // a key made of the answers so far. So the oracle hears only questions that a translation would ask it.
+    // Leaves `key` where the search ended.
+    template <class Fetch>
+    auto search(Hash& key, Fetch&& fetch) {
+        key = key.then(Hash{oracle_ ? 1U : 0U});
+        for (;;) {
+            auto shader = fetch(key);
+            if (!shader || !oracle_ || !shader->input.answers) return shader;
+            Hash path = key;
+            const auto same = [&](const Answer& old) {
+                const std::string& text = ask(old.key, old.question);
+                path = path.then(text);
+                return text == old.text;
+            };
+            if (std::ranges::all_of(*shader->input.answers, same)) return shader;
+            key = path;
+        }
+    }
+
+private:
+    const Oracle& oracle_;
+    Answers answers_;
+};
+
+Target own_target(const Request& request) {
+    static const Target usual;
+    try {
+        return open_input(request.blob, request.state, static_cast<bool>(request.oracle)).target.value_or(usual);
+    } catch (const Error&) {
+        return usual;  // the translation reports it
+    }
+}
+
+Outcome ShaderCache::get(const Request& request, const Target& target) {
+    Outcome outcome;
+    Interview live(request.oracle);
+    Hash key = hash_of(request.blob).then(target.hash()).then(request.state);
+    outcome.shader = live.search(key, [&](Hash variant) {
+        return memory_.get(variant, [&] { return load_or_translate(request, target, live, outcome); });
+    });
+    return outcome;
+}
+
+ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& target, Interview& live,
+                                         Outcome& outcome) const {
+    auto shader = std::make_shared<Shader>();
+    Input& input = shader->input;
+    Oracle recorded;
+    Interview replay(recorded);
+    Interview* interview = &live;
+    outcome.origin = Outcome::translator;
+    Hash key;
+    try {
+        input = open_input(request.blob, request.state, static_cast<bool>(request.oracle));
+        recorded = input.recorded();
+        if (recorded) interview = &replay;
+        key = hash_of(input.blob).then(target.hash());
+        const auto stored = interview->search(key, [&](Hash variant) { return disk_.load(variant); });
+        if (stored && (stored->validated || !validate_)) {
+            outcome.origin = Outcome::disk;
+            shader->translation = std::move(stored->translation);
+            shader->validated = stored->validated;
+        } else {
+            const Options options{.debug_info = target.debug_info(), .oracle = interview->as_oracle()};
+            outcome.translation_ms =
+                milliseconds([&] { shader->translation = translate(input.blob, target.host(), options); });
+            shader->translation.spirv.shrink_to_fit();
+            if (validate_) outcome.validation_ms = milliseconds([&] { validate(shader->translation.spirv); });
+            shader->validated = validate_;
+        }
+    } catch (const Error& error) {
+        shader->error = error.what();
+    } catch (const std::logic_error& error) {
+        shader->error = fmt::format("a fault in Dragoman: {}", error.what());
+    }
+    input.answers = interview->answers();
+    shader->name = input.blob.empty() ? hash_of(request.blob) : input.name();
+    if (outcome.origin == Outcome::translator && shader->error.empty()) outcome.disk_error = disk_.store(key, *shader);
+    return shader;
+}
+
+}  // namespace dragoman

@@ -1,0 +1,57 @@
+// From a blob to a validated shader: the memory cache, then the disk cache, then the translator.
+#pragma once
+
+#include "cache/disk.hpp"
+#include "cache/memory.hpp"
+
+namespace dragoman {
+
+struct Request {
+    Bytes blob;
+    std::string_view state;  // as for open_input()
+    Oracle oracle;
+};
+
+// For translating with no device: what a dump was made for, or else the default.
+Target own_target(const Request& request);
+
+struct Outcome {
+    enum Origin : uint8_t { memory, disk, translator };
+
+    ShaderPtr shader;
+    Origin origin = memory;
+    double translation_ms = 0;
+    double validation_ms = 0;
+    std::string disk_error;  // why a new translation was not stored
+};
+
+struct CacheSettings {
+    uint64_t memory_bytes = 0;
+    std::string disk_folder;
+    uint64_t disk_bytes = 0;
+    bool validate = true;
+};
+
+class ShaderCache {
+public:
+    explicit ShaderCache(const CacheSettings& settings = {})
+        : memory_(settings.memory_bytes),
+          disk_(settings.disk_folder, settings.disk_bytes),
+          validate_(settings.validate) {}
+
+    // Thread-safe. A refusal is a shader with an error; only a lack of memory is thrown.
+    Outcome get(const Request& request, const Target& target);
+
+    uint64_t memory_bytes() const { return memory_.bytes(); }
+
+private:
+    class Interview;
+
+    ShaderPtr load_or_translate(const Request& request, const Target& target, Interview& live, Outcome& outcome) const;
+
+    MemoryCache memory_;
+    DiskCache disk_;
+    bool validate_;
+};
+
+}  // namespace dragoman

@@ -1,0 +1,155 @@
+#include "cache/input.hpp"
+
+#include <algorithm>
+
+#include "container/envelope.hpp"
+#include "container/json.hpp"
+#include "container/magic.hpp"
+
+namespace dragoman {
+
+const char* source_digest();
+
+namespace {
+
+Json to_json(const Target& target) {
+    // Named one by one, so that a new member cannot stay out of dumps and keys.
+    const auto& [features, version, size, least, most, stages, sets, fuses, exact] = target.host();
+    return {{"features", names_of(features)},
+            {"spirv_version", version},
+            {"subgroup_size", size},
+            {"min_subgroup_size", least},
+            {"max_subgroup_size", most},
+            {"subgroup_stages", stages},
+            {"descriptor_sets", sets},
+            {"fuses_fma", fuses},
+            {"exact_floats", exact_floats_names[static_cast<size_t>(exact)]},
+            {"debug_info", target.debug_info()}};
+}
+
+Target read_target(Node node) {
+    node.allow({"features", "spirv_version", "subgroup_size", "min_subgroup_size", "max_subgroup_size",
+                "subgroup_stages", "descriptor_sets", "fuses_fma", "exact_floats", "debug_info"});
+    Host host;
+    if (node["features"]) host.features.reset();
+    for (const Node& name : node["features"].items())
+        if (const auto feature = feature_named(name.text())) host.features.add(*feature);
+    host.spirv_version = node["spirv_version"].u32(host.spirv_version);
+    host.subgroup_size = node["subgroup_size"].u32(host.subgroup_size);
+    host.min_subgroup_size = node["min_subgroup_size"].u32(host.subgroup_size);
+    host.max_subgroup_size = node["max_subgroup_size"].u32(host.subgroup_size);
+    host.subgroup_stages = node["subgroup_stages"].u32(host.subgroup_stages);
+    host.descriptor_sets = node["descriptor_sets"].u32(host.descriptor_sets);
+    if (const Node fuses = node["fuses_fma"]) host.fuses_fma = fuses.flag();
+    if (const Node exact = node["exact_floats"]) host.exact_floats = ExactFloats(exact.choice(exact_floats_names));
+    return Target(host, node["debug_info"].flag());
+}
+
+Answers read_answers(Node list) {
+    Answers answers;
+    for (const Node& item : list.items()) {
+        item.allow({"key", "question", "answer"});
+        answers.push_back({std::string(item["key"].text()), std::string(item["question"].text()),
+                           std::string(item["answer"].text())});
+    }
+    return answers;
+}
+
+// A container counts as an envelope that says only what it is.
+std::pair<Json, Bytes> unwrap(Bytes blob) {
+    const Envelope envelope = identify(blob) == Format::envelope ? open_envelope(blob) : Envelope{{}, blob};
+    Json state = parse_state(envelope.state);
+    if (const std::string_view isa = isa_of(identify(envelope.code)); !isa.empty()) state.emplace("isa", isa);
+    return {std::move(state), envelope.code};
+}
+
+std::vector<uint8_t> wrap(const Json& state, Bytes code) {
+    return write_envelope({state.dump(-1, ' ', false, Json::error_handler_t::replace), code});
+}
+
+}  // namespace
+
+Target::Target(const Host& for_host, bool with_debug_info) : host_(for_host), debug_info_(with_debug_info) {
+    hash_ = Hash().then(source_digest()).then(to_json(*this).dump());
+}
+
+Hash Input::name() const {
+    Hash hash = hash_of(blob);
+    if (!answers) return hash;
+    for (const Answer& answer : *answers)
+        if (!answer.text.empty()) hash = hash.then(answer.key).then(answer.question).then(answer.text);
+    return hash;
+}
+
+std::string Input::recall(std::string_view key, std::string_view question) const {
+    if (!answers) return {};
+    const auto found = std::ranges::find_if(
+        *answers, [&](const Answer& answer) { return answer.key == key && answer.question == question; });
+    return found == answers->end() ? "" : found->text;
+}
+
+Oracle Input::recorded() const {
+    if (!answers) return {};
+    return [this](std::string_view key, std::string_view question) { return recall(key, question); };
+}
+
+std::vector<uint8_t> Input::self_contained() const {
+    if (!answers) return blob;
+    auto [state, code] = unwrap(blob);
+    for (const Answer& answer : *answers)
+        if (answer.question.empty() && !answer.text.empty())
+            state.emplace(answer.key, parse_json(answer.text, "an answer"));
+    return wrap(state, code);
+}
+
+std::vector<uint8_t> Input::envelope(const Target* made_for, std::string_view defaults) const {
+    auto [state, code] = unwrap(blob);
+    const Json more = parse_state(defaults);
+    for (const auto& [key, value] : more.items())
+        if (recall(key, {}).empty()) state.emplace(key, value);
+    if (answers) {
+        Json& list = state["answers"] = Json::array();
+        for (const Answer& answer : *answers)
+            if (!answer.text.empty())
+                list.push_back({{"key", answer.key}, {"question", answer.question}, {"answer", answer.text}});
+    }
+    if (made_for) state["host"] = to_json(*made_for);
+    return wrap(state, code);
+}
+
+Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
+    const Format format = identify(blob);
+    if (format == Format::spirv) fail("this is SPIR-V already");
+    if (format == Format::unknown && more.empty() && !has_oracle)
+        fail("this is neither SPIR-V nor a guest's shader: it seems to be {}", describe_foreign(blob));
+
+    auto [state, code] = unwrap(blob);
+    state.update(parse_state(more));
+    Input input;
+    const Node root(&state, "state");
+    if (const Node host = root["host"]) input.target = read_target(host);
+    if (const Node answers = root["answers"]) input.answers = read_answers(answers);
+    if (input.answers && has_oracle) fail("a state with \"answers\" cannot have a callback as well");
+    state.erase("host");
+    state.erase("answers");
+
+    const std::string_view isa = isa_of(identify(code));
+    const bool says_nothing = !isa.empty() && state.size() == 1 && state["isa"] == isa;
+    input.blob = says_nothing ? std::vector(code.begin(), code.end()) : wrap(state, code);
+    return input;
+}
+
+std::optional<Feature> feature_named(std::string_view name) {
+    for (size_t index = 0; index < Features().size(); ++index)
+        if (name_of(Feature(index)) == name) return Feature(index);
+    return {};
+}
+
+std::vector<std::string_view> names_of(const Features& features) {
+    std::vector<std::string_view> names;
+    for (size_t index = 0; index < features.size(); ++index)
+        if (features[index]) names.push_back(name_of(Feature(index)));
+    return names;
+}
+
+}  // namespace dragoman

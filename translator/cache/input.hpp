@@ -1,0 +1,65 @@
+// All that a translation reads of the guest, in one form however it was handed over; and the same as an envelope.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/host.hpp"
+#include "cache/hash.hpp"
+#include "container/state.hpp"
+
+namespace dragoman {
+
+// What the oracle said to one question; empty for nothing.
+struct Answer {
+    std::string key;
+    std::string question;
+    std::string text;
+};
+using Answers = std::vector<Answer>;
+
+// All that a translation depends on besides the guest.
+class Target {
+public:
+    explicit Target(const Host& for_host = {}, bool with_debug_info = false);
+
+    const Host& host() const { return host_; }
+    bool debug_info() const { return debug_info_; }
+    // Of these, and of the translator's source.
+    Hash hash() const { return hash_; }
+
+private:
+    Host host_;
+    bool debug_info_;
+    Hash hash_;
+};
+
+struct Input {
+    std::vector<uint8_t> blob;       // a container, or an envelope whose JSON has one spelling
+    std::optional<Answers> answers;  // absent where there was no oracle
+    std::optional<Target> target;    // what a dump was translated for
+
+    // Names the shader in logs, dumps and replacements.
+    Hash name() const;
+    // What `answers` holds for a question, as an Oracle would give it.
+    std::string recall(std::string_view key, std::string_view question) const;
+    // Empty without `answers`. It refers to this object.
+    Oracle recorded() const;
+    // `blob`, with the answers for whole keys put into its state: enough to disassemble it.
+    std::vector<uint8_t> self_contained() const;
+    // `defaults` is state for the keys that neither the envelope nor the answers gave.
+    std::vector<uint8_t> envelope(const Target* made_for = nullptr, std::string_view defaults = {}) const;
+};
+
+// `state` is JSON that overrides the envelope's. With that or with an oracle, `blob` may be bare code.
+Input open_input(Bytes blob, std::string_view state = {}, bool has_oracle = false);
+
+inline constexpr std::array<std::string_view, 3> exact_floats_names{"kernels", "always", "never"};
+
+// By Vulkan's name.
+std::optional<Feature> feature_named(std::string_view name);
+std::vector<std::string_view> names_of(const Features& features);
+
+}  // namespace dragoman

@@ -1,0 +1,111 @@
+#include "cache/record.hpp"
+
+#include <type_traits>
+
+namespace dragoman {
+namespace {
+
+template <class T>
+concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::has_unique_object_representations_v<T>;
+
+// Hands each member to a Writer or a Reader. Structured bindings make a member that is left out a compile error.
+template <class Archive, class T>
+void members(Archive& archive, T& value) {
+    const auto each = [&](auto&... member) { (archive(member), ...); };
+    using Type = std::remove_const_t<T>;
+    if constexpr (std::is_same_v<Type, Answer>) {
+        auto& [key, question, text] = value;
+        each(key, question, text);
+    } else if constexpr (std::is_same_v<Type, Reflection::Descriptor>) {
+        auto& [type, set, binding, count, written] = value;
+        each(type, set, binding, count, written);
+    } else if constexpr (std::is_same_v<Type, Reflection::Location>) {
+        auto& [location, component, components, number, patch] = value;
+        each(location, component, components, number, patch);
+    } else if constexpr (std::is_same_v<Type, Reflection>) {
+        auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features] = value;
+        each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features);
+    } else {
+        auto& [spirv, entry_points] = value;
+        each(spirv, entry_points);
+    }
+}
+
+template <class T>
+concept List = requires(T list) { list.resize(0); };
+
+struct Writer {
+    std::vector<uint8_t> bytes;
+
+    void append(Bytes more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
+
+    template <class T>
+    void operator()(const T& value) {
+        if constexpr (Scalar<T>) {
+            append(bytes_of(std::span(&value, 1)));
+        } else if constexpr (List<T>) {
+            (*this)(size32(value));
+            if constexpr (Scalar<typename T::value_type>)
+                append(bytes_of(value));
+            else
+                for (const auto& item : value) (*this)(item);
+        } else {
+            members(*this, value);
+        }
+    }
+};
+
+struct Reader {
+    Bytes rest;
+
+    void take(void* into, size_t size) {
+        if (size != 0) std::memcpy(into, slice(rest, 0, size, "a field").data(), size);
+        rest = rest.subspan(size);
+    }
+
+    template <class T>
+    void operator()(T& value) {
+        if constexpr (Scalar<T>) {
+            take(&value, sizeof value);
+        } else if constexpr (List<T>) {
+            uint32_t count = 0;
+            (*this)(count);
+            value.resize(slice(rest, 0, count, "a list").size());
+            if constexpr (Scalar<typename T::value_type>)
+                take(value.data(), bytes_of(value).size());
+            else
+                for (auto& item : value) (*this)(item);
+        } else {
+            members(*this, value);
+        }
+    }
+};
+
+Hash checksum(Hash key, Bytes record) { return key.then(hash_of(record.subspan(sizeof(Hash)))); }
+
+}  // namespace
+
+std::vector<uint8_t> write_record(Hash key, const Shader& shader) {
+    Writer writer;
+    writer(Hash{});
+    writer(shader.validated);
+    writer(shader.input.answers.value_or(Answers{}));
+    writer(shader.translation);
+    const Hash sum = checksum(key, writer.bytes);
+    std::memcpy(writer.bytes.data(), &sum, sizeof sum);
+    return std::move(writer.bytes);
+}
+
+Shader read_record(Hash key, Bytes record) {
+    Reader reader{record};
+    Hash sum;
+    reader(sum);
+    if (sum != checksum(key, record)) fail("the record's checksum is wrong");
+    Shader shader;
+    reader(shader.validated);
+    reader(shader.input.answers.emplace());
+    reader(shader.translation);
+    return shader;
+}
+
+}  // namespace dragoman

@@ -1,0 +1,62 @@
+#include "cache/settings.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+namespace dragoman {
+namespace {
+
+std::string variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
+
+std::string disk_folder() {
+    if (const std::string chosen = variable("DRAGOMAN_DISK_CACHE"); !chosen.empty()) return chosen == "0" ? "" : chosen;
+    if (const std::string base = variable("XDG_CACHE_HOME"); base.starts_with('/')) return base + "/dragoman";
+    const std::string home = variable("HOME");
+    return home.empty() ? "" : home + "/.cache/dragoman";
+}
+
+}  // namespace
+
+Settings read_settings() {
+    Settings settings;
+    const auto complain = [&](const char* name, std::string_view expected) {
+        settings.complaints.push_back(
+            fmt::format("{}={} is ignored: it must be {}", name, printable(variable(name)), expected));
+    };
+    const auto choose = [&]<class T>(const char* name, std::span<const std::string_view> choices, T& into) {
+        const std::string value = variable(name);
+        const auto found = std::ranges::find(choices, value);
+        std::string all;
+        for (const std::string_view choice : choices) all += fmt::format("{} {}", all.empty() ? "one of" : ",", choice);
+        if (found != choices.end())
+            into = static_cast<T>(found - choices.begin());
+        else if (!value.empty())
+            complain(name, all);
+    };
+    const auto mebibytes = [&](const char* name, uint32_t usual) {
+        const std::string value = variable(name);
+        uint32_t count = 0;
+        const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), count);
+        const bool good = error == std::errc() && *end == '\0';
+        if (!good && !value.empty()) complain(name, "a whole number of MiB");
+        return uint64_t{good ? count : usual} << 20;
+    };
+    constexpr std::array<std::string_view, 2> flag{"0", "1"};
+
+    settings.cache.memory_bytes = mebibytes("DRAGOMAN_MEMORY_CACHE_MB", 128);
+    settings.cache.disk_bytes = mebibytes("DRAGOMAN_DISK_CACHE_MB", 2048);
+    if (settings.cache.disk_bytes != 0) settings.cache.disk_folder = disk_folder();
+    settings.dump_folder = variable("DRAGOMAN_DUMP");
+    settings.replace_folder = variable("DRAGOMAN_REPLACE");
+    choose("DRAGOMAN_VALIDATE", flag, settings.cache.validate);
+    choose("DRAGOMAN_DEBUG_INFO", flag, settings.debug_info);
+    choose("DRAGOMAN_LOG", level_names, settings.log);
+    choose("DRAGOMAN_EXACT_FLOATS", exact_floats_names, settings.exact_floats);
+    return settings;
+}
+
+}  // namespace dragoman

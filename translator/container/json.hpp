@@ -1,0 +1,17 @@
+// The whole JSON library, for the few files that write state as well as read it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+namespace dragoman {
+
+using Json = nlohmann::json;
+
+// `what` names the text, for the Error when it is not JSON.
+Json parse_json(std::string_view text, std::string_view what);
+
+// An object; an empty one for no text.
+Json parse_state(std::string_view text);
+
+}  // namespace dragoman
