@@ -1,0 +1,168 @@
+/* Dragoman's C API: Maxwell, GCN and DXIL shaders to SPIR-V, with no Vulkan device. Every function is thread-safe.
+ *
+ * A structure that starts with `struct_size` only ever grows at its end. Zero one that you fill, and set that member to
+ * its sizeof. In one that the library fills, members past `struct_size` do not exist. */
+#ifndef DRAGOMAN_H
+#define DRAGOMAN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define DRAGOMAN_API __attribute__((visibility("default")))
+#else
+#define DRAGOMAN_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum DragomanResult {
+    DRAGOMAN_SUCCESS = 0,
+    DRAGOMAN_ERROR_REFUSED = 1, /* the shader's `error` says why */
+    DRAGOMAN_ERROR_INVALID_ARGUMENT = 2,
+    DRAGOMAN_ERROR_OUT_OF_MEMORY = 3
+} DragomanResult;
+
+/* The values of VkShaderStageFlagBits. */
+typedef enum DragomanStage {
+    DRAGOMAN_STAGE_VERTEX = 0x1,
+    DRAGOMAN_STAGE_TESS_CONTROL = 0x2,
+    DRAGOMAN_STAGE_TESS_EVAL = 0x4,
+    DRAGOMAN_STAGE_GEOMETRY = 0x8,
+    DRAGOMAN_STAGE_FRAGMENT = 0x10,
+    DRAGOMAN_STAGE_COMPUTE = 0x20,
+    DRAGOMAN_STAGE_TASK = 0x40,
+    DRAGOMAN_STAGE_MESH = 0x80,
+    DRAGOMAN_STAGE_RAY_GENERATION = 0x100,
+    DRAGOMAN_STAGE_ANY_HIT = 0x200,
+    DRAGOMAN_STAGE_CLOSEST_HIT = 0x400,
+    DRAGOMAN_STAGE_MISS = 0x800,
+    DRAGOMAN_STAGE_INTERSECTION = 0x1000,
+    DRAGOMAN_STAGE_CALLABLE = 0x2000
+} DragomanStage;
+
+/* The values of VkDescriptorType. */
+typedef enum DragomanDescriptorType {
+    DRAGOMAN_DESCRIPTOR_SAMPLER = 0,
+    DRAGOMAN_DESCRIPTOR_COMBINED_IMAGE_SAMPLER = 1,
+    DRAGOMAN_DESCRIPTOR_SAMPLED_IMAGE = 2,
+    DRAGOMAN_DESCRIPTOR_STORAGE_IMAGE = 3,
+    DRAGOMAN_DESCRIPTOR_UNIFORM_TEXEL_BUFFER = 4,
+    DRAGOMAN_DESCRIPTOR_STORAGE_TEXEL_BUFFER = 5,
+    DRAGOMAN_DESCRIPTOR_UNIFORM_BUFFER = 6,
+    DRAGOMAN_DESCRIPTOR_STORAGE_BUFFER = 7,
+    DRAGOMAN_DESCRIPTOR_ACCELERATION_STRUCTURE = 1000150000
+} DragomanDescriptorType;
+
+typedef enum DragomanNumber { DRAGOMAN_NUMBER_FLOAT, DRAGOMAN_NUMBER_UINT, DRAGOMAN_NUMBER_SINT } DragomanNumber;
+
+typedef struct DragomanDescriptor {
+    DragomanDescriptorType type;
+    uint32_t set;
+    uint32_t binding;
+    uint32_t count; /* 0 for a runtime array */
+    uint32_t written;
+} DragomanDescriptor;
+
+typedef struct DragomanLocation {
+    uint32_t location;
+    uint32_t component;
+    uint32_t components;
+    DragomanNumber number;
+    uint32_t patch;
+} DragomanLocation;
+
+typedef struct DragomanEntryPoint {
+    size_t struct_size;
+    const char* name;
+    DragomanStage stage;
+    uint32_t workgroup_size[3]; /* 0 where specialization constants 0, 1 and 2 give it */
+    uint32_t push_constant_offset;
+    uint32_t push_constant_size;
+    uint32_t descriptor_count;
+    uint32_t input_count;
+    uint32_t output_count;
+    uint32_t feature_count;
+    const DragomanDescriptor* descriptors;
+    const DragomanLocation* inputs;
+    const DragomanLocation* outputs;
+    const char* const* features; /* what the device must have, by Vulkan's names */
+} DragomanEntryPoint;
+
+typedef struct DragomanShader {
+    size_t struct_size;
+    const char* hash;  /* its name in logs, dumps and replacements */
+    const char* error; /* NULL if it was translated */
+    const uint32_t* spirv;
+    size_t spirv_size; /* in bytes */
+    uint32_t entry_point_count;
+    const DragomanEntryPoint* const* entry_points;
+} DragomanShader;
+
+/* Asks for guest state that the envelope did not give. With an empty `question`, return the JSON value of the
+ * envelope's `key`. Otherwise `question` is a JSON object that says which entry of the list `key` is sought: return a
+ * list that holds it. NULL means there is none. The text must last until the next call, or until the translation
+ * returns. It is called on the thread that asked for the translation, and only during it. */
+typedef const char* (*DragomanAsk)(void* user, const char* key, const char* question);
+
+typedef enum DragomanExactFloats {
+    DRAGOMAN_EXACT_FLOATS_KERNELS,
+    DRAGOMAN_EXACT_FLOATS_ALWAYS,
+    DRAGOMAN_EXACT_FLOATS_NEVER
+} DragomanExactFloats;
+
+/* The device that the SPIR-V is for. Where a member is 0, it is a capable desktop GPU. */
+typedef struct DragomanHost {
+    size_t struct_size;
+    const char* const* features; /* those that are enabled, by Vulkan's names; others that we never use are ignored */
+    uint32_t feature_count;
+    uint32_t spirv_version; /* the newest it takes, as in a module's header */
+    uint32_t subgroup_size;
+    uint32_t min_subgroup_size;
+    uint32_t max_subgroup_size;
+    uint32_t subgroup_stages; /* VkShaderStageFlags */
+    uint32_t descriptor_sets;
+    uint32_t splits_fma; /* Fma rounds twice */
+    DragomanExactFloats exact_floats;
+} DragomanHost;
+
+typedef struct DragomanCache DragomanCache;
+
+typedef struct DragomanCacheInfo {
+    size_t struct_size;
+    uint64_t memory_bytes;
+    const char* disk_folder; /* NULL for none */
+    uint64_t disk_bytes;
+    uint32_t skip_validation;
+} DragomanCacheInfo;
+
+typedef struct DragomanTranslateInfo {
+    size_t struct_size;
+    const void* code; /* a container, an envelope, or, with `state` or `ask`, bare code */
+    size_t code_size;
+    /* All that follows is optional. */
+    const char* state; /* an envelope's JSON */
+    DragomanAsk ask;
+    void* user;
+    const DragomanHost* host;
+    DragomanCache* cache;
+    uint32_t debug_info; /* embed the guest's listing as the module's source */
+} DragomanTranslateInfo;
+
+DRAGOMAN_API const char* dragoman_version(void);
+
+/* Sets `*shader` on success and on a refusal, and otherwise to NULL. */
+DRAGOMAN_API DragomanResult dragoman_translate(const DragomanTranslateInfo* info, const DragomanShader** shader);
+DRAGOMAN_API void dragoman_destroy_shader(const DragomanShader* shader);
+
+/* Shaders may outlive the cache that they came from. */
+DRAGOMAN_API DragomanResult dragoman_create_cache(const DragomanCacheInfo* info, DragomanCache** cache);
+DRAGOMAN_API void dragoman_destroy_cache(DragomanCache* cache);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
