@@ -1,0 +1,34 @@
+// The subcommands of `dragoman`. Failure is an Error.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace dragoman::cli {
+
+struct Arguments {
+    std::string input;
+    std::string output;
+    std::string state;  // a file
+    std::string isa;
+    std::string stage;
+    std::string pass;
+    std::vector<std::string> application;
+    unsigned jobs = 0;
+    bool debug_info = false;
+    bool no_validate = false;
+    bool verify = false;
+    bool json = false;
+    bool renderdoc = false;
+    bool validate = false;
+};
+
+void translate(const Arguments& arguments);
+void disassemble(const Arguments& arguments);
+void ir(const Arguments& arguments);
+void wrap(const Arguments& arguments);
+void info(const Arguments& arguments);
+void warm(const Arguments& arguments);
+void run(const Arguments& arguments);
+
+}  // namespace dragoman::cli

@@ -1,0 +1,91 @@
+#include "container/json.hpp"
+#include "load.hpp"
+
+namespace dragoman::cli {
+namespace {
+
+using Ordered = nlohmann::ordered_json;
+
+template <class Enum, size_t count>
+std::string_view name_in(const std::array<std::string_view, count>& names, Enum value) {
+    return names.at(static_cast<size_t>(value));
+}
+
+constexpr std::array<std::string_view, 9> descriptor_names{
+    "sampler",        "combined_image_sampler", "sampled_image",
+    "storage_image",  "uniform_texel_buffer",   "storage_texel_buffer",
+    "uniform_buffer", "storage_buffer",         "acceleration_structure"};
+constexpr std::array<std::string_view, 3> number_names{"float", "uint", "sint"};
+
+Ordered to_json(const std::vector<Reflection::Location>& locations) {
+    Ordered list = Ordered::array();
+    for (const Reflection::Location& at : locations)
+        list.push_back({{"location", at.location},
+                        {"component", at.component},
+                        {"components", at.components},
+                        {"type", name_in(number_names, at.number)},
+                        {"patch", at.patch}});
+    return list;
+}
+
+Ordered to_json(const Reflection& entry) {
+    Ordered descriptors = Ordered::array();
+    for (const Reflection::Descriptor& descriptor : entry.descriptors)
+        descriptors.push_back({{"set", descriptor.set},
+                               {"binding", descriptor.binding},
+                               {"type", name_in(descriptor_names, descriptor.type)},
+                               {"count", descriptor.count},
+                               {"written", descriptor.written}});
+    return {{"name", entry.name},
+            {"stage", name_in(stage_names, entry.stage)},
+            {"descriptors", descriptors},
+            {"push_constants", {{"offset", entry.push_constant_offset}, {"size", entry.push_constant_size}}},
+            {"inputs", to_json(entry.inputs)},
+            {"outputs", to_json(entry.outputs)},
+            {"workgroup_size", entry.workgroup_size},
+            {"features", names_of(entry.features)}};
+}
+
+void print(std::string_view direction, const std::vector<Reflection::Location>& locations) {
+    for (const Reflection::Location& at : locations)
+        fmt::print("  {:<16}location {}.{}: {}{}\n", direction, at.location,
+                   std::string_view("xyzw").substr(at.component, at.components), name_in(number_names, at.number),
+                   at.patch ? ", per patch" : "");
+}
+
+void print(const Reflection& entry) {
+    fmt::print("{} shader \"{}\"\n", name_in(stage_names, entry.stage), printable(entry.name));
+    if (const auto& [x, y, z] = entry.workgroup_size; x != 0)
+        fmt::print("  workgroup size  {} x {} x {}\n", x, y, z);
+    else if (entry.stage == Stage::compute)
+        fmt::print("  workgroup size  specialization constants 0, 1 and 2\n");
+    for (const auto& [type, set, binding, count, written] : entry.descriptors)
+        fmt::print("  descriptor      set {}, binding {}: {}{}{}\n", set, binding, name_in(descriptor_names, type),
+                   count == 1   ? ""
+                   : count == 0 ? "[]"
+                                : fmt::format("[{}]", count),
+                   written ? ", written" : "");
+    if (entry.push_constant_size != 0)
+        fmt::print("  push constants  {} bytes at {}\n", entry.push_constant_size, entry.push_constant_offset);
+    print("input", entry.inputs);
+    print("output", entry.outputs);
+    for (const std::string_view feature : names_of(entry.features)) fmt::print("  feature         {}\n", feature);
+}
+
+}  // namespace
+
+void info(const Arguments& arguments) {
+    const Input input = load(arguments);
+    const Translation translation = translate_input(input);
+    const size_t size = bytes_of(translation.spirv).size();
+    if (arguments.json) {
+        Ordered all{{"hash", input.name().text()}, {"spirv_size", size}, {"entry_points", Ordered::array()}};
+        for (const Reflection& entry : translation.entry_points) all["entry_points"].push_back(to_json(entry));
+        fmt::print("{}\n", all.dump(2, ' ', true, Ordered::error_handler_t::replace));
+    } else {
+        fmt::print("shader {}: {} bytes of SPIR-V\n", input.name().text(), size);
+        for (const Reflection& entry : translation.entry_points) print(entry);
+    }
+}
+
+}  // namespace dragoman::cli

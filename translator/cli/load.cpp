@@ -1,0 +1,23 @@
+#include "load.hpp"
+
+#include "cache/files.hpp"
+#include "container/json.hpp"
+
+namespace dragoman::cli {
+
+Input load(const Arguments& arguments) {
+    Json state = arguments.state.empty() ? Json::object() : parse_state(as_text(read_file(arguments.state)));
+    if (!arguments.isa.empty()) state["isa"] = arguments.isa;
+    if (!arguments.stage.empty()) state["stage"] = arguments.stage;
+    std::vector<uint8_t> blob = read_file(arguments.input);
+    return open_input(blob, state.empty() ? "" : state.dump());
+}
+
+Translation translate_input(const Input& input, Options options) {
+    const Target target = input.target.value_or(Target());
+    options.debug_info |= target.debug_info();
+    options.oracle = input.recorded();
+    return dragoman::translate(input.blob, target.host(), options);
+}
+
+}  // namespace dragoman::cli

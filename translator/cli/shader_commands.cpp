@@ -1,0 +1,51 @@
+// translate, disassemble, ir and wrap.
+#include <algorithm>
+
+#include "cache/files.hpp"
+#include "container/envelope.hpp"
+#include "container/json.hpp"
+#include "container/magic.hpp"
+#include "load.hpp"
+#include "validate/validate.hpp"
+
+namespace dragoman::cli {
+
+void translate(const Arguments& arguments) {
+    const Translation translation =
+        translate_input(load(arguments), {.verify = arguments.verify, .debug_info = arguments.debug_info});
+    if (!arguments.no_validate) validate(translation.spirv);
+    write_file(arguments.output, bytes_of(translation.spirv));
+}
+
+void disassemble(const Arguments& arguments) {
+    const std::vector<Listing> listings = dragoman::disassemble(load(arguments).self_contained());
+    for (const Listing& listing : listings) {
+        if (listings.size() > 1) fmt::print("{}:\n", printable(listing.entry));
+        for (const Listing::Line& line : listing.lines) fmt::print("{:04x}  {}\n", line.offset, line.text);
+    }
+}
+
+void ir(const Arguments& arguments) {
+    std::string passes;
+    bool printed = false;
+    const auto print = [&](std::string_view pass, const std::string& text) {
+        passes += fmt::format(" {}", pass);
+        if (!arguments.pass.empty() && pass != arguments.pass) return;
+        fmt::print("; after {}\n{}\n", pass, text);
+        printed = true;
+    };
+    translate_input(load(arguments), {.print = print});
+    if (!printed) fail("no pass named {} ran; these did:{}", arguments.pass, passes);
+}
+
+void wrap(const Arguments& arguments) {
+    const Input input = load(arguments);
+    const std::vector<uint8_t> envelope = input.envelope(input.target ? &*input.target : nullptr);
+    const Json state = parse_state(open_envelope(envelope).state);
+    const Node root(&state, "state");
+    if (!input.answers) root["isa"].choice({"maxwell", "gcn", "dxil"});
+    if (const Node stage = root["stage"]) stage.choice(stage_names);
+    write_file(arguments.output, envelope);
+}
+
+}  // namespace dragoman::cli
