@@ -23,4 +23,11 @@ function(dragoman_room name)
     target_include_directories(dragoman_${name} PUBLIC ${door})
     target_link_libraries(dragoman_${name} ${ARGN})
     dragoman_warnings(dragoman_${name})
+    set_property(GLOBAL APPEND PROPERTY DRAGOMAN_ROOMS dragoman_${name})
+endfunction()
+
+# Lets a shared library export what the version script `map` lists, and nothing of what it links.
+function(dragoman_exports target map)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${map} LINKER:--gc-sections)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${map})
 endfunction()

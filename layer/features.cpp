@@ -1,0 +1,206 @@
+#include "features.hpp"
+
+#include <dragoman_vulkan.h>
+
+#include <algorithm>
+
+#include "api/bridge.hpp"
+
+namespace dragoman {
+namespace {
+
+// A member of a feature structure.
+struct Place {
+    VkStructureType type;
+    size_t offset;
+};
+
+constexpr auto features_10 = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+constexpr auto features_12 = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
+
+const VkBool32& member(const void* structure, size_t offset) {
+    return *reinterpret_cast<const VkBool32*>(static_cast<const char*>(structure) + offset);
+}
+VkBool32& member(void* structure, size_t offset) {
+    return *reinterpret_cast<VkBool32*>(static_cast<char*>(structure) + offset);
+}
+
+}  // namespace
+
+struct DevicePlan::Switch {
+    Feature feature;
+    uint32_t core;  // the version of Vulkan that has it without an extension
+    const char* extension;
+    std::optional<Place> place;
+    std::optional<Place> gathered;  // its twin in VkPhysicalDeviceVulkan1xFeatures, which excludes the other
+};
+
+namespace {
+
+#include "switches.inc"
+
+// With shader objects, each of these obliges the application to set more state before a draw.
+constexpr std::array burdens{Feature::geometryShader,
+                             Feature::tessellationShader,
+                             Feature::taskShader,
+                             Feature::meshShader,
+                             Feature::transformFeedback,
+                             Feature::geometryStreams,
+                             Feature::primitiveFragmentShadingRate,
+                             Feature::EXT_conservative_rasterization};
+
+}  // namespace
+
+std::vector<VkExtensionProperties> extensions_of(const Instance& instance, VkPhysicalDevice physical) {
+    uint32_t count = 0;
+    instance.next.EnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
+    std::vector<VkExtensionProperties> list(count);
+    instance.next.EnumerateDeviceExtensionProperties(physical, nullptr, &count, list.data());
+    list.resize(count);
+    return list;
+}
+
+bool lists(std::span<const VkExtensionProperties> extensions, std::string_view name) {
+    return std::ranges::any_of(extensions, [&](const auto& extension) { return extension.extensionName == name; });
+}
+
+DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& asked)
+    : instance_(instance),
+      physical_(physical),
+      available_(extensions_of(instance, physical)),
+      info_(asked),
+      chain_(asked.pNext) {
+    for (const char* name : std::span(asked.ppEnabledExtensionNames, asked.enabledExtensionCount))
+        if (std::string_view(name) != VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME) extensions_.push_back(name);
+    if (asked.pEnabledFeatures) plain_features_.features = *asked.pEnabledFeatures;
+    if (!find_in(asked.pNext, features_10)) info_.pEnabledFeatures = &plain_features_.features;
+
+    VkPhysicalDeviceProperties properties;
+    instance.next.GetPhysicalDeviceProperties(physical, &properties);
+    version_ = std::min(properties.apiVersion, instance.api_version);
+    host_.features.reset();
+    host_.exact_floats = instance.settings.exact_floats;
+    host_.spirv_version = version_ >= VK_API_VERSION_1_2 ? 0x10500 : version_ >= VK_API_VERSION_1_1 ? 0x10300 : 0x10000;
+    if (enables(VK_NV_GLSL_SHADER_EXTENSION_NAME)) host_.features.add(Feature::NV_glsl_shader);
+    if (version_ >= VK_API_VERSION_1_1) {
+        read_properties(properties);
+        const auto before = std::tuple(host_, extensions_, plain_features_);
+        try {
+            if (version_ >= VK_API_VERSION_1_2) gather_vulkan_12();
+            for (const Switch& feature : switches) decide(feature);
+        } catch (const Error& error) {
+            instance.messages.send(Level::warning,
+                                   fmt::format("no features are added to the device: {}", error.what()));
+            chain_ = Chain(asked.pNext);
+            std::tie(host_, extensions_, plain_features_) = before;
+        }
+    }
+    info_.pNext = chain_.head();
+    info_.enabledExtensionCount = size32(extensions_);
+    info_.ppEnabledExtensionNames = extensions_.data();
+}
+
+bool DevicePlan::enables(std::string_view extension) const {
+    return std::ranges::find(extensions_, extension) != extensions_.end();
+}
+
+void DevicePlan::enable(const char* extension) {
+    if (!enables(extension)) extensions_.push_back(extension);
+}
+
+// Some features exist only in Vulkan 1.2's structure, which may not stand beside the older ones that it took in.
+void DevicePlan::gather_vulkan_12() {
+    void* const all = chain_.edit(features_12);
+    for (const auto& [type, first, count] : taken_into_12) {
+        const void* const old = find_in(chain_.head(), type);
+        if (!old) continue;
+        for (size_t at = 0; at < count * sizeof(VkBool32); at += sizeof(VkBool32))
+            member(all, first + at) |= member(old, sizeof(VkBaseInStructure) + at);
+        chain_.remove(type);
+    }
+    for (const auto& [extension, offset] : implied_in_12)
+        if (enables(extension)) member(all, offset) = VK_TRUE;
+}
+
+bool DevicePlan::may_add(const Switch& feature) const {
+    if (enables("VK_EXT_shader_object") && std::ranges::count(burdens, feature.feature) != 0) return false;
+    if (feature.feature == Feature::bufferDeviceAddress) return !enables(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    if (feature.feature == Feature::primitiveFragmentShadingRate)
+        return !enables(VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME) &&
+               !enables(VK_EXT_FRAGMENT_DENSITY_MAP_EXTENSION_NAME);
+    return true;
+}
+
+bool DevicePlan::device_has(const Switch& feature) const {
+    // What the extensions depend on is all part of Vulkan 1.2.
+    const bool by_extension =
+        feature.extension && version_ >= VK_API_VERSION_1_2 && lists(available_, feature.extension);
+    if (version_ < feature.core && !by_extension) return false;
+    if (!feature.place) return true;
+    Chain query(nullptr);
+    const void* const answer = query.edit(feature.place->type);
+    instance_.next.GetPhysicalDeviceFeatures2(physical_,
+                                              static_cast<VkPhysicalDeviceFeatures2*>(query.edit(features_10)));
+    return member(answer, feature.place->offset) != VK_FALSE;
+}
+
+void DevicePlan::decide(const Switch& feature) {
+    if (!device_has(feature)) return;
+    const bool needs_extension = version_ < feature.core;
+    const auto place =
+        feature.gathered && find_in(chain_.head(), feature.gathered->type) ? feature.gathered : feature.place;
+    const bool plain = place && place->type == features_10 && info_.pEnabledFeatures == &plain_features_.features;
+    const void* const asked = plain   ? &plain_features_
+                              : place ? static_cast<const void*>(find_in(chain_.head(), place->type))
+                                      : nullptr;
+    const bool on =
+        (!place || (asked && member(asked, place->offset))) && (!needs_extension || enables(feature.extension));
+    if (!on) {
+        if (!may_add(feature)) return;
+        if (place) member(plain ? &plain_features_ : chain_.edit(place->type), place->offset) = VK_TRUE;
+        if (needs_extension) enable(feature.extension);
+        if (feature.feature == Feature::accelerationStructure) enable(VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME);
+    }
+    host_.features.add(feature.feature);
+}
+
+void DevicePlan::read_properties(const VkPhysicalDeviceProperties& basics) {
+    VkPhysicalDeviceSubgroupSizeControlProperties sizes{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+    VkPhysicalDeviceFloatControlsProperties floats{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+    VkPhysicalDeviceSubgroupProperties subgroups{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
+    if (version_ >= VK_API_VERSION_1_2) floats.pNext = std::exchange(all.pNext, &floats);
+    if (version_ >= VK_API_VERSION_1_3 || lists(available_, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+        sizes.pNext = std::exchange(all.pNext, &sizes);
+    instance_.next.GetPhysicalDeviceProperties2(physical_, &all);
+
+    host_.subgroup_size = subgroups.subgroupSize;
+    host_.min_subgroup_size = sizes.minSubgroupSize ? sizes.minSubgroupSize : subgroups.subgroupSize;
+    host_.max_subgroup_size = sizes.maxSubgroupSize ? sizes.maxSubgroupSize : subgroups.subgroupSize;
+    host_.subgroup_stages = stage_bits(subgroups.supportedStages);
+    host_.descriptor_sets = basics.limits.maxBoundDescriptorSets;
+    // Vulkan does not say. GPUs round once; of the drivers that run on a CPU, only newer lavapipes are known to.
+    host_.fuses_fma = basics.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ||
+                      (basics.vendorID == VK_VENDOR_ID_MESA && VK_API_VERSION_MAJOR(basics.driverVersion) >= 24);
+
+    const auto note = [&](Feature feature, bool present) {
+        if (present) host_.features.add(feature);
+    };
+#define OPERATIONS(bit) note(Feature::bit, (subgroups.supportedOperations & (bit)) != 0)
+    OPERATIONS(VK_SUBGROUP_FEATURE_VOTE_BIT);
+    OPERATIONS(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);
+    OPERATIONS(VK_SUBGROUP_FEATURE_BALLOT_BIT);
+    OPERATIONS(VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
+    OPERATIONS(VK_SUBGROUP_FEATURE_QUAD_BIT);
+#undef OPERATIONS
+    note(Feature::shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat16);
+    note(Feature::shaderSignedZeroInfNanPreserveFloat32, floats.shaderSignedZeroInfNanPreserveFloat32);
+    note(Feature::shaderSignedZeroInfNanPreserveFloat64, floats.shaderSignedZeroInfNanPreserveFloat64);
+    if (floats.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) return;
+    note(Feature::shaderDenormPreserveFloat32, floats.shaderDenormPreserveFloat32);
+    note(Feature::shaderDenormFlushToZeroFloat32, floats.shaderDenormFlushToZeroFloat32);
+    note(Feature::shaderDenormPreserveFloat64, floats.shaderDenormPreserveFloat64);
+}
+
+}  // namespace dragoman

@@ -1,0 +1,133 @@
+// Instances, devices and debug messengers coming and going.
+#include <dlfcn.h>
+#include <dragoman_vulkan.h>
+#include <vulkan/vk_layer.h>
+
+#include <algorithm>
+
+#include "features.hpp"
+
+namespace dragoman {
+namespace {
+
+// The loader's list of the layers below, which each layer shortens for the next.
+template <class Info>
+auto* next_link(const void* chain, VkStructureType type) {
+    const Info* info = find_in<Info>(chain, type);
+    while (info->function != VK_LAYER_LINK_INFO) info = find_in<Info>(info->pNext, type);
+    auto*& links = const_cast<Info*>(info)->u.pLayerInfo;
+    return std::exchange(links, links->pNext);
+}
+
+// Above us, RenderDoc captures guest bytes without complaint, and the capture does not open.
+bool is_below_renderdoc(const Instance& instance, VkPhysicalDevice physical) {
+    void* const library = dlopen("librenderdoc.so", RTLD_NOW | RTLD_NOLOAD);
+    if (!library) return false;
+    dlclose(library);
+    std::vector<VkPhysicalDeviceToolProperties> tools(16, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
+    uint32_t count = size32(tools);
+    if (const auto list_tools = instance.next.GetPhysicalDeviceToolPropertiesEXT)
+        list_tools(physical, &count, tools.data());
+    return std::ranges::none_of(tools, [](const auto& tool) { return std::string_view(tool.name) == "RenderDoc"; });
+}
+
+}  // namespace
+
+VkResult hooks::CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
+                               VkInstance* handle) try {
+    const auto instance = std::make_shared<Instance>(read_settings());
+    for (const std::string& complaint : instance->settings.complaints)
+        instance->messages.send(Level::warning, complaint);
+    const auto find = instance->next.GetInstanceProcAddr =
+        next_link<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)
+            ->pfnNextGetInstanceProcAddr;
+
+    // Translated code needs a newer Vulkan than the application may have asked for.
+    VkApplicationInfo application{VK_STRUCTURE_TYPE_APPLICATION_INFO};
+    if (info->pApplicationInfo) application = *info->pApplicationInfo;
+    instance->api_version = application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_3);
+    VkInstanceCreateInfo raised = *info;
+    raised.pApplicationInfo = &application;
+    const auto create = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
+    if (const VkResult result = create(&raised, allocator, handle); result != VK_SUCCESS) return result;
+
+    // Any later, an old loader answers with the top of the chain.
+#define FETCH(name) instance->next.name = reinterpret_cast<PFN_vk##name>(find(*handle, "vk" #name));
+    DRAGOMAN_INSTANCE_HOOKS(FETCH)
+    DRAGOMAN_INSTANCE_QUERIES(FETCH)
+#undef FETCH
+    instance->handle = *handle;
+    instances().put(dispatch_key(*handle), instance);
+    return VK_SUCCESS;
+} catch (...) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+void hooks::DestroyInstance(VkInstance handle, const VkAllocationCallbacks* allocator) {
+    if (handle) instances().take(dispatch_key(handle))->next.DestroyInstance(handle, allocator);
+}
+
+VkResult hooks::CreateDebugUtilsMessengerEXT(VkInstance handle, const VkDebugUtilsMessengerCreateInfoEXT* info,
+                                             const VkAllocationCallbacks* allocator,
+                                             VkDebugUtilsMessengerEXT* messenger) {
+    const auto instance = instances().find(dispatch_key(handle));
+    return guarded(*instance, VK_ERROR_UNKNOWN, [&] {
+        const VkResult result = instance->next.CreateDebugUtilsMessengerEXT(handle, info, allocator, messenger);
+        if (result == VK_SUCCESS) instance->messages.add(*messenger, *info);
+        return result;
+    });
+}
+
+void hooks::DestroyDebugUtilsMessengerEXT(VkInstance handle, VkDebugUtilsMessengerEXT messenger,
+                                          const VkAllocationCallbacks* allocator) {
+    const auto instance = instances().find(dispatch_key(handle));
+    instance->messages.remove(messenger);
+    instance->next.DestroyDebugUtilsMessengerEXT(handle, messenger, allocator);
+}
+
+VkResult hooks::EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char* layer, uint32_t* count,
+                                                   VkExtensionProperties* properties) {
+    const auto instance = instances().find(dispatch_key(physical));
+    const bool all = !layer || !*layer;
+    if (!all && std::string_view(layer) != VK_DRAGOMAN_LAYER_NAME)
+        return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, properties);
+    return guarded(*instance, VK_ERROR_UNKNOWN, [&] {
+        auto list = all ? extensions_of(*instance, physical) : std::vector<VkExtensionProperties>();
+        if (!lists(list, VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME))
+            list.push_back({VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME, VK_DRAGOMAN_GUEST_SHADERS_SPEC_VERSION});
+        *count = properties ? std::min(*count, size32(list)) : size32(list);
+        if (properties) std::copy_n(list.begin(), *count, properties);
+        return *count < list.size() ? VK_INCOMPLETE : VK_SUCCESS;
+    });
+}
+
+VkResult hooks::CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
+                             const VkAllocationCallbacks* allocator, VkDevice* handle) {
+    const auto instance = instances().find(dispatch_key(physical));
+    return guarded(*instance, VK_ERROR_INITIALIZATION_FAILED, [&] {
+        const auto find = next_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
+                              ->pfnNextGetDeviceProcAddr;
+        if (is_below_renderdoc(*instance, physical))
+            instance->messages.send(Level::warning,
+                                    "RenderDoc is above Dragoman, so its captures will hold guest code and not open: "
+                                    "start the application with `dragoman run --renderdoc`");
+        const DevicePlan plan(*instance, physical, *info);
+        const auto device = std::make_shared<Device>(instance, Target(plan.host(), instance->settings.debug_info));
+        const VkResult result = instance->next.CreateDevice(physical, &plan.info(), allocator, handle);
+        if (result != VK_SUCCESS) return result;
+
+        device->handle = *handle;
+        device->next.GetDeviceProcAddr = find;
+#define FETCH(name) device->next.name = reinterpret_cast<PFN_vk##name>(find(*handle, "vk" #name));
+        DRAGOMAN_DEVICE_HOOKS(FETCH)
+#undef FETCH
+        devices().put(dispatch_key(*handle), device);
+        return VK_SUCCESS;
+    });
+}
+
+void hooks::DestroyDevice(VkDevice handle, const VkAllocationCallbacks* allocator) {
+    if (handle) devices().take(dispatch_key(handle))->next.DestroyDevice(handle, allocator);
+}
+
+}  // namespace dragoman

@@ -1,0 +1,59 @@
+#include "messages.hpp"
+
+#include <cstdio>
+
+namespace dragoman {
+namespace {
+
+VkDebugUtilsMessageSeverityFlagBitsEXT severity_of(Level level) {
+    constexpr std::array severities{
+        VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT, VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT,
+        VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT, VK_DEBUG_UTILS_MESSAGE_SEVERITY_VERBOSE_BIT_EXT};
+    return severities[static_cast<size_t>(level)];
+}
+
+// A refusal is general news and a failed check alike, so a messenger of either type gets it.
+VkFlags types_of(Level level) {
+    const VkFlags general = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT;
+    return level == Level::error ? general | VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT : general;
+}
+
+}  // namespace
+
+void Messages::add(VkDebugUtilsMessengerEXT messenger, const VkDebugUtilsMessengerCreateInfoEXT& info) {
+    const std::lock_guard lock(mutex_);
+    messengers_[messenger] = info;
+    count_severities();
+}
+
+void Messages::remove(VkDebugUtilsMessengerEXT messenger) {
+    const std::lock_guard lock(mutex_);
+    messengers_.erase(messenger);
+    count_severities();
+}
+
+void Messages::count_severities() {
+    VkFlags all = 0;
+    for (const auto& [messenger, info] : messengers_) all |= info.messageSeverity;
+    severities_ = all;
+}
+
+bool Messages::wants(Level level) const { return level <= log_ || (severities_ & severity_of(level)) != 0; }
+
+void Messages::send(Level level, const std::string& text) const {
+    if (level <= log_)
+        std::fprintf(stderr, "dragoman: %s: %s\n", level_names[static_cast<size_t>(level)].data(), text.c_str());
+    const auto listeners = [&] {
+        const std::lock_guard lock(mutex_);
+        return messengers_;
+    }();
+    const VkDebugUtilsMessengerCallbackDataEXT data{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
+                                                    .pMessageIdName = "Dragoman",
+                                                    .pMessage = text.c_str()};
+    for (const auto& [messenger, info] : listeners)
+        if (const VkFlags types = info.messageType & types_of(level);
+            types && info.messageSeverity & severity_of(level))
+            info.pfnUserCallback(severity_of(level), types & ~(types - 1), &data, info.pUserData);
+}
+
+}  // namespace dragoman

@@ -1,0 +1,38 @@
+find_package(GTest REQUIRED)
+get_property(rooms GLOBAL PROPERTY DRAGOMAN_ROOMS)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC ${rooms} Vulkan::Vulkan GTest::gmock)
+target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <vulkan/vulkan_core.h> <fmt/core.h> <span> <bit> <cmath>)
+set_property(SOURCE support/blobs.cpp PROPERTY COMPILE_DEFINITIONS
+             SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+
+# The tests wait for the driver, not for their own code, and compile twice as fast unoptimised.
+function(dragoman_test_options target)
+    dragoman_warnings(${target})
+    target_compile_options(${target} PRIVATE -O0)
+    set_property(TARGET ${target} PROPERTY POSITION_INDEPENDENT_CODE OFF)
+endfunction()
+dragoman_test_options(test_support)
+
+# A folder of C++ files is the program test_FOLDER, unless it has a CMakeLists.txt of its own.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM folders support)
+foreach(folder IN LISTS folders)
+    if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+        continue()
+    endif()
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    elseif(sources)
+        add_executable(test_${folder} ${sources})
+        target_link_libraries(test_${folder} PRIVATE test_support GTest::gmock_main)
+        target_precompile_headers(test_${folder} REUSE_FROM test_support)
+        dragoman_test_options(test_${folder})
+        add_dependencies(test_${folder} dragoman_layer)
+        add_test(NAME ${folder} COMMAND test_${folder} --gtest_brief=1)
+    endif()
+endforeach()

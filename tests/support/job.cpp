@@ -1,0 +1,172 @@
+// A job's shaders and pipelines.
+#include "support/job.hpp"
+
+#include "api/bridge.hpp"
+
+namespace dragoman::test {
+namespace {
+
+const Blob& covering_triangle() {
+    static const Blob code = glsl(Stage::vertex, R"(
+        layout(location = 0) out vec4 place;
+        void main() {
+            place = vec4(2 * (gl_VertexIndex & 1), gl_VertexIndex & 2, 0, 1);
+            gl_Position = vec4(2 * place.xy - 1, 0, 1);
+        })");
+    return code;
+}
+
+}  // namespace
+
+VkShaderStageFlagBits flag_of(Stage stage) { return static_cast<VkShaderStageFlagBits>(stage_flag(stage)); }
+
+Job::~Job() {
+    for (; !cleanup_.empty(); cleanup_.pop_back()) cleanup_.back()();
+}
+
+void Job::shader(Stage stage, Bytes code, std::string entry) {
+    VkShaderModule module{};
+    gpu_.check(gpu_.create_module(code, module));
+    modules_[stage] = {own(module, vkDestroyShaderModule), std::move(entry)};
+}
+
+void Job::push(uint32_t offset, Bytes data) {
+    if (offset + data.size() > push_.size()) fail("push constants end at {}", push_.size());
+    std::ranges::copy(data, push_.begin() + offset);
+}
+
+std::vector<VkPipelineShaderStageCreateInfo> Job::stages(bool compute) {
+    constant_entries_.clear();
+    for (uint32_t id = 0; id < constants_.size(); ++id) constant_entries_.push_back({id, 4 * id, 4});
+    specialization_ = {size32(constants_), constant_entries_.data(), 4 * constants_.size(), constants_.data()};
+    std::vector<VkPipelineShaderStageCreateInfo> infos;
+    for (const auto& [stage, module] : modules_)
+        if ((stage == Stage::compute) == compute)
+            infos.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, flag_of(stage),
+                             module.handle, module.entry.c_str(), &specialization_});
+    return infos;
+}
+
+void Job::dispatch(uint32_t x, uint32_t y, uint32_t z) {
+    const Bound bound = make_sets();
+    VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0, stages(true).at(0),
+                                     bound.layout};
+    VkPipeline pipeline = create_compute ? create_compute(info) : VK_NULL_HANDLE;
+    if (!pipeline) gpu_.check(vkCreateComputePipelines(gpu_.device, nullptr, 1, &info, nullptr, &pipeline));
+    own(pipeline, vkDestroyPipeline);
+    gpu_.submit([&](VkCommandBuffer commands) {
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+        bind_sets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, bound);
+        vkCmdDispatch(commands, x, y, z);
+    });
+}
+
+VkPipeline Job::graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkExtent2D extent) {
+    std::vector<VkVertexInputBindingDescription> streams;
+    std::vector<VkVertexInputAttributeDescription> inputs;
+    for (const Attribute& attribute : attributes_) {
+        inputs.push_back({attribute.location, size32(streams), attribute.format});
+        streams.push_back({size32(streams), texel_size(attribute.format),
+                           attribute.per_instance ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX});
+    }
+    std::vector<VkFormat> formats;
+    for (const Image& colour : colours_) formats.push_back(colour.info.format);
+    const std::vector<VkPipelineColorBlendAttachmentState> writes(formats.size(), {.colorWriteMask = 15});
+    const VkRect2D area{{}, extent};
+    const VkViewport viewport{0, 0, static_cast<float>(extent.width), static_cast<float>(extent.height), 0, 1};
+    const auto samples = depth_             ? depth_->info.samples
+                         : colours_.empty() ? VK_SAMPLE_COUNT_1_BIT
+                                            : colours_[0].info.samples;
+
+    const VkPipelineRenderingCreateInfo rendering{
+        VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,  nullptr, 0, size32(formats), formats.data(),
+        depth_ ? depth_->info.format : VK_FORMAT_UNDEFINED};
+    const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+                                                     nullptr,
+                                                     0,
+                                                     size32(streams),
+                                                     streams.data(),
+                                                     size32(inputs),
+                                                     inputs.data()};
+    const VkPipelineInputAssemblyStateCreateInfo assembly{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, .topology = what.topology};
+    const VkPipelineTessellationStateCreateInfo patches{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = what.patch};
+    const VkPipelineViewportStateCreateInfo view{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &area};
+    const VkPipelineRasterizationStateCreateInfo raster{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+    const VkPipelineMultisampleStateCreateInfo multisample{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = samples};
+    const VkPipelineDepthStencilStateCreateInfo depth{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+        .depthTestEnable = depth_.has_value(),
+        .depthWriteEnable = depth_.has_value(),
+        .depthCompareOp = VK_COMPARE_OP_LESS};
+    const VkPipelineColorBlendStateCreateInfo blend{.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                                    .attachmentCount = size32(writes),
+                                                    .pAttachments = writes.data()};
+    const auto shaders = stages(false);
+    VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                      &rendering,
+                                      0,
+                                      size32(shaders),
+                                      shaders.data(),
+                                      &input,
+                                      &assembly,
+                                      &patches,
+                                      &view,
+                                      &raster,
+                                      &multisample,
+                                      &depth,
+                                      &blend,
+                                      nullptr,
+                                      layout};
+    VkPipeline pipeline = create_graphics ? create_graphics(info) : VK_NULL_HANDLE;
+    if (!pipeline) gpu_.check(vkCreateGraphicsPipelines(gpu_.device, nullptr, 1, &info, nullptr, &pipeline));
+    return own(pipeline, vkDestroyPipeline);
+}
+
+void Job::render(const Draw& what, const std::function<void(VkCommandBuffer)>& record) {
+    VkExtent2D extent{1, 1};
+    uint32_t layers = 1;
+    const auto attach = [&](const Image& image) {
+        extent = {image.info.extent.width, image.info.extent.height};
+        layers = image.info.layers;
+        return VkRenderingAttachmentInfo{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr, image.view,
+                                         VK_IMAGE_LAYOUT_GENERAL};
+    };
+    std::vector<VkRenderingAttachmentInfo> colours;
+    for (const Image& colour : colours_) colours.push_back(attach(colour));
+    const auto depth = depth_ ? attach(*depth_) : VkRenderingAttachmentInfo{};
+    const VkRenderingInfo info{
+        VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, 0, {{}, extent}, layers, 0, size32(colours), colours.data(),
+        depth_ ? &depth : nullptr};
+
+    const Bound bound = make_sets();
+    VkPipeline pipeline = graphics_pipeline(what, bound.layout, extent);
+    gpu_.submit([&](VkCommandBuffer commands) {
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+        bind_sets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, bound);
+        const VkDeviceSize start = 0;
+        for (uint32_t stream = 0; stream < attributes_.size(); ++stream)
+            vkCmdBindVertexBuffers(commands, stream, 1, &attributes_[stream].buffer, &start);
+        vkCmdBeginRendering(commands, &info);
+        record(commands);
+        vkCmdEndRendering(commands);
+    });
+}
+
+void Job::draw(const Draw& what) {
+    if (!modules_.contains(Stage::vertex)) shader(Stage::vertex, covering_triangle());
+    render(what, [&](VkCommandBuffer commands) {
+        vkCmdDraw(commands, what.vertices, what.instances, what.first_vertex, what.first_instance);
+    });
+}
+
+void Job::draw_mesh(uint32_t x, uint32_t y, uint32_t z) {
+    const auto draw_tasks = gpu_.function<PFN_vkCmdDrawMeshTasksEXT>("vkCmdDrawMeshTasksEXT");
+    render({}, [&](VkCommandBuffer commands) { draw_tasks(commands, x, y, z); });
+}
+
+}  // namespace dragoman::test

@@ -1,0 +1,172 @@
+// Runs shaders, a guest's or plain SPIR-V, and reads back what they wrote. A failed call throws the layer's message.
+//
+//     Job job;
+//     job.shader(Stage::compute, fixture("maxwell/double.dksh"));
+//     job.uniform(0, 0, blob({1.0F, 2.0F}));
+//     const Buffer out = job.storage(0, 256, Blob(8));
+//     job.dispatch();
+//     EXPECT_THAT(out.read<float>(), ElementsAre(2, 4));
+#pragma once
+
+#include <map>
+
+#include "support/gpu.hpp"
+
+namespace dragoman::test {
+
+struct Buffer {
+    VkBuffer handle{};
+    std::span<uint8_t> bytes;  // mapped: write to it between runs
+    VkDeviceAddress address = 0;
+
+    template <class T>
+    std::vector<T> read() const {
+        return elements<T>(bytes);
+    }
+};
+
+struct ImageInfo {
+    VkFormat format = VK_FORMAT_R32G32B32A32_SFLOAT;
+    VkExtent3D extent{1, 1, 1};
+    VkImageViewType type = VK_IMAGE_VIEW_TYPE_2D;
+    uint32_t layers = 1;  // counts a cube's faces
+    uint32_t levels = 1;
+    VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
+    Blob data;  // tightly packed, level by level. Without it, colours are 0 and depths 1
+};
+
+struct Image {
+    VkImage handle{};
+    VkImageView view{};
+    ImageInfo info;
+};
+
+struct SamplerInfo {
+    VkFilter filter = VK_FILTER_NEAREST;
+    VkSamplerMipmapMode mip = VK_SAMPLER_MIPMAP_MODE_NEAREST;
+    VkSamplerAddressMode address = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    std::optional<VkCompareOp> compare;
+};
+
+struct Draw {
+    uint32_t vertices = 3;
+    VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+    uint32_t instances = 1;
+    uint32_t first_vertex = 0;
+    uint32_t first_instance = 0;
+    uint32_t patch = 3;  // control points
+};
+
+VkShaderStageFlagBits flag_of(Stage stage);
+
+class Job {
+public:
+    explicit Job(Gpu& on = gpu()) : gpu_(on) {}
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    ~Job();
+
+    // Replaces the stage's shader, if it had one.
+    void shader(Stage stage, Bytes code, std::string entry = "main");
+    // The values of specialization constants 0, 1, 2 and so on.
+    void specialize(std::vector<uint32_t> values) { constants_ = std::move(values); }
+    void push(uint32_t offset, Bytes data);
+
+    Buffer buffer(Bytes data);
+    Image image(const ImageInfo& info);
+    VkSampler sampler(const SamplerInfo& info = {});
+    // All layers of a level.
+    template <class T>
+    std::vector<T> read(const Image& image, uint32_t level = 0) {
+        return elements<T>(download(image, level));
+    }
+
+    // Binding to one place again makes an array. A format is for texel buffers; a sampler makes an image combined.
+    void bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Buffer& buffer, VkFormat format = {});
+    void bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Image& image, VkSampler sampler = {});
+    void bind(uint32_t set, uint32_t binding, VkSampler sampler);
+    // These make a resource and bind it.
+    Buffer uniform(uint32_t set, uint32_t binding, Bytes data);
+    Buffer storage(uint32_t set, uint32_t binding, Bytes data);
+    Image texture(uint32_t set, uint32_t binding, const ImageInfo& info, const SamplerInfo& with = {});
+    Image sampled_image(uint32_t set, uint32_t binding, const ImageInfo& info);
+    Image storage_image(uint32_t set, uint32_t binding, const ImageInfo& info);
+
+    void attribute(uint32_t location, VkFormat format, Bytes data, bool per_instance = false);
+    // The next colour attachment; with a depth format, the depth attachment (the test is `less`).
+    Image target(const ImageInfo& info = {});
+
+    void dispatch(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1);
+    // With no vertex shader, a triangle covers the target, and Location 0 is (u, v, 0, 1) with u and v from 0 to 1.
+    // The viewport is the whole target; nothing is culled or blended.
+    void draw(const Draw& what = {});
+    void draw_mesh(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1);
+
+    // For tests of other ways to make a pipeline. The layout is that of what is bound now.
+    std::function<VkPipeline(VkComputePipelineCreateInfo&)> create_compute;
+    std::function<VkPipeline(VkGraphicsPipelineCreateInfo&)> create_graphics;
+    // Runs when the job ends, last first.
+    void at_end(std::function<void()> action) { cleanup_.push_back(std::move(action)); }
+
+    struct Bound {
+        std::vector<VkDescriptorSetLayout> set_layouts;
+        std::vector<VkDescriptorSet> sets;
+        VkPipelineLayout layout{};
+    };
+    Bound make_sets();
+    void bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point, const Bound& bound) const;
+
+private:
+    struct Descriptor {
+        VkDescriptorType type;
+        VkDescriptorBufferInfo buffer;
+        VkDescriptorImageInfo image;
+        VkBufferView texels;
+    };
+    struct Module {
+        VkShaderModule handle;
+        std::string entry;
+    };
+    struct Attribute {
+        uint32_t location;
+        VkFormat format;
+        bool per_instance;
+        VkBuffer buffer;
+    };
+
+    template <class Handle, class Info>
+    Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*),
+                const std::type_identity_t<Info>& info) {
+        Handle handle{};
+        gpu_.check(create(gpu_.device, &info, nullptr, &handle));
+        return own(handle, destroy);
+    }
+    template <class Handle>
+    Handle own(Handle handle, void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*)) {
+        at_end([this, handle, destroy] { destroy(gpu_.device, handle, nullptr); });
+        return handle;
+    }
+
+    Blob download(const Image& image, uint32_t level);
+    std::vector<VkPipelineShaderStageCreateInfo> stages(bool compute);
+    VkPipeline graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkExtent2D extent);
+    void render(const Draw& what, const std::function<void(VkCommandBuffer)>& record);
+
+    Gpu& gpu_;
+    std::map<Stage, Module> modules_;
+    std::vector<uint32_t> constants_;
+    std::vector<VkSpecializationMapEntry> constant_entries_;
+    VkSpecializationInfo specialization_{};
+    std::array<uint8_t, 128> push_{};
+    std::map<uint32_t, std::map<uint32_t, std::vector<Descriptor>>> descriptors_;
+    std::vector<Attribute> attributes_;
+    std::vector<Image> colours_;
+    std::optional<Image> depth_;
+    std::vector<std::function<void()>> cleanup_;
+};
+
+// Of an uncompressed format.
+uint32_t texel_size(VkFormat format);
+
+}  // namespace dragoman::test

@@ -1,0 +1,260 @@
+// A job's buffers, images and descriptors.
+#include "support/job.hpp"
+
+namespace dragoman::test {
+namespace {
+
+bool is_depth(VkFormat format) { return format >= VK_FORMAT_D16_UNORM && format <= VK_FORMAT_D32_SFLOAT; }
+
+VkImageAspectFlags aspect_of(VkFormat format) {
+    return is_depth(format) ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+}
+
+VkBufferImageCopy region_of(const ImageInfo& info, uint32_t level) {
+    const auto shrink = [&](uint32_t size) { return std::max(size >> level, 1U); };
+    return {.imageSubresource = {aspect_of(info.format), level, 0, info.layers},
+            .imageExtent = {shrink(info.extent.width), shrink(info.extent.height), shrink(info.extent.depth)}};
+}
+
+size_t size_of(const ImageInfo& info, uint32_t level) {
+    const VkExtent3D extent = region_of(info, level).imageExtent;
+    return size_t{texel_size(info.format)} * extent.width * extent.height * extent.depth * info.layers;
+}
+
+// Every use that the format has.
+VkImageUsageFlags usage_of(const Gpu& gpu, const ImageInfo& info) {
+    VkFormatProperties properties;
+    vkGetPhysicalDeviceFormatProperties(gpu.physical, info.format, &properties);
+    const VkFlags has = properties.optimalTilingFeatures;
+    VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    if (has & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT) usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
+    if (has & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) usage |= VK_IMAGE_USAGE_STORAGE_BIT;
+    if (has & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    if (has & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT) usage |= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    return usage;
+}
+
+VkImageType type_of(VkImageViewType view) {
+    if (view == VK_IMAGE_VIEW_TYPE_1D || view == VK_IMAGE_VIEW_TYPE_1D_ARRAY) return VK_IMAGE_TYPE_1D;
+    return view == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D;
+}
+
+}  // namespace
+
+uint32_t texel_size(VkFormat format) {
+    // The last format of each run of one size.
+    constexpr std::pair<VkFormat, uint32_t> runs[]{{VK_FORMAT_R4G4_UNORM_PACK8, 1},
+                                                   {VK_FORMAT_A1R5G5B5_UNORM_PACK16, 2},
+                                                   {VK_FORMAT_R8_SRGB, 1},
+                                                   {VK_FORMAT_R8G8_SRGB, 2},
+                                                   {VK_FORMAT_B8G8R8_SRGB, 3},
+                                                   {VK_FORMAT_A2B10G10R10_SINT_PACK32, 4},
+                                                   {VK_FORMAT_R16_SFLOAT, 2},
+                                                   {VK_FORMAT_R16G16_SFLOAT, 4},
+                                                   {VK_FORMAT_R16G16B16_SFLOAT, 6},
+                                                   {VK_FORMAT_R16G16B16A16_SFLOAT, 8},
+                                                   {VK_FORMAT_R32_SFLOAT, 4},
+                                                   {VK_FORMAT_R32G32_SFLOAT, 8},
+                                                   {VK_FORMAT_R32G32B32_SFLOAT, 12},
+                                                   {VK_FORMAT_R32G32B32A32_SFLOAT, 16},
+                                                   {VK_FORMAT_R64_SFLOAT, 8},
+                                                   {VK_FORMAT_R64G64_SFLOAT, 16},
+                                                   {VK_FORMAT_R64G64B64_SFLOAT, 24},
+                                                   {VK_FORMAT_R64G64B64A64_SFLOAT, 32},
+                                                   {VK_FORMAT_E5B9G9R9_UFLOAT_PACK32, 4},
+                                                   {VK_FORMAT_D16_UNORM, 2},
+                                                   {VK_FORMAT_D32_SFLOAT, 4}};
+    for (const auto& [last, size] : runs)
+        if (format <= last) return size;
+    fail("the tests do not know the size of format {}", static_cast<int>(format));
+}
+
+Buffer Job::buffer(Bytes data) {
+    VkBufferUsageFlags usage = (VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT << 1) - 1;  // all of Vulkan 1.0's
+    if (gpu_.v12.bufferDeviceAddress) usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    Buffer buffer{
+        make(vkCreateBuffer, vkDestroyBuffer, {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, data.size(), usage})};
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(gpu_.device, buffer.handle, &needs);
+    VkDeviceMemory memory = own(gpu_.allocate(needs, true), vkFreeMemory);
+    gpu_.check(vkBindBufferMemory(gpu_.device, buffer.handle, memory, 0));
+    void* mapped = nullptr;
+    gpu_.check(vkMapMemory(gpu_.device, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+    buffer.bytes = {static_cast<uint8_t*>(mapped), data.size()};
+    std::ranges::copy(data, buffer.bytes.begin());
+    const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer.handle};
+    if (gpu_.v12.bufferDeviceAddress) buffer.address = vkGetBufferDeviceAddress(gpu_.device, &which);
+    return buffer;
+}
+
+Image Job::image(const ImageInfo& info) {
+    const bool cube = info.type == VK_IMAGE_VIEW_TYPE_CUBE || info.type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+    Image image{.info = info};
+    image.handle =
+        make(vkCreateImage, vkDestroyImage,
+             {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, nullptr, cube ? VkFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
+              type_of(info.type), info.format, info.extent, info.levels, info.layers, info.samples,
+              VK_IMAGE_TILING_OPTIMAL, usage_of(gpu_, info)});
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(gpu_.device, image.handle, &needs);
+    gpu_.check(vkBindImageMemory(gpu_.device, image.handle, own(gpu_.allocate(needs, false), vkFreeMemory), 0));
+    const VkImageSubresourceRange whole{aspect_of(info.format), 0, info.levels, 0, info.layers};
+    image.view =
+        make(vkCreateImageView, vkDestroyImageView,
+             {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image.handle, info.type, info.format, {}, whole});
+
+    std::vector<VkBufferImageCopy> regions;
+    size_t size = 0;
+    for (uint32_t level = 0; level < info.levels; size += size_of(info, level++))
+        regions.emplace_back(region_of(info, level)).bufferOffset = size;
+    if (!info.data.empty() && info.data.size() != size)
+        fail("the image takes {} bytes, not {}", size, info.data.size());
+    VkBuffer staging = info.data.empty() ? VK_NULL_HANDLE : buffer(info.data).handle;
+    gpu_.submit([&](VkCommandBuffer commands) {
+        constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+        const VkImageMemoryBarrier start{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                         .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                         .newLayout = general,
+                                         .image = image.handle,
+                                         .subresourceRange = whole};
+        vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr,
+                             0, nullptr, 1, &start);
+        const VkClearColorValue black{};
+        const VkClearDepthStencilValue far{1};
+        if (staging)
+            vkCmdCopyBufferToImage(commands, staging, image.handle, general, size32(regions), regions.data());
+        else if (is_depth(info.format))
+            vkCmdClearDepthStencilImage(commands, image.handle, general, &far, 1, &whole);
+        else
+            vkCmdClearColorImage(commands, image.handle, general, &black, 1, &whole);
+    });
+    return image;
+}
+
+Blob Job::download(const Image& image, uint32_t level) {
+    const Buffer into = buffer(Blob(size_of(image.info, level)));
+    const VkBufferImageCopy region = region_of(image.info, level);
+    gpu_.submit([&](VkCommandBuffer commands) {
+        vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, into.handle, 1, &region);
+    });
+    return blob(into.bytes);
+}
+
+VkSampler Job::sampler(const SamplerInfo& info) {
+    return make(vkCreateSampler, vkDestroySampler,
+                {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                 .magFilter = info.filter,
+                 .minFilter = info.filter,
+                 .mipmapMode = info.mip,
+                 .addressModeU = info.address,
+                 .addressModeV = info.address,
+                 .addressModeW = info.address,
+                 .compareEnable = info.compare.has_value(),
+                 .compareOp = info.compare.value_or(VK_COMPARE_OP_NEVER),
+                 .maxLod = VK_LOD_CLAMP_NONE});
+}
+
+void Job::bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Buffer& buffer, VkFormat format) {
+    Descriptor& descriptor =
+        descriptors_[set][binding].emplace_back(Descriptor{type, {buffer.handle, 0, VK_WHOLE_SIZE}});
+    if (format != VK_FORMAT_UNDEFINED)
+        descriptor.texels =
+            make(vkCreateBufferView, vkDestroyBufferView,
+                 {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, buffer.handle, format, 0, VK_WHOLE_SIZE});
+}
+
+void Job::bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Image& image, VkSampler sampler) {
+    descriptors_[set][binding].push_back({type, {}, {sampler, image.view, VK_IMAGE_LAYOUT_GENERAL}});
+}
+
+void Job::bind(uint32_t set, uint32_t binding, VkSampler sampler) {
+    bind(set, binding, VK_DESCRIPTOR_TYPE_SAMPLER, Image{}, sampler);
+}
+
+Buffer Job::uniform(uint32_t set, uint32_t binding, Bytes data) {
+    const Buffer made = buffer(data);
+    bind(set, binding, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, made);
+    return made;
+}
+
+Buffer Job::storage(uint32_t set, uint32_t binding, Bytes data) {
+    const Buffer made = buffer(data);
+    bind(set, binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, made);
+    return made;
+}
+
+Image Job::texture(uint32_t set, uint32_t binding, const ImageInfo& info, const SamplerInfo& with) {
+    Image made = image(info);
+    bind(set, binding, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, made, sampler(with));
+    return made;
+}
+
+Image Job::sampled_image(uint32_t set, uint32_t binding, const ImageInfo& info) {
+    Image made = image(info);
+    bind(set, binding, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, made);
+    return made;
+}
+
+Image Job::storage_image(uint32_t set, uint32_t binding, const ImageInfo& info) {
+    Image made = image(info);
+    bind(set, binding, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, made);
+    return made;
+}
+
+void Job::attribute(uint32_t location, VkFormat format, Bytes data, bool per_instance) {
+    attributes_.push_back({location, format, per_instance, buffer(data).handle});
+}
+
+Image Job::target(const ImageInfo& info) {
+    return is_depth(info.format) ? depth_.emplace(image(info)) : colours_.emplace_back(image(info));
+}
+
+Job::Bound Job::make_sets() {
+    Bound bound;
+    const uint32_t set_count = descriptors_.empty() ? 0 : descriptors_.rbegin()->first + 1;
+    for (uint32_t set = 0; set < set_count; ++set) {
+        std::vector<VkDescriptorSetLayoutBinding> bindings;
+        std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};  // a pool cannot be empty
+        for (const auto& [binding, array] : descriptors_[set]) {
+            bindings.push_back({binding, array[0].type, size32(array), VK_SHADER_STAGE_ALL});
+            sizes.push_back({array[0].type, size32(array)});
+        }
+        bound.set_layouts.push_back(
+            make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                 {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, size32(bindings), bindings.data()}));
+        VkDescriptorPool pool =
+            make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                 {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, size32(sizes), sizes.data()});
+        const VkDescriptorSetAllocateInfo one{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
+                                              &bound.set_layouts.back()};
+        gpu_.check(vkAllocateDescriptorSets(gpu_.device, &one, &bound.sets.emplace_back()));
+        for (const auto& [binding, array] : descriptors_[set])
+            for (uint32_t element = 0; element < array.size(); ++element) {
+                const auto& [type, buffer, image, texels] = array[element];
+                const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                                 nullptr,
+                                                 bound.sets.back(),
+                                                 binding,
+                                                 element,
+                                                 1,
+                                                 type,
+                                                 &image,
+                                                 &buffer,
+                                                 &texels};
+                vkUpdateDescriptorSets(gpu_.device, 1, &write, 0, nullptr);
+            }
+    }
+    const VkPushConstantRange range{VK_SHADER_STAGE_ALL, 0, size32(push_)};
+    bound.layout = make(
+        vkCreatePipelineLayout, vkDestroyPipelineLayout,
+        {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, set_count, bound.set_layouts.data(), 1, &range});
+    return bound;
+}
+
+void Job::bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point, const Bound& bound) const {
+    if (!bound.sets.empty())
+        vkCmdBindDescriptorSets(commands, point, bound.layout, 0, size32(bound.sets), bound.sets.data(), 0, nullptr);
+    vkCmdPushConstants(commands, bound.layout, VK_SHADER_STAGE_ALL, 0, size32(push_), push_.data());
+}
+
+}  // namespace dragoman::test
