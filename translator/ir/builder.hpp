@@ -135,14 +135,22 @@ public:
     // replace it, or none to drop it.
     template <class Visit>
     void rewrite(Visit visit) {
-        begin_rewrite();
-        for (size_t rank = 0; rank < program.order.size(); ++rank) {
-            for (Value value = begin_block(program.order[rank]), next; value; value = next) {
+        rewrite_blocks([&](BlockId id) {
+            for (Value value = std::exchange(program.blocks[id].body, {}).first, next; value; value = next) {
                 next = program[value].next;
                 prepare(value);
                 settle(value, visit(value));
             }
-            end_block(program.order[rank]);
+        });
+    }
+    // The same for a pass that handles each block's list itself.
+    template <class Visit>
+    void rewrite_blocks(Visit visit) {
+        begin_rewrite();
+        for (const BlockId id : program.order) {
+            enter(id);
+            visit(id);
+            end_block(id);
         }
         end_rewrite();
     }
@@ -162,9 +170,9 @@ private:
 
     Value share(const Inst& inst, std::span<const Value> args, Value existing = {});
     Value leaf(Op op, Type type, uint64_t bits);
+    Value place(Inst& inst, std::span<const Value> args, Value existing);
     void learn(Value condition, bool truth, unsigned depth);
     void begin_rewrite();
-    Value begin_block(BlockId block);
     void prepare(Value value);
     void settle(Value value, Value result);
     void end_block(BlockId first);

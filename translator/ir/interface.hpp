@@ -113,6 +113,7 @@ struct Modes {
     Primitive output_primitive = Primitive::triangles;
     uint32_t output_vertices = 0;  // geometry and tess control
     uint32_t invocations = 1;
+    bool has_streams = false;  // other than stream 0
 
     Domain domain = Domain::none;
     Spacing spacing = Spacing::none;
@@ -121,7 +122,7 @@ struct Modes {
 
     bool early_fragment_tests = false;
     bool post_depth_coverage = false;
-    bool per_sample = false;
+    bool per_sample = false;  // the program has the varying SampleId
     DepthPromise depth = DepthPromise::none;
 
     uint32_t wave_size = 0;  // the guest's lanes; 0 where it takes the host's

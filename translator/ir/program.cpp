@@ -74,13 +74,17 @@ void Program::link(BlockId from, BlockId to) {
     if (sources.empty() || sources.back() != from) sources.push_back(from);
 }
 
-void Program::analyse() {
+flow::Graph Program::graph() const {
     flow::Graph graph;
     for (const Block& block : blocks) {
         graph.add_node();
         for (const BlockId target : block.successors) graph.add_edge(target);
     }
-    dominators = flow::Dominators(graph);
+    return graph;
+}
+
+void Program::analyse() {
+    dominators = flow::Dominators(graph());
     order = dominators.order();
     for (const BlockId id : order) {
         Block& block = blocks[id];

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "flow/graph.hpp"
@@ -105,6 +106,7 @@ public:
     BlockId add_block();
     // All of a block's edges are added one after the other.
     void link(BlockId from, BlockId to);
+    flow::Graph graph() const;
     // Brings `order` and `dominators` up to date, and forgets the edges from blocks that no longer lead here.
     void analyse();
 

@@ -1,1 +1,24 @@
 #include "passes/passes.hpp"
+
+namespace dragoman::passes {
+
+void run(ir::Program& program, const Host& host, const std::function<void(std::string_view)>& after) {
+    ir::Builder b(program);
+    after("lift");
+    simplify(b);
+    after("simplify");
+    expand_atomics(b);
+    after("expand_atomics");
+    fit_lanes(b, host);
+    after("fit_lanes");
+    fit_floats(b, host);
+    after("fit_floats");
+    prune(program);
+    after("prune");
+    form_branches(b);
+    after("form_branches");
+    structurize(b);
+    after("structurize");
+}
+
+}  // namespace dragoman::passes

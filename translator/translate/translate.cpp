@@ -1,9 +1,142 @@
 #include "translate/translate.hpp"
 
+#include <algorithm>
+
+#include "container/envelope.hpp"
+#include "container/magic.hpp"
+#include "passes/passes.hpp"
+#include "spirv/emitter.hpp"
+#if __has_include("maxwell/maxwell.hpp")
+#include "maxwell/maxwell.hpp"
+#endif
+#if __has_include("gcn/gcn.hpp")
+#include "gcn/gcn.hpp"
+#endif
+#if __has_include("dxil/dxil.hpp")
+#include "dxil/dxil.hpp"
+#endif
+
 namespace dragoman {
+namespace {
 
-Translation translate(Bytes, const Host&, const Options&) { fail("no front end takes this shader"); }
+struct Guest {
+    std::string_view isa;
+    std::string_view name;
+    void (*lift)(const Source&, ir::Sink&);
+    std::vector<Listing> (*disassemble)(const Source&);
+};
 
-std::vector<Listing> disassemble(Bytes) { fail("no front end takes this shader"); }
+const std::vector<Guest> guests{
+#if __has_include("maxwell/maxwell.hpp")
+    Guest{"maxwell", "Maxwell", maxwell::lift, maxwell::disassemble},
+#endif
+#if __has_include("gcn/gcn.hpp")
+    Guest{"gcn", "GCN", gcn::lift, gcn::disassemble},
+#endif
+#if __has_include("dxil/dxil.hpp")
+    Guest{"dxil", "DXIL", dxil::lift, dxil::disassemble},
+#endif
+};
+
+// A blob taken out of its envelope, and the guest that it is for.
+class Opened {
+public:
+    Opened(Bytes blob, const Host& host, const Oracle& oracle)
+        : is_wrapped_(identify(blob) == Format::envelope),
+          parts_(is_wrapped_ ? open_envelope(blob) : Envelope{{}, blob}),
+          state_(parts_.state, oracle),
+          source{identify(parts_.code), parts_.code, {}, state_, host} {
+        std::string_view isa = isa_of(source.format);
+        if (source.format == Format::spirv) fail("the code is SPIR-V already");
+        if (source.format == Format::envelope) fail("the envelope holds another envelope");
+        if (!is_wrapped_ && isa.empty()) fail("the code is no guest's: it seems to be {}", describe_foreign(blob));
+        if (const Node named = state_.get("isa"); named || isa.empty()) {
+            named.choice({"maxwell", "gcn", "dxil"});
+            if (!isa.empty() && isa != named.text())
+                fail("the state's \"isa\" is {}, but the code is {}", named.text(), isa);
+            isa = named.text();
+        }
+        if (const Node stage = state_.get("stage")) source.stage = static_cast<Stage>(stage.choice(stage_names));
+        const auto found = std::ranges::find(guests, isa, &Guest::isa);
+        if (found == guests.end()) fail("no front end takes this shader");
+        guest = &*found;
+    }
+
+    // The same error, with the guest's name and the instruction at fault.
+    Error explained(const Error& error, std::string_view entry) const {
+        const std::string kernel = entry == "main" ? "" : fmt::format(" in {}", printable(entry));
+        if (!error.offset) return Error(fmt::format("{}{}: {}", guest->name, kernel, error.what()));
+        return Error(fmt::format("{}{}, offset {:#x}{}: {}", guest->name, kernel, *error.offset,
+                                 instruction_at(entry, *error.offset), error.what()),
+                     error.offset);
+    }
+
+private:
+    std::string instruction_at(std::string_view entry, uint32_t offset) const {
+        try {
+            for (const Listing& listing : guest->disassemble(source))
+                for (const Listing::Line& line : listing.lines)
+                    if (line.offset == offset && listing.entry == entry)
+                        return fmt::format(" ({})", printable(line.text));
+        } catch (const Error&) {
+            return "";  // the first error says more than this one
+        }
+        return "";
+    }
+
+    bool is_wrapped_;
+    Envelope parts_;
+    GuestState state_;
+
+public:
+    Source source;
+    const Guest* guest = nullptr;
+};
+
+class BackEnd final : public ir::Sink {
+public:
+    BackEnd(const Host& host, const Options& given) : module(host), options(given) {}
+
+    void begin(std::string_view name) override { entry = name; }
+
+    void add(ir::Program& program) override {
+        program.name = entry;
+        passes::run(program, module.host, [&](std::string_view pass) {
+            if (options.print) options.print(pass, ir::print(program));
+            if (options.verify) ir::verify(program);
+        });
+        entry_points.push_back(spirv::Emitter(module, program).run());
+    }
+
+    spirv::Module module;
+    const Options& options;
+    std::string entry = "main";
+    std::vector<Reflection> entry_points;
+};
+
+}  // namespace
+
+Translation translate(Bytes blob, const Host& host, const Options& options) {
+    const Opened opened(blob, host, options.oracle);
+    BackEnd back_end(host, options);
+    try {
+        if (options.debug_info) back_end.module.embed(opened.guest->disassemble(opened.source));
+        opened.guest->lift(opened.source, back_end);
+        if (back_end.entry_points.empty()) fail("the file holds no entry point");
+        return {back_end.module.finish(), std::move(back_end.entry_points)};
+    } catch (const Error& error) {
+        throw opened.explained(error, back_end.entry);
+    }
+}
+
+std::vector<Listing> disassemble(Bytes blob) {
+    const Host host;
+    const Opened opened(blob, host, {});
+    try {
+        return opened.guest->disassemble(opened.source);
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: {}", opened.guest->name, error.what()), error.offset);
+    }
+}
 
 }  // namespace dragoman

@@ -1,0 +1,50 @@
+#include "ir/builder.hpp"
+
+namespace dragoman::ir {
+
+Ref Ref::with(Op op, Operand other) const {
+    return builder->emit(op, type(), {*this, builder->operand(other, type())});
+}
+
+Ref Ref::operator~() const { return builder->emit(Op::Not, type(), {*this}); }
+
+Ref Ref::operator-() const { return builder->constant(type(), 0) - *this; }
+
+Ref Ref::compare(uint32_t relation, Operand other) const {
+    return builder->emit(Op::ICmp, Type::b1, {*this, builder->operand(other, type())}, relation);
+}
+
+Ref Ref::pick(Operand if_true, Operand if_false) const {
+    const Value typed = if_true.value ? if_true.value : if_false.value;
+    const Type result = typed ? builder->program[typed].type : Type::b32;
+    return builder->emit(Op::Select, result,
+                         {*this, builder->operand(if_true, result), builder->operand(if_false, result)});
+}
+
+Ref Ref::field(Operand first, Operand count, bool is_signed) const {
+    return builder->emit(is_signed ? Op::SField : Op::UField, Type::b32,
+                         {*this, builder->operand(first, Type::b32), builder->operand(count, Type::b32)});
+}
+
+Ref Ref::insert(Operand field, Operand first, Operand count) const {
+    return builder->emit(Op::Insert, Type::b32,
+                         {*this, builder->operand(field, Type::b32), builder->operand(first, Type::b32),
+                          builder->operand(count, Type::b32)});
+}
+
+Ref Ref::resize(Type to, bool is_signed) const {
+    if (to == type()) return *this;
+    if (to == Type::b1) return (*this & 1).ne(0);
+    if (type() == Type::b1) return pick(builder->constant(to, is_signed ? ~uint64_t{0} : 1), 0);
+    return builder->emit(is_signed && width(to) > width(type()) ? Op::SignExtend : Op::ZeroExtend, to, {*this});
+}
+
+Ref Ref::operator[](unsigned index) const {
+    return components(type()) == 1 ? *this : builder->emit(Op::Extract, scalar_of(type()), {*this}, index);
+}
+
+Ref Ref::half(unsigned index) const {
+    return builder->emit(Op::Unpack, vector_of(type() == Type::b64 ? Type::b32 : Type::b16, 2), {*this})[index];
+}
+
+}  // namespace dragoman::ir

@@ -1,0 +1,99 @@
+// The rules of a well-formed program:
+// - an exit has its number of successors, and each edge is known at both ends;
+// - a phi has an operand for each predecessor;
+// - an operand is in a block, or is a constant, and its definition comes first on every path;
+// - operands have the types that the operation's signature asks for.
+#include <algorithm>
+
+#include "ir/program.hpp"
+
+namespace dragoman::ir {
+namespace {
+
+class Verifier {
+public:
+    explicit Verifier(const Program& checked) : program(checked), place(checked.insts.size()) {
+        uint32_t count = 0;
+        for (const BlockId id : program.order)
+            for (const List& list : {program.blocks[id].phis, program.blocks[id].body})
+                for (const Value value : program.each(list)) {
+                    require(place[value.id] == 0 && program[value].block == id, value, "is not in its block");
+                    place[value.id] = ++count;
+                }
+    }
+
+    void check(BlockId id) const {
+        const Block& block = program.blocks[id];
+        if (program.dominators.rank(id) == flow::nowhere) return;
+        const size_t edges = std::array<size_t, 5>{0, 0, 1, 2, block.cases.size() + 1}[static_cast<size_t>(block.exit)];
+        if (block.successors.size() != edges) fail("internal: B{} has the wrong number of successors", id);
+        for (const BlockId target : block.successors)
+            if (std::ranges::count(program.blocks[target].predecessors, id) != 1)
+                fail("internal: B{} is not a predecessor of B{}", id, target);
+        if (block.exit >= Exit::branch) {
+            const Type type = program[program.resolve(block.condition)].type;
+            if (type != (block.exit == Exit::branch ? Type::b1 : Type::b32) || !reaches(block.condition, id, ~0U))
+                fail("internal: B{} has a bad condition", id);
+        }
+        for (const Value phi : program.each(block.phis)) {
+            const auto args = program.operands(program[phi]);
+            require(program.is(phi, Op::Phi) && args.size() == block.predecessors.size(), phi,
+                    "is no phi of its block");
+            for (size_t i = 0; i < args.size(); ++i) {
+                const bool is_dead = program.dominators.rank(block.predecessors[i]) == flow::nowhere;
+                require(is_dead || (args[i] && reaches(args[i], block.predecessors[i], ~0U)), phi,
+                        "has an undefined operand");
+            }
+            check_types(phi);
+        }
+        for (const Value value : program.each(block.body)) {
+            for (const Value arg : program.operands(program[value]))
+                require(!arg || reaches(arg, id, place[value.id]), value, "has an undefined operand");
+            check_types(value);
+        }
+    }
+
+private:
+    void require(bool holds, Value value, const char* fault) const {
+        if (!holds)
+            fail_at(program[value].origin, "internal: %{} ({}) {}", value.id, info(program[value].op).name, fault);
+    }
+
+    bool reaches(Value value, BlockId block, uint32_t before) const {
+        value = program.resolve(value);
+        const Inst& inst = program[value];
+        if (inst.op == Op::Const || inst.op == Op::Undef) return true;
+        return place[value.id] != 0 && program.dominators.dominates(inst.block, block) &&
+               (inst.block != block || place[value.id] < before);
+    }
+
+    void check_types(Value value) const {
+        const Inst& inst = program[value];
+        const OpInfo& op = info(inst.op);
+        const auto args = program.operands(inst).first(inst.count - (inst.flags & flag::guarded ? 1 : 0));
+        require(program[program.guard_of(inst)].type == Type::b1, value, "has a guard that is no boolean");
+        require(op.result != 'b' || inst.type == Type::b1, value, "does not give a boolean");
+        for (size_t i = 0; i < args.size(); ++i) {
+            if (!args[i]) continue;
+            const Type type = program[program.resolve(args[i])].type;
+            const char kind = op.operand(i);
+            require(type != Type::none && (kind != 'b' || type == Type::b1) && (kind != 'f' || type != Type::b1) &&
+                        (kind == '*' || kind == 'x' || (kind == 'd') == (type == Type::descriptor)) &&
+                        (kind != 'x' || op.result != 'x' || scalar_of(type) == scalar_of(inst.type)) &&
+                        (op.effect != Effect::commutes || type == inst.type),
+                    value, "has an operand of the wrong type");
+        }
+    }
+
+    const Program& program;
+    std::vector<uint32_t> place;
+};
+
+}  // namespace
+
+void verify(const Program& program) {
+    const Verifier verifier(program);
+    for (const BlockId id : program.order) verifier.check(id);
+}
+
+}  // namespace dragoman::ir

@@ -1,0 +1,138 @@
+// Writes one structured program into a module. Each file of this folder but module and typing holds one family of it.
+#pragma once
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include "ir/program.hpp"
+#include "spirv/module.hpp"
+#include "spirv/typing.hpp"
+
+namespace dragoman::spirv {
+
+class Emitter {
+public:
+    Emitter(Module& target, const ir::Program& source);
+    Reflection run();
+
+private:
+    // A few operands of one instruction.
+    struct Operands {
+        std::array<Word, 16> words{};
+        size_t count = 0;
+
+        Operands(Words first = {}) {  // NOLINT(google-explicit-constructor)
+            for (const Word word : first) add(word);
+        }
+        void add(Word word) { words[count++] = word; }
+        operator std::span<const Word>() const { return {words.data(), count}; }  // NOLINT(google-explicit-constructor)
+    };
+    struct Declared {
+        std::array<Id, 2> variables{};  // for 32-bit and for 64-bit elements
+        Id type = 0;                    // of one descriptor
+        Id image_type = 0;
+        bool read = false;
+        bool written = false;
+    };
+
+    // function.cpp: blocks and values.
+    static Number number(bool is_real) { return is_real ? Number::real : Number::uint; }
+    Id id(ir::Value value, bool is_real) {
+        const Id known = ids[value.id][is_real];
+        return known ? known : new_id(value, is_real);
+    }
+    Id new_id(ir::Value value, bool is_real);
+    Id as_uint(ir::Value value) { return id(value, false); }
+    Id as_real(ir::Value value) { return id(value, true); }
+    Id as_own(ir::Value value) { return id(value, typing.is_real(value)); }
+    // With a bitcast for a signed type.
+    Id as(ir::Value value, Number wanted);
+    Id type_of(ir::Value value) { return module.type(program[value].type, number(typing.is_real(value))); }
+    // An instruction whose result is no value of the program.
+    Id compute(spv::Op op, Id type, std::span<const Word> operands);
+    Id compute(spv::Op op, Id type, Words operands) { return compute(op, type, std::span(operands)); }
+    // The instruction that gives the value at hand.
+    void define(spv::Op op, std::span<const Word> operands) {
+        code.put(op, {type_of(current), as_own(current)}, operands);
+    }
+    void define(spv::Op op, Words operands) { define(op, std::span(operands)); }
+    // The same, where what it reads is declared as `declared`.
+    void define_as(Number declared, spv::Op op, std::span<const Word> operands);
+    void emit_function();
+    void emit_block(ir::BlockId id);
+    void emit_exit(ir::BlockId id);
+    bool is_joined(size_t rank) const;
+    void emit_value(const ir::Inst& inst, std::span<const ir::Value> args);
+    void cast_if_needed(ir::Value value);
+
+    // arithmetic.cpp. Each family's function says whether the instruction was its own.
+    bool emit_simple(const ir::Inst& inst, std::span<const ir::Value> args);
+    bool emit_arithmetic(const ir::Inst& inst, std::span<const ir::Value> args);
+    void emit_float_comparison(const ir::Inst& inst);
+
+    // resources.cpp
+    static spv::StorageClass storage_of(ir::ResourceKind kind);
+    Id add_variable(spv::StorageClass storage, Id type, Id initializer = 0);
+    Id variable_of(uint32_t resource, bool wide);
+    Id descriptor_type(uint32_t resource, bool wide);
+    Id image_type(const ir::Resource& resource);
+    // The variable, and its index if it is an array.
+    Operands descriptor_chain(ir::Value descriptor, bool wide = false);
+    void mark_non_uniform(ir::Value descriptor, Id result);
+    void note_write(ir::Value descriptor);
+    void need_format(ir::Value image, spv::Capability without);
+    void finish_resources();
+
+    // memory.cpp
+    bool emit_memory(const ir::Inst& inst, std::span<const ir::Value> args);
+    Id element_pointer(ir::Value descriptor, ir::Value index, ir::Type type, Id component = 0);
+    bool is_lone_component(ir::Value row) const;
+    void emit_atomic(const ir::Inst& inst, Id pointer, spv::Scope scope, Number declared,
+                     std::span<const ir::Value> values);
+    void emit_barrier(uint32_t fence);
+
+    // images.cpp
+    bool emit_image(const ir::Inst& inst, std::span<const ir::Value> args);
+    Id load_descriptor(ir::Value descriptor);
+    Id image_of(ir::Value image);
+    Id sampled_image(ir::Value image, ir::Value sampler);
+    Id constant_offset(ir::Value offset);
+    void emit_access(const ir::Inst& inst, std::span<const ir::Value> args);
+
+    // varyings.cpp
+    bool emit_varying(const ir::Inst& inst, std::span<const ir::Value> args);
+    Id variable_of_varying(uint32_t index);
+    void decorate_builtin(Id variable, const ir::Varying& varying);
+    Id varying_pointer(uint32_t index, ir::Value vertex, ir::Value element, ir::Value component);
+
+    // lanes.cpp
+    bool emit_lanes(const ir::Inst& inst, std::span<const ir::Value> args);
+    Id subgroup(spv::Capability capability);
+
+    // entry.cpp
+    void mode(spv::ExecutionMode which, Words operands = {}) {
+        module.modes.put(spv::OpExecutionMode, {function, which}, operands);
+    }
+    void declare_entry_point();
+    void declare_stage_modes();
+    void declare_float_modes();
+
+    Module& module;
+    Section& code;
+    const ir::Program& program;
+    Typing typing;
+    Reflection reflection;
+    Id function;
+    ir::Value current;
+    std::vector<std::array<Id, 2>> ids;  // by value: as an integer, and as a float
+    std::vector<Id> labels;              // by block
+    std::vector<Id> locals;              // by the program's variable
+    std::vector<Declared> resources;
+    std::vector<Id> varyings;
+    std::vector<Id> entry_interface;
+    std::vector<Word> scratch;
+    std::array<std::pair<Id, Id>, 3> unit_range{};  // 0 and 1 in each width
+    bool has_feedback = false;
+    unsigned float_widths = 0;  // 16, 32 and 64, ored
+};
+
+}  // namespace dragoman::spirv

@@ -1,0 +1,96 @@
+// The entry point and its execution modes.
+#include "spirv/emitter.hpp"
+
+namespace dragoman::spirv {
+
+using namespace ir;
+
+void Emitter::declare_stage_modes() {
+    const Modes& modes = program.modes;
+    const auto one_of = [&](auto choice, std::initializer_list<spv::ExecutionMode> all) {
+        if (const spv::ExecutionMode chosen = all.begin()[static_cast<size_t>(choice)]; chosen != spv::ExecutionModeMax)
+            mode(chosen);
+    };
+    constexpr spv::ExecutionMode none = spv::ExecutionModeMax;
+    switch (program.stage) {
+        case Stage::tess_control: mode(spv::ExecutionModeOutputVertices, {modes.output_vertices}); [[fallthrough]];
+        case Stage::tess_eval:
+            module.need(spv::CapabilityTessellation);
+            one_of(modes.domain,
+                   {none, spv::ExecutionModeIsolines, spv::ExecutionModeTriangles, spv::ExecutionModeQuads});
+            one_of(modes.spacing, {none, spv::ExecutionModeSpacingEqual, spv::ExecutionModeSpacingFractionalOdd,
+                                   spv::ExecutionModeSpacingFractionalEven});
+            one_of(modes.winding, {none, spv::ExecutionModeVertexOrderCcw, spv::ExecutionModeVertexOrderCw});
+            if (modes.point_mode) mode(spv::ExecutionModePointMode);
+            break;
+        case Stage::geometry:
+            module.need(spv::CapabilityGeometry);
+            one_of(modes.input_primitive,
+                   {spv::ExecutionModeInputPoints, spv::ExecutionModeInputLines, spv::ExecutionModeInputLinesAdjacency,
+                    spv::ExecutionModeTriangles, spv::ExecutionModeInputTrianglesAdjacency});
+            one_of(modes.output_primitive, {spv::ExecutionModeOutputPoints, spv::ExecutionModeOutputLineStrip, none,
+                                            spv::ExecutionModeOutputTriangleStrip, none});
+            mode(spv::ExecutionModeOutputVertices, {std::max(modes.output_vertices, 1U)});
+            mode(spv::ExecutionModeInvocations, {modes.invocations});
+            break;
+        case Stage::fragment:
+            mode(spv::ExecutionModeOriginUpperLeft);
+            if (modes.early_fragment_tests || modes.post_depth_coverage) mode(spv::ExecutionModeEarlyFragmentTests);
+            if (modes.post_depth_coverage) {
+                module.need(spv::CapabilitySampleMaskPostDepthCoverage);
+                mode(spv::ExecutionModePostDepthCoverage);
+            }
+            break;
+        case Stage::compute: {
+            const auto& size = reflection.workgroup_size = modes.workgroup_size;
+            if (size[0] == 0) module.specialized_workgroup_size();
+            mode(spv::ExecutionModeLocalSize, {std::max(size[0], 1U), std::max(size[1], 1U), std::max(size[2], 1U)});
+            break;
+        }
+        default: break;
+    }
+}
+
+void Emitter::declare_float_modes() {
+    for (const auto& [bits, feature] : {std::pair(16U, Feature::shaderSignedZeroInfNanPreserveFloat16),
+                                        std::pair(32U, Feature::shaderSignedZeroInfNanPreserveFloat32),
+                                        std::pair(64U, Feature::shaderSignedZeroInfNanPreserveFloat64)}) {
+        if (!(float_widths & bits) || !module.host.has(feature)) continue;
+        module.need(feature);
+        module.need(spv::CapabilitySignedZeroInfNanPreserve);
+        mode(spv::ExecutionModeSignedZeroInfNanPreserve, {bits});
+    }
+    for (const auto& [bits, denormals] :
+         {std::pair(32U, program.modes.denormals32), std::pair(64U, program.modes.denormals64)}) {
+        if (denormals == Denormals::any) continue;
+        const bool keeps = denormals == Denormals::keep;
+        module.need(!keeps       ? Feature::shaderDenormFlushToZeroFloat32
+                    : bits == 32 ? Feature::shaderDenormPreserveFloat32
+                                 : Feature::shaderDenormPreserveFloat64);
+        module.need(keeps ? spv::CapabilityDenormPreserve : spv::CapabilityDenormFlushToZero);
+        mode(keeps ? spv::ExecutionModeDenormPreserve : spv::ExecutionModeDenormFlushToZero, {bits});
+    }
+}
+
+void Emitter::declare_entry_point() {
+    static constexpr std::array models{spv::ExecutionModelVertex,
+                                       spv::ExecutionModelTessellationControl,
+                                       spv::ExecutionModelTessellationEvaluation,
+                                       spv::ExecutionModelGeometry,
+                                       spv::ExecutionModelFragment,
+                                       spv::ExecutionModelGLCompute,
+                                       spv::ExecutionModelTaskEXT,
+                                       spv::ExecutionModelMeshEXT,
+                                       spv::ExecutionModelRayGenerationKHR,
+                                       spv::ExecutionModelIntersectionKHR,
+                                       spv::ExecutionModelAnyHitKHR,
+                                       spv::ExecutionModelClosestHitKHR,
+                                       spv::ExecutionModelMissKHR,
+                                       spv::ExecutionModelCallableKHR};
+    declare_stage_modes();
+    declare_float_modes();
+    module.entry_points.put(spv::OpEntryPoint, {models[static_cast<size_t>(program.stage)], function}, program.name,
+                            entry_interface);
+}
+
+}  // namespace dragoman::spirv

@@ -1,0 +1,169 @@
+// The function: its blocks, their exits, and the names of values.
+#include "spirv/emitter.hpp"
+
+namespace dragoman::spirv {
+
+using namespace ir;
+
+Emitter::Emitter(Module& target, const Program& source)
+    : module(target),
+      code(target.code),
+      program(source),
+      typing(source),
+      reflection{.name = source.name, .stage = source.stage},
+      function(target.fresh()),
+      ids(source.insts.size()),
+      labels(source.blocks.size()),
+      resources(source.resources.size()),
+      varyings(source.varyings.size()) {}
+
+Reflection Emitter::run() {
+    try {
+        emit_function();
+    } catch (Error& error) {
+        if (current && !error.offset) error.offset = program[current].origin;
+        throw;
+    }
+    finish_resources();
+    declare_entry_point();
+    reflection.features = module.features;
+    return std::move(reflection);
+}
+
+// An undefined value is 0: drivers turn OpUndef into poison, which would spread through the guest's masking.
+Id Emitter::new_id(Value value, bool is_real) {
+    const Inst& inst = program[value];
+    if (is_real && scalar_of(inst.type) == Type::b1) return as_uint(value);
+    const bool is_constant = inst.op == Op::Const || inst.op == Op::Undef;
+    return ids[value.id][is_real] =
+               is_constant ? module.constant(inst.type, number(is_real), inst.constant()) : module.fresh();
+}
+
+Id Emitter::as(Value value, Number wanted) {
+    const Id plain = id(value, wanted == Number::real);
+    return wanted == Number::sint ? compute(spv::OpBitcast, module.type(program[value].type, wanted), {plain}) : plain;
+}
+
+Id Emitter::compute(spv::Op op, Id type, std::span<const Word> operands) {
+    const Id result = module.fresh();
+    code.put(op, {type, result}, operands);
+    return result;
+}
+
+void Emitter::define_as(Number declared, spv::Op op, std::span<const Word> operands) {
+    if (declared != Number::sint) return define(op, operands);
+    define(spv::OpBitcast, {compute(op, module.type(program[current].type, declared), operands)});
+}
+
+void Emitter::cast_if_needed(Value value) {
+    if (!typing.needs_cast(value)) return;
+    const bool other = !typing.is_real(value);
+    code.put(spv::OpBitcast, {module.type(program[value].type, number(other)), id(value, other), as_own(value)});
+}
+
+// Whether the block simply goes on from the one before it, and needs no label.
+bool Emitter::is_joined(size_t rank) const {
+    if (rank == 0 || rank >= program.order.size()) return false;
+    const BlockId id = program.order[rank];
+    const Block& block = program.blocks[id];
+    const Block& before = program.blocks[program.order[rank - 1]];
+    return before.exit == Exit::jump && before.successors[0] == id && before.merge == flow::nowhere &&
+           block.predecessors.size() == 1 && !block.phis.first && labels[id] == labels[program.order[rank - 1]];
+}
+
+void Emitter::emit_function() {
+    for (const BlockId id : program.order)
+        for (const BlockId named : {program.blocks[id].merge, program.blocks[id].continue_target})
+            if (named != flow::nowhere) labels[named] = module.fresh();
+    for (size_t rank = 0; rank < program.order.size(); ++rank) {
+        Id& label = labels[program.order[rank]];
+        if (label) continue;
+        if (rank > 0) label = labels[program.order[rank - 1]];
+        if (!is_joined(rank)) label = module.fresh();
+    }
+
+    code.reserve(program.insts.size() * 4);
+    const Id nothing = module.type(Type::none, Number::uint);
+    code.put(spv::OpFunction,
+             {nothing, function, spv::FunctionControlMaskNone, module.type(spv::OpTypeFunction, {nothing})});
+    for (size_t rank = 0; rank < program.order.size(); ++rank) {
+        const BlockId id = program.order[rank];
+        if (!is_joined(rank)) code.put(spv::OpLabel, {labels[id]});
+        for (uint32_t i = 0; rank == 0 && i < program.variables.size(); ++i) {
+            const Id type = module.type(program.variables[i], number(typing.is_real_variable(i)));
+            locals.push_back(
+                compute(spv::OpVariable, module.pointer(spv::StorageClassFunction, type), {spv::StorageClassFunction}));
+        }
+        // Using the sample's number is how a module asks to run for each sample.
+        if (rank == 0 && program.modes.per_sample)
+            for (uint32_t i = 0; i < program.varyings.size(); ++i)
+                if (program.varyings[i].builtin == Builtin::SampleId)
+                    compute(spv::OpLoad, module.uint_type(), {variable_of_varying(i)});
+        emit_block(id);
+        if (!is_joined(rank + 1)) emit_exit(id);
+    }
+    code.put(spv::OpFunctionEnd, {});
+    current = {};
+}
+
+void Emitter::emit_block(BlockId block_id) {
+    const Block& block = program.blocks[block_id];
+    for (const Value phi : program.each(block.phis)) {
+        current = phi;
+        scratch.clear();
+        const auto args = program.operands(program[phi]);
+        for (size_t i = 0; i < args.size(); ++i) {
+            scratch.push_back(id(args[i], typing.is_real(phi)));
+            scratch.push_back(labels[block.predecessors[i]]);
+        }
+        define(spv::OpPhi, scratch);
+    }
+    for (const Value phi : program.each(block.phis)) cast_if_needed(phi);
+    uint32_t line = flow::nowhere;
+    for (const Value value : program.each(block.body)) {
+        const Inst& inst = program[current = value];
+        if (module.has_source() && std::exchange(line, inst.origin) != inst.origin)
+            module.mark_line(program.name, line);
+        const auto args = program.operands(inst);
+        if (!emit_simple(inst, args)) emit_value(inst, args);
+        cast_if_needed(value);
+    }
+}
+
+void Emitter::emit_value(const Inst& inst, std::span<const Value> args) {
+    if (inst.op == Op::LoadVariable) return define(spv::OpLoad, {locals[inst.imm]});
+    if (inst.op == Op::StoreVariable)
+        return code.put(spv::OpStore, {locals[inst.imm], id(args[0], typing.is_real_variable(inst.imm))});
+    if (!emit_arithmetic(inst, args) && !emit_memory(inst, args) && !emit_varying(inst, args) &&
+        !emit_image(inst, args) && !emit_lanes(inst, args))
+        fail("internal: {} reached the emitter", info(inst.op).name);
+}
+
+void Emitter::emit_exit(BlockId id) {
+    const Block& block = program.blocks[id];
+    const auto target = [&](size_t index) { return labels[block.successors[index]]; };
+    if (block.continue_target != flow::nowhere) {
+        const Word control = block.hint == Hint::unroll ? spv::LoopControlUnrollMask
+                             : block.hint == Hint::loop ? spv::LoopControlDontUnrollMask
+                                                        : spv::LoopControlMaskNone;
+        code.put(spv::OpLoopMerge, {labels[block.merge], labels[block.continue_target], control});
+    } else if (block.merge != flow::nowhere) {
+        const Word control = block.hint == Hint::flatten  ? spv::SelectionControlFlattenMask
+                             : block.hint == Hint::branch ? spv::SelectionControlDontFlattenMask
+                                                          : spv::SelectionControlMaskNone;
+        code.put(spv::OpSelectionMerge, {labels[block.merge], control});
+    }
+    switch (block.exit) {
+        case Exit::leave: return code.put(spv::OpReturn, {});
+        case Exit::unreachable: return code.put(spv::OpUnreachable, {});
+        case Exit::jump: return code.put(spv::OpBranch, {target(0)});
+        case Exit::branch: return code.put(spv::OpBranchConditional, {as_uint(block.condition), target(0), target(1)});
+        case Exit::choose:
+            scratch.clear();
+            for (size_t i = 0; i < block.cases.size(); ++i)
+                if (target(i + 1) != target(0)) scratch.insert(scratch.end(), {block.cases[i], target(i + 1)});
+            return code.put(spv::OpSwitch, {as_uint(block.condition), target(0)}, scratch);
+    }
+}
+
+}  // namespace dragoman::spirv

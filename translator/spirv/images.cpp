@@ -1,0 +1,188 @@
+#include "spirv/emitter.hpp"
+
+namespace dragoman::spirv {
+namespace {
+
+using namespace ir;
+
+// The operands of ImageAccess.
+enum Slot : uint8_t {
+    image_at,
+    sampler_at,
+    coordinates_at,
+    reference_at,
+    lod_at,
+    bias_at,
+    dx_at,
+    dy_at,
+    offset_at,
+    min_lod_at,
+    sample_at
+};
+
+// The plain instruction, and the one that also gives a residency code.
+std::pair<spv::Op, spv::Op> opcodes(Op op, bool compares) {
+    switch (op) {
+        case Op::Sample:
+            return compares ? std::pair(spv::OpImageSampleDrefImplicitLod, spv::OpImageSparseSampleDrefImplicitLod)
+                            : std::pair(spv::OpImageSampleImplicitLod, spv::OpImageSparseSampleImplicitLod);
+        case Op::SampleLod:
+            return compares ? std::pair(spv::OpImageSampleDrefExplicitLod, spv::OpImageSparseSampleDrefExplicitLod)
+                            : std::pair(spv::OpImageSampleExplicitLod, spv::OpImageSparseSampleExplicitLod);
+        case Op::Gather:
+            return compares ? std::pair(spv::OpImageDrefGather, spv::OpImageSparseDrefGather)
+                            : std::pair(spv::OpImageGather, spv::OpImageSparseGather);
+        case Op::Fetch: return {spv::OpImageFetch, spv::OpImageSparseFetch};
+        default: return {spv::OpImageRead, spv::OpImageSparseRead};
+    }
+}
+
+}  // namespace
+
+Id Emitter::load_descriptor(Value descriptor) {
+    const Operands chain = descriptor_chain(descriptor);
+    const Id type = resources[program[descriptor].imm].type;
+    const Id pointer = chain.count == 1
+                           ? chain.words[0]
+                           : compute(spv::OpAccessChain, module.pointer(spv::StorageClassUniformConstant, type), chain);
+    const Id loaded = compute(spv::OpLoad, type, {pointer});
+    mark_non_uniform(descriptor, loaded);
+    return loaded;
+}
+
+Id Emitter::image_of(Value image) {
+    const Id loaded = load_descriptor(image);
+    const Declared& declared = resources[program[image].imm];
+    if (declared.type == declared.image_type) return loaded;
+    const Id plain = compute(spv::OpImage, declared.image_type, {loaded});
+    mark_non_uniform(image, plain);
+    return plain;
+}
+
+Id Emitter::sampled_image(Value image, Value sampler) {
+    if (!sampler) return load_descriptor(image);
+    const Operands both{image_of(image), load_descriptor(sampler)};
+    const Id result = compute(spv::OpSampledImage,
+                              module.type(spv::OpTypeSampledImage, {resources[program[image].imm].image_type}), both);
+    mark_non_uniform(
+        program[image].flags & flag::non_uniform && !program.constant(program[image].args[0]) ? image : sampler,
+        result);
+    return result;
+}
+
+// 0 if it is not constant.
+Id Emitter::constant_offset(Value offset) {
+    const Inst& inst = program[offset];
+    if (inst.op == Op::Const) return module.constant(Type::b32, Number::sint, inst.constant());
+    if (inst.op != Op::Vector) return 0;
+    Operands parts;
+    for (const Value part : program.operands(inst)) {
+        if (!program.is(part, Op::Const)) return 0;
+        parts.add(constant_offset(part));
+    }
+    return module.global(spv::OpConstantComposite, module.type(inst.type, Number::sint), parts);
+}
+
+void Emitter::emit_access(const Inst& inst, std::span<const Value> args) {
+    const bool by_texel = inst.op == Op::Fetch || inst.op == Op::ImageRead;
+    const ImageType& image = program.resource_of(args[image_at]).image;
+    if (inst.op == Op::ImageRead) {
+        resources[program[args[image_at]].imm].read = true;
+        need_format(args[image_at], spv::CapabilityStorageImageReadWithoutFormat);
+    }
+    Operands operands{by_texel ? image_of(args[image_at]) : sampled_image(args[image_at], args[sampler_at]),
+                      id(args[coordinates_at], !by_texel)};
+    if (args[reference_at]) {
+        operands.add(as_real(args[reference_at]));
+    } else if (inst.op == Op::Gather) {
+        operands.add(module.u32(inst.imm));
+    }
+    const size_t mask_at = operands.count;
+    operands.add(0);
+    const auto option = [&](spv::ImageOperandsMask bit, Id value) {
+        operands.words[mask_at] |= bit;
+        operands.add(value);
+    };
+    if (args[bias_at]) option(spv::ImageOperandsBiasMask, as_real(args[bias_at]));
+    if (args[lod_at]) option(spv::ImageOperandsLodMask, id(args[lod_at], !by_texel));
+    if (args[dx_at]) option(spv::ImageOperandsGradMask, as_real(args[dx_at]));
+    if (args[dy_at]) operands.add(as_real(args[dy_at]));
+    if (const Id fixed = args[offset_at] ? constant_offset(args[offset_at]) : 0) {
+        option(spv::ImageOperandsConstOffsetMask, fixed);
+    } else if (args[offset_at]) {
+        module.need(spv::CapabilityImageGatherExtended);
+        option(spv::ImageOperandsOffsetMask, as(args[offset_at], Number::sint));
+    }
+    if (args[sample_at]) option(spv::ImageOperandsSampleMask, as_uint(args[sample_at]));
+    if (args[min_lod_at]) {
+        module.need(spv::CapabilityMinLod);
+        option(spv::ImageOperandsMinLodMask, as_real(args[min_lod_at]));
+    }
+    if (operands.words[mask_at] == 0) --operands.count;
+
+    const auto [plain, sparse] = opcodes(inst.op, static_cast<bool>(args[reference_at]));
+    if (!(inst.flags & flag::residency)) return define_as(image.number, plain, operands);
+    module.need(spv::CapabilitySparseResidency);
+    const bool is_scalar = args[reference_at] && inst.op != Op::Gather;
+    const Id texel = module.type(vector_of(image.scalar, is_scalar ? 1 : 4), image.number);
+    define(spv::OpCompositeExtract,
+           {compute(sparse, module.type(spv::OpTypeStruct, {module.uint_type(), texel}), operands), 0});
+}
+
+bool Emitter::emit_image(const Inst& inst, std::span<const Value> args) {
+    const auto query = [&](spv::Op op, const Operands& operands) {
+        module.need(spv::CapabilityImageQuery);
+        define(op, operands);
+    };
+    switch (inst.op) {
+        case Op::Sample:
+        case Op::SampleLod:
+        case Op::Gather:
+        case Op::Fetch:
+        case Op::ImageRead: emit_access(inst, args); break;
+        case Op::ImageWrite: {
+            note_write(args[0]);
+            need_format(args[0], spv::CapabilityStorageImageWriteWithoutFormat);
+            Operands operands{image_of(args[0]), as_uint(args[1]),
+                              as(args[3], program.resource_of(args[0]).image.number)};
+            if (args[2]) {
+                operands.add(spv::ImageOperandsSampleMask);
+                operands.add(as_uint(args[2]));
+            }
+            code.put(spv::OpImageWrite, {}, operands);
+            break;
+        }
+        case Op::ImageAtomic: {
+            note_write(args[0]);
+            const Operands chain = descriptor_chain(args[0]);
+            Declared& declared = resources[program[args[0]].imm];
+            declared.read = true;
+            const Id image = chain.count == 1
+                                 ? chain.words[0]
+                                 : compute(spv::OpAccessChain,
+                                           module.pointer(spv::StorageClassUniformConstant, declared.type), chain);
+            const Number contents = program.resource_of(args[0]).image.number;
+            const Id texel = compute(spv::OpImageTexelPointer,
+                                     module.pointer(spv::StorageClassImage, module.type(inst.type, contents)),
+                                     {image, as_uint(args[1]), args[2] ? as_uint(args[2]) : module.u32(0)});
+            mark_non_uniform(args[0], image);
+            mark_non_uniform(args[0], texel);
+            emit_atomic(inst, texel, spv::ScopeDevice, contents, args.subspan(3));
+            break;
+        }
+        case Op::ImageSize:
+            if (args[1]) {
+                query(spv::OpImageQuerySizeLod, {image_of(args[0]), as_uint(args[1])});
+            } else {
+                query(spv::OpImageQuerySize, {image_of(args[0])});
+            }
+            break;
+        case Op::ImageLevels: query(spv::OpImageQueryLevels, {image_of(args[0])}); break;
+        case Op::ImageSamples: query(spv::OpImageQuerySamples, {image_of(args[0])}); break;
+        case Op::ImageLod: query(spv::OpImageQueryLod, {sampled_image(args[0], args[1]), as_real(args[2])}); break;
+        default: return false;
+    }
+    return true;
+}
+
+}  // namespace dragoman::spirv

@@ -1,0 +1,122 @@
+#include "spirv/emitter.hpp"
+
+namespace dragoman::spirv {
+
+using namespace ir;
+
+// A row of which one component is used is not loaded whole.
+bool Emitter::is_lone_component(Value row) const {
+    const Inst& inst = program[row];
+    if (inst.op != Op::LoadRow || inst.uses != 1 || !inst.next) return false;
+    return program.is(inst.next, Op::Extract) && program[inst.next].args[0] == row;
+}
+
+Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id component) {
+    const uint32_t resource = program[descriptor].imm;
+    const ResourceKind kind = program.resources[resource].kind;
+    const bool wide = type == Type::b64;
+    const bool is_real = !wide && kind != ResourceKind::global && typing.is_real_resource(resource);
+    const Id pointer = module.pointer(storage_of(kind), module.type(type, number(is_real)));
+    if (kind == ResourceKind::global) {
+        module.need(spv::CapabilityPhysicalStorageBufferAddresses);
+        return compute(spv::OpConvertUToPtr, pointer, {as_uint(index)});
+    }
+    Operands chain = descriptor_chain(descriptor, wide);
+    if (kind <= ResourceKind::push_constants) chain.add(module.u32(0));
+    chain.add(as_uint(index));
+    if (component) chain.add(component);
+    const Id result = compute(spv::OpAccessChain, pointer, chain);
+    mark_non_uniform(descriptor, result);
+    return result;
+}
+
+void Emitter::emit_atomic(const Inst& inst, Id pointer, spv::Scope scope, Number declared,
+                          std::span<const Value> values) {
+    static constexpr std::array ops{
+        spv::OpAtomicIAdd, spv::OpAtomicUMin, spv::OpAtomicSMin, spv::OpAtomicUMax,     spv::OpAtomicSMax,
+        spv::OpAtomicAnd,  spv::OpAtomicOr,   spv::OpAtomicXor,  spv::OpAtomicExchange, spv::OpAtomicCompareExchange};
+    if (inst.type == Type::b64) module.need(spv::CapabilityInt64Atomics);
+    const bool compares = ops.at(inst.imm) == spv::OpAtomicCompareExchange;
+    Operands operands{pointer, module.u32(scope), module.u32(spv::MemorySemanticsMaskNone)};
+    if (compares) operands.add(module.u32(spv::MemorySemanticsMaskNone));
+    // The operands are integers even in an image of floats.
+    const Id type = module.type(inst.type, declared);
+    for (const Value value : values.first(compares ? 2 : 1))
+        operands.add(declared == Number::uint ? as_uint(value) : compute(spv::OpBitcast, type, {as_uint(value)}));
+    if (declared == Number::uint) return define(ops[inst.imm], operands);
+    define(spv::OpBitcast, {compute(ops[inst.imm], type, operands)});
+}
+
+void Emitter::emit_barrier(uint32_t fence) {
+    const bool has_workgroup = program.stage >= Stage::compute && program.stage <= Stage::mesh;
+    Word semantics = 0;
+    if (fence & shared_memory && has_workgroup) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
+    if (fence & buffers) semantics |= spv::MemorySemanticsUniformMemoryMask;
+    if (fence & images) semantics |= spv::MemorySemanticsImageMemoryMask;
+    if (semantics) semantics |= spv::MemorySemanticsAcquireReleaseMask;
+    const spv::Scope group = fence & wave_only ? spv::ScopeSubgroup : spv::ScopeWorkgroup;
+    if (fence & wave_only) subgroup(spv::CapabilityGroupNonUniform);
+    const spv::Scope memory = !semantics                              ? spv::ScopeInvocation
+                              : fence & device_wide || !has_workgroup ? spv::ScopeDevice
+                                                                      : group;
+    if (fence & wait) {
+        code.put(spv::OpControlBarrier, {module.u32(group), module.u32(memory), module.u32(semantics)});
+    } else if (semantics) {
+        code.put(spv::OpMemoryBarrier, {module.u32(memory), module.u32(semantics)});
+    }
+}
+
+bool Emitter::emit_memory(const Inst& inst, std::span<const Value> args) {
+    const auto with_access = [&](Operands operands, Type type) {
+        const bool is_global = program.resource_of(args[0]).kind == ResourceKind::global;
+        const Word access = (is_global ? Word{spv::MemoryAccessAlignedMask} : 0U) |
+                            (inst.flags & flag::coherent ? Word{spv::MemoryAccessVolatileMask} : 0U);
+        if (access) operands.add(access);
+        if (is_global) operands.add(width(type) / 8);
+        return operands;
+    };
+    switch (inst.op) {
+        case Op::Descriptor: break;  // its users name it
+        case Op::LoadRow:
+            if (is_lone_component(current)) break;
+            [[fallthrough]];
+        case Op::LoadConstant: define(spv::OpLoad, {element_pointer(args[0], args[1], inst.type)}); break;
+        case Op::Load:
+            define(spv::OpLoad, with_access({element_pointer(args[0], args[1], inst.type)}, inst.type));
+            break;
+        case Op::Store: {
+            note_write(args[0]);
+            const Type type = program[args[2]].type;
+            const bool is_real = type == Type::b32 && program.resource_of(args[0]).kind != ResourceKind::global &&
+                                 typing.is_real_resource(program[args[0]].imm);
+            code.put(spv::OpStore, {},
+                     with_access({element_pointer(args[0], args[1], type), id(args[2], is_real)}, type));
+            break;
+        }
+        case Op::Atomic: {
+            note_write(args[0]);
+            const bool is_shared = program.resource_of(args[0]).kind == ResourceKind::shared;
+            if (inst.type == Type::b64)
+                module.need(is_shared ? Feature::shaderSharedInt64Atomics : Feature::shaderBufferInt64Atomics);
+            emit_atomic(inst, element_pointer(args[0], args[1], inst.type),
+                        is_shared ? spv::ScopeWorkgroup : spv::ScopeDevice, Number::uint, args.subspan(2));
+            break;
+        }
+        case Op::BufferWords: {
+            const Operands chain = descriptor_chain(args[0]);
+            Id buffer = chain.words[0];
+            if (chain.count > 1) {
+                const Id type = descriptor_type(program[args[0]].imm, false);
+                buffer = compute(spv::OpAccessChain, module.pointer(spv::StorageClassStorageBuffer, type), chain);
+                mark_non_uniform(args[0], buffer);
+            }
+            define(spv::OpArrayLength, {buffer, 0});
+            break;
+        }
+        case Op::Barrier: emit_barrier(inst.imm); break;
+        default: return false;
+    }
+    return true;
+}
+
+}  // namespace dragoman::spirv

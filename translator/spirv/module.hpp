@@ -1,0 +1,94 @@
+// A SPIR-V module in the making: its sections, ids, types and constants.
+#pragma once
+
+#include <initializer_list>
+#include <spirv/unified1/spirv.hpp>
+#include <vector>
+
+#include "base/host.hpp"
+#include "base/listing.hpp"
+#include "ir/inst.hpp"
+#include "ir/interface.hpp"
+#include "spirv/section.hpp"
+
+namespace dragoman::spirv {
+
+class Module {
+public:
+    explicit Module(const Host& target);
+
+    const Host& host;
+    Features features;  // that it needs so far
+    Section entry_points;
+    Section modes;
+    Section decorations;
+    Section globals;
+    Section code;
+    std::vector<Id> exact;  // results that must not be fused
+
+    Id fresh() { return bound_++; }
+
+    // Each refuses what the host lacks.
+    void need(Feature feature);
+    void need(spv::Capability capability);
+    void need_extension(std::string_view name);
+
+    Id type(ir::Type of, Number number) {
+        const Id known = plain_types_[static_cast<size_t>(number)][static_cast<size_t>(of)];
+        return known ? known : declare_type(of, number);
+    }
+    Id uint_type() { return type(ir::Type::b32, Number::uint); }
+    // A type that is declared once for these operands.
+    Id type(spv::Op op, Words operands) { return cached(op, operands, 0).first; }
+    Id pointer(spv::StorageClass storage, Id pointee) { return type(spv::OpTypePointer, {storage, pointee}); }
+    // A runtime array for length 0. A stride gives it an explicit layout.
+    Id array(Id element, uint32_t length, uint32_t stride = 0);
+    // A Block with one member.
+    Id block(Id member, uint32_t offset);
+
+    Id u32(uint32_t number);
+    Id constant(ir::Type of, Number number, uint64_t bits);
+    // An instruction with a type and a result among the globals.
+    Id global(spv::Op op, Id result_type, std::span<const Word> operands);
+    Id global(spv::Op op, Id result_type, Words operands) { return global(op, result_type, std::span(operands)); }
+    void decorate(Id target, spv::Decoration decoration, Words operands = {});
+    Id glsl();
+    // The vector of specialization constants 0 to 2.
+    Id specialized_workgroup_size();
+
+    // Makes the guest's code the module's source.
+    void embed(const std::vector<Listing>& listings);
+    bool has_source() const { return source_file_ != 0; }
+    void mark_line(std::string_view entry, uint32_t offset);
+
+    std::vector<uint32_t> finish();
+
+private:
+    struct Cached {
+        std::array<Word, 9> key;
+        Id id;
+    };
+    struct SourceLines {
+        std::string entry;
+        uint32_t first;
+        std::vector<uint32_t> offsets;
+    };
+
+    Id declare_type(ir::Type of, Number number);
+    // The type, and whether it is new.
+    std::pair<Id, bool> cached(spv::Op op, Words operands, Word variant);
+
+    Id bound_ = 1;
+    Id glsl_ = 0;
+    Id workgroup_size_ = 0;
+    Id source_file_ = 0;
+    std::vector<spv::Capability> capabilities_;
+    std::vector<std::string_view> extensions_;
+    std::array<std::array<Id, 32>, 3> plain_types_{};
+    std::array<Id, 256> small_numbers_{};
+    std::vector<Cached> types_;
+    Section source_;
+    std::vector<SourceLines> source_lines_;
+};
+
+}  // namespace dragoman::spirv
