@@ -1,3 +1,7 @@
+if(NOT DRAGOMAN_LAYER)
+    return()
+endif()
+
 find_package(CLI11 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(dragoman_command ${sources})

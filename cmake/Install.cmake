@@ -1,0 +1,33 @@
+# Every path in an install is relative to its prefix, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Dragoman)
+
+install(TARGETS dragoman_shared dragoman_static dragoman_headers EXPORT Dragoman FILE_SET HEADERS)
+install(TARGETS dragoman_command)
+install(TARGETS dragoman_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/ TYPE DATA)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/dragoman)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/dragoman)
+
+install(EXPORT Dragoman NAMESPACE Dragoman:: FILE DragomanConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(package/DragomanConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/package/DragomanConfigVersion.cmake DESTINATION ${package_folder})
+
+file(RELATIVE_PATH include_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN static_needs " -l" static_flags)
+configure_file(cmake/dragoman.pc.in package/dragoman.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/dragoman.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR DEB TGZ)
+    set(CPACK_PACKAGE_NAME dragoman)
+    set(CPACK_PACKAGE_CONTACT "The Dragoman project")
+    set(CPACK_PACKAGE_DESCRIPTION "A Vulkan layer, a C library and a command that translate guest shaders to SPIR-V.")
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS libvulkan1)
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "graphviz, libvulkan-dev, spirv-tools, libfmt-dev, libabsl-dev")
+    include(CPack)
+endif()

@@ -1,0 +1,26 @@
+# These build with Dragoman, and also alone against an installed one:
+#     cmake -S docs/examples -B examples && cmake --build examples
+cmake_minimum_required(VERSION 3.25)
+project(DragomanExamples LANGUAGES C CXX)
+
+if(NOT TARGET Dragoman::dragoman)
+    find_package(Dragoman REQUIRED)
+endif()
+find_package(Vulkan REQUIRED)
+
+add_executable(example_library compute/library.c compute/compute.c)
+target_link_libraries(example_library PRIVATE Dragoman::dragoman Vulkan::Vulkan)
+
+add_executable(example_emulator compute/emulator.c compute/compute.c)
+target_link_libraries(example_emulator PRIVATE Dragoman::headers Vulkan::Vulkan)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+add_executable(example_demo demo/main.cpp demo/renderer.cpp)
+target_compile_features(example_demo PRIVATE cxx_std_20)
+target_link_libraries(example_demo PRIVATE Vulkan::Vulkan PkgConfig::stb ${CMAKE_DL_LIBS})
+find_path(RENDERDOC_INCLUDE_DIR renderdoc_app.h)
+if(RENDERDOC_INCLUDE_DIR)
+    target_include_directories(example_demo PRIVATE ${RENDERDOC_INCLUDE_DIR})
+    target_compile_definitions(example_demo PRIVATE WITH_RENDERDOC)
+endif()
