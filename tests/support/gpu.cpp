@@ -57,6 +57,7 @@ void Gpu::create_instance(const Options& options) {
     setenv("XDG_CONFIG_DIRS", build_path("share/dragoman").c_str(), 1);
     setenv("DRAGOMAN_ENABLE", options.layer ? "1" : "0", 1);
     setenv("DRAGOMAN_DISK_CACHE", "0", 0);
+    setenv("DRAGOMAN_VERIFY", "1", 0);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
     setenv("VK_LAYER_DUPLICATE_MESSAGE_LIMIT", "0", 0);
     setenv("VK_LAYER_DISABLES", "VK_VALIDATION_FEATURE_DISABLE_SHADER_VALIDATION_CACHE_EXT", 0);

@@ -100,7 +100,8 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& t
             shader->translation = std::move(stored->translation);
             shader->validated = stored->validated;
         } else {
-            const Options options{.debug_info = target.debug_info(), .oracle = interview->as_oracle()};
+            const Options options{
+                .verify = verify_, .debug_info = target.debug_info(), .oracle = interview->as_oracle()};
             outcome.translation_ms =
                 milliseconds([&] { shader->translation = translate(input.blob, target.host(), options); });
             shader->translation.spirv.shrink_to_fit();

@@ -30,6 +30,7 @@ struct CacheSettings {
     std::string disk_folder;
     uint64_t disk_bytes = 0;
     bool validate = true;
+    bool verify = false;  // as in Options
 };
 
 class ShaderCache {
@@ -37,7 +38,8 @@ public:
     explicit ShaderCache(const CacheSettings& settings = {})
         : memory_(settings.memory_bytes),
           disk_(settings.disk_folder, settings.disk_bytes),
-          validate_(settings.validate) {}
+          validate_(settings.validate),
+          verify_(settings.verify) {}
 
     // Thread-safe. A refusal is a shader with an error; only a lack of memory is thrown.
     Outcome get(const Request& request, const Target& target);
@@ -52,6 +54,7 @@ private:
     MemoryCache memory_;
     DiskCache disk_;
     bool validate_;
+    bool verify_;
 };
 
 }  // namespace dragoman

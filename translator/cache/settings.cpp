@@ -53,6 +53,7 @@ Settings read_settings() {
     settings.dump_folder = variable("DRAGOMAN_DUMP");
     settings.replace_folder = variable("DRAGOMAN_REPLACE");
     choose("DRAGOMAN_VALIDATE", flag, settings.cache.validate);
+    choose("DRAGOMAN_VERIFY", flag, settings.cache.verify);
     choose("DRAGOMAN_DEBUG_INFO", flag, settings.debug_info);
     choose("DRAGOMAN_LOG", level_names, settings.log);
     choose("DRAGOMAN_EXACT_FLOATS", exact_floats_names, settings.exact_floats);
