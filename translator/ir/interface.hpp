@@ -41,12 +41,22 @@ enum class ResourceKind : uint8_t {
     texture,   // a sampled image, or a uniform texel buffer
     combined,  // one with its sampler
     image,     // a storage image or texel buffer
+    acceleration_structure,
     // These are not bound.
     push_constants,
     constant_data,
     shared,
-    scratch,  // the invocation's own
-    global,   // whatever buffer device addresses reach
+    scratch,              // the invocation's own
+    global,               // whatever buffer device addresses reach
+    addressed_structure,  // acceleration structures, whose Descriptor's index is a device address
+    ray_query,
+    // Memory that is handed from one shader to another.
+    task_payload,
+    ray_payload,
+    incoming_ray_payload,
+    callable_data,
+    incoming_callable_data,
+    hit_attributes,
 };
 
 // Only resources and varyings that the final code uses are declared. Several may share a binding.
@@ -58,6 +68,7 @@ struct Resource {
     uint32_t size = 0;     // in bytes; not for storage buffers
     ImageType image;
     bool coherent = false;
+    bool ordered = false;        // overlapping fragments access it in the order of their primitives
     std::vector<uint32_t> data;  // constant data; the first contents of scratch memory
 };
 
@@ -89,6 +100,8 @@ struct Varying {
     Interpolation interpolation = Interpolation::smooth;
     Sampling sampling = Sampling::centre;
     bool patch = false;
+    bool per_primitive = false;  // between a mesh and a fragment shader
+    bool always = false;         // declared even if the code never uses it
     uint32_t blend_index = 0;
     uint32_t stream = 0;
     std::optional<Feedback> feedback;
@@ -111,7 +124,8 @@ struct Modes {
 
     Primitive input_primitive = Primitive::triangles;
     Primitive output_primitive = Primitive::triangles;
-    uint32_t output_vertices = 0;  // geometry and tess control
+    uint32_t output_vertices = 0;    // geometry, tess control and mesh
+    uint32_t output_primitives = 0;  // mesh
     uint32_t invocations = 1;
     bool has_streams = false;  // other than stream 0
 
@@ -124,6 +138,8 @@ struct Modes {
     bool post_depth_coverage = false;
     bool per_sample = false;  // the program has the varying SampleId
     DepthPromise depth = DepthPromise::none;
+
+    bool derivative_groups = false;  // a compute shader takes derivatives among each four invocations
 
     uint32_t wave_size = 0;  // the guest's lanes; 0 where it takes the host's
     bool kernel = false;     // its results may depend on the last bit of every float: see ExactFloats

@@ -84,6 +84,14 @@ OP(FExp2,          "f:f",    pure,        never)
 OP(FLog2,          "f:f",    pure,        never)
 OP(FSin,           "f:f",    pure,        never)  // of radians
 OP(FCos,           "f:f",    pure,        never)
+OP(FTan,           "f:f",    pure,        never)
+OP(FAsin,          "f:f",    pure,        never)
+OP(FAcos,          "f:f",    pure,        never)
+OP(FAtan,          "f:f",    pure,        never)
+OP(FSinh,          "f:f",    pure,        never)
+OP(FCosh,          "f:f",    pure,        never)
+OP(FTanh,          "f:f",    pure,        never)
+OP(FDot,           "f:ff",   pure,        never)  // of two vectors; always `relaxed`
 OP(FConvert,       "f:f",    pure,        real(x()))
 OP(UToF,           "f:u",    pure,        only(a >> 24 == 0, real(double(a))))
 OP(SToF,           "f:u",    pure,        only(sa >> 24 == 0 || sa >> 24 == -1, real(double(sa))))
@@ -94,6 +102,7 @@ OP(UnpackHalves,   "f:u",    pure,        never)
 
 // Stage inputs and outputs. imm is the varying; [vertex] and [element] index it.
 OP(LoadInput,      "r:uu",   pure,        never)  // [vertex], [element]
+OP(ReloadInput,    "r:uu",   reads,       never)  // one that changes while the shader runs
 OP(LoadOutput,     "r:uu",   reads,       never)
 OP(StoreOutput,    "-:uuur", writes,      never)  // [vertex], [element], [component], value
 OP(AtCentroid,     "f:u",    derivative,  never)  // [element]
@@ -103,9 +112,15 @@ OP(EmitVertex,     "-:",     writes,      never)  // imm: stream
 OP(EndPrimitive,   "-:",     writes,      never)
 OP(Demote,         "-:",     writes,      never)
 OP(IsHelper,       "b:",     reads,       never)
+OP(Specialized,    "u:u",    lookup,      never)  // imm: a specialization constant. Its default, a constant
+OP(BeginInterlock, "-:",     barrier,     never)  // see place_interlock()
+OP(EndInterlock,   "-:",     barrier,     never)
+OP(SetMeshOutputs, "-:uu",   barrier,     never)  // vertices, primitives
+OP(EmitMeshTasks,  "-:uuud", barrier,     never)  // groups in x, y and z, [payload]. It ends the shader
 OP(Clock,          "u:",     reads,       never)  // a vector of two
 
-// Memory. An index counts elements of the value's width; in global memory it is a 64-bit address. See memory.hpp.
+// Memory. An index counts elements of the value's type: 32 or 64 bits; in a storage buffer also 16 bits, or two or four
+// words; in shared memory one of the three widths throughout. In global memory it is a 64-bit address. See memory.hpp.
 OP(Descriptor,     "d:u",    pure,        never)  // imm: resource. [index in its array]
 OP(LoadRow,        "r:du",   lookup,      never)  // 16 bytes of a uniform buffer
 OP(LoadConstant,   "r:du",   lookup,      never)  // from push constants or constant data
@@ -146,3 +161,16 @@ OP(ReadFirst,      "x:x",    lanes,       never)
 OP(Shuffle,        "x:xu",   lanes,       never)  // value, lane
 OP(IReduce,        "u:u",    lanes,       never)  // imm: reduction(), of integers or booleans
 OP(FReduce,        "f:f",    lanes,       never)
+
+// Rays. Origins and directions are vectors of three.
+OP(TraceRay,       "-:duuuuuffffd", writes, never)  // structure, flags, mask, record offset and stride, miss index, origin, least t, direction, most t, payload
+OP(CallShader,     "-:ud",   writes,      never)  // index, data
+OP(ReportHit,      "b:fu",   writes,      never)  // t, kind
+OP(IgnoreHit,      "-:",     writes,      never)  // these two end the shader
+OP(EndSearch,      "-:",     writes,      never)
+OP(QueryStart,     "-:dduuf", writes,     never)  // query, structure, flags, mask, origin, least t, direction, most t
+OP(QueryProceed,   "b:d",    writes,      never)
+OP(QueryEnd,       "-:d",    writes,      never)
+OP(QueryConfirm,   "-:d",    writes,      never)
+OP(QueryGenerate,  "-:df",   writes,      never)  // t
+OP(QueryGet,       "r:d",    reads,       never)  // imm: ray_question()

@@ -23,6 +23,9 @@ void fit_lanes(ir::Builder& b, const Host& host);
 // Chooses the host's float controls, and emulates the roundings and denormals that they do not give.
 void fit_floats(ir::Builder& b, const Host& host);
 
+// Puts the accesses to `ordered` resources into one critical section.
+void place_interlock(ir::Program& program);
+
 // Turns guards into branches, and moves what only they need under them. Needs counted uses.
 void form_branches(ir::Builder& b);
 

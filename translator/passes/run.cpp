@@ -15,6 +15,7 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("fit_floats");
     prune(program);
     after("prune");
+    place_interlock(program);
     form_branches(b);
     after("form_branches");
     structurize(b);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {
@@ -43,6 +45,7 @@ constexpr auto simple_ops = [] {
     core(Op::FSub, spv::OpFSub, true);
     core(Op::FMul, spv::OpFMul, true);
     core(Op::FDiv, spv::OpFDiv, true);
+    core(Op::FDot, spv::OpDot);
     core(Op::FRem, spv::OpFRem);
     core(Op::FNeg, spv::OpFNegate);
     core(Op::FConvert, spv::OpFConvert, true);
@@ -75,6 +78,13 @@ constexpr auto simple_ops = [] {
     glsl(Op::FLog2, GLSLstd450Log2);
     glsl(Op::FSin, GLSLstd450Sin);
     glsl(Op::FCos, GLSLstd450Cos);
+    glsl(Op::FTan, GLSLstd450Tan);
+    glsl(Op::FAsin, GLSLstd450Asin);
+    glsl(Op::FAcos, GLSLstd450Acos);
+    glsl(Op::FAtan, GLSLstd450Atan);
+    glsl(Op::FSinh, GLSLstd450Sinh);
+    glsl(Op::FCosh, GLSLstd450Cosh);
+    glsl(Op::FTanh, GLSLstd450Tanh);
     glsl(Op::PackHalves, GLSLstd450PackHalf2x16);
     glsl(Op::UnpackHalves, GLSLstd450UnpackHalf2x16);
     return table;
@@ -198,6 +208,16 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
             const Id quotient = compute(spv::OpSDiv, type_of(current), {as_uint(args[0]), as_uint(args[1])});
             define(spv::OpISub,
                    {as_uint(args[0]), compute(spv::OpIMul, type_of(current), {quotient, as_uint(args[1])})});
+            break;
+        }
+        case Op::Specialized: {
+            auto known = std::ranges::find(specialized, inst.imm, &std::pair<uint32_t, Id>::first);
+            if (known == specialized.end()) {
+                const Id made = module.global(spv::OpSpecConstant, module.uint_type(), {program[args[0]].args[0].id});
+                module.decorate(made, spv::DecorationSpecId, {inst.imm});
+                known = specialized.insert(known, {inst.imm, made});
+            }
+            define(spv::OpCopyObject, {known->second});
             break;
         }
         case Op::FSaturate: {

@@ -15,6 +15,7 @@ struct Requirement {
 
 using enum Feature;
 constexpr const char* float_controls = "SPV_KHR_float_controls";
+constexpr const char* interlock = "SPV_EXT_fragment_shader_interlock";
 constexpr const char* indexing = "SPV_EXT_descriptor_indexing";
 
 constexpr std::array requirements = std::to_array<Requirement>({
@@ -77,6 +78,17 @@ constexpr std::array requirements = std::to_array<Requirement>({
     {spv::CapabilitySampleMaskPostDepthCoverage, EXT_post_depth_coverage, "SPV_KHR_post_depth_coverage"},
     {spv::CapabilityInt64ImageEXT, shaderImageInt64Atomics, "SPV_EXT_shader_image_int64"},
     {spv::CapabilityShaderClockKHR, shaderSubgroupClock, "SPV_KHR_shader_clock"},
+    {spv::CapabilityStorageBuffer16BitAccess, storageBuffer16BitAccess},
+    {spv::CapabilityFragmentShaderPixelInterlockEXT, fragmentShaderPixelInterlock, interlock},
+    {spv::CapabilityFragmentShaderSampleInterlockEXT, fragmentShaderSampleInterlock, interlock},
+    {spv::CapabilityFragmentBarycentricKHR, fragmentShaderBarycentric, "SPV_KHR_fragment_shader_barycentric"},
+    {spv::CapabilityFragmentShadingRateKHR, primitiveFragmentShadingRate, "SPV_KHR_fragment_shading_rate"},
+    {spv::CapabilityFragmentFullyCoveredEXT, EXT_conservative_rasterization, "SPV_EXT_fragment_fully_covered"},
+    {spv::CapabilityComputeDerivativeGroupLinearNV, computeDerivativeGroupLinear, "SPV_NV_compute_shader_derivatives"},
+    {spv::CapabilityMeshShadingEXT, meshShader, "SPV_EXT_mesh_shader"},
+    {spv::CapabilityRayQueryKHR, rayQuery, "SPV_KHR_ray_query"},
+    {spv::CapabilityRayTracingKHR, rayTracingPipeline, "SPV_KHR_ray_tracing"},
+    {spv::CapabilityRayTraversalPrimitiveCullingKHR, rayTraversalPrimitiveCulling},
 });
 
 }  // namespace

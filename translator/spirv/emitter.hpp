@@ -27,7 +27,7 @@ private:
         operator std::span<const Word>() const { return {words.data(), count}; }  // NOLINT(google-explicit-constructor)
     };
     struct Declared {
-        std::array<Id, 2> variables{};  // for 32-bit and for 64-bit elements
+        std::array<Id, 5> variables{};  // by the elements that it is viewed as: see variable_of()
         Id type = 0;                    // of one descriptor
         Id image_type = 0;
         bool read = false;
@@ -72,11 +72,13 @@ private:
     // resources.cpp
     static spv::StorageClass storage_of(ir::ResourceKind kind);
     Id add_variable(spv::StorageClass storage, Id type, Id initializer = 0);
-    Id variable_of(uint32_t resource, bool wide);
-    Id descriptor_type(uint32_t resource, bool wide);
+    Id variable_of(uint32_t resource, ir::Type view);
+    Id descriptor_type(uint32_t resource, ir::Type view);
+    Number contents_of(uint32_t resource, ir::Type view) const;
     Id image_type(const ir::Resource& resource);
     // The variable, and its index if it is an array.
-    Operands descriptor_chain(ir::Value descriptor, bool wide = false);
+    Operands descriptor_chain(ir::Value descriptor, ir::Type view = ir::Type::b32);
+    Id descriptor_pointer(ir::Value descriptor);
     void mark_non_uniform(ir::Value descriptor, Id result);
     void note_write(ir::Value descriptor);
     void need_format(ir::Value image, spv::Capability without);
@@ -108,6 +110,11 @@ private:
     bool emit_lanes(const ir::Inst& inst, std::span<const ir::Value> args);
     Id subgroup(spv::Capability capability);
 
+    // rays.cpp
+    bool emit_rays(const ir::Inst& inst, std::span<const ir::Value> args);
+    Id acceleration_structure(ir::Value descriptor);
+    void emit_ray_question(const ir::Inst& inst);
+
     // entry.cpp
     void mode(spv::ExecutionMode which, Words operands = {}) {
         module.modes.put(spv::OpExecutionMode, {function, which}, operands);
@@ -130,8 +137,10 @@ private:
     std::vector<Id> varyings;
     std::vector<Id> entry_interface;
     std::vector<Word> scratch;
-    std::array<std::pair<Id, Id>, 3> unit_range{};  // 0 and 1 in each width
+    std::array<std::pair<Id, Id>, 3> unit_range{};     // 0 and 1 in each width
+    std::vector<std::pair<uint32_t, Id>> specialized;  // constants, by their numbers
     bool has_feedback = false;
+    bool has_ended = false;     // the block at hand, by an operation that ends the shader
     unsigned float_widths = 0;  // 16, 32 and 64, ored
 };
 

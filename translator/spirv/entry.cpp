@@ -41,13 +41,28 @@ void Emitter::declare_stage_modes() {
                 mode(spv::ExecutionModePostDepthCoverage);
             }
             break;
+        case Stage::mesh:
+            mode(spv::ExecutionModeOutputVertices, {modes.output_vertices});
+            mode(spv::ExecutionModeOutputPrimitivesEXT, {modes.output_primitives});
+            one_of(modes.output_primitive, {spv::ExecutionModeOutputPoints, spv::ExecutionModeOutputLinesEXT, none,
+                                            spv::ExecutionModeOutputTrianglesEXT, none});
+            [[fallthrough]];
+        case Stage::task:
+            module.need(spv::CapabilityMeshShadingEXT);
+            if (program.stage == Stage::task) module.need(Feature::taskShader);
+            [[fallthrough]];
         case Stage::compute: {
+            if (modes.derivative_groups) {
+                module.need(spv::CapabilityComputeDerivativeGroupLinearNV);
+                mode(spv::ExecutionModeDerivativeGroupLinearNV);
+            }
             const auto& size = reflection.workgroup_size = modes.workgroup_size;
             if (size[0] == 0) module.specialized_workgroup_size();
             mode(spv::ExecutionModeLocalSize, {std::max(size[0], 1U), std::max(size[1], 1U), std::max(size[2], 1U)});
             break;
         }
-        default: break;
+        case Stage::vertex: break;
+        default: module.need(spv::CapabilityRayTracingKHR); break;
     }
 }
 

@@ -24,6 +24,8 @@ Reflection Emitter::run() {
         if (current && !error.offset) error.offset = program[current].origin;
         throw;
     }
+    for (uint32_t i = 0; i < program.varyings.size(); ++i)
+        if (program.varyings[i].always) variable_of_varying(i);
     finish_resources();
     declare_entry_point();
     reflection.features = module.features;
@@ -135,12 +137,16 @@ void Emitter::emit_value(const Inst& inst, std::span<const Value> args) {
     if (inst.op == Op::StoreVariable)
         return code.put(spv::OpStore, {locals[inst.imm], id(args[0], typing.is_real_variable(inst.imm))});
     if (!emit_arithmetic(inst, args) && !emit_memory(inst, args) && !emit_varying(inst, args) &&
-        !emit_image(inst, args) && !emit_lanes(inst, args))
+        !emit_image(inst, args) && !emit_lanes(inst, args) && !emit_rays(inst, args))
         fail("internal: {} reached the emitter", info(inst.op).name);
 }
 
 void Emitter::emit_exit(BlockId id) {
     const Block& block = program.blocks[id];
+    if (std::exchange(has_ended, false)) {
+        if (block.exit != Exit::leave) fail("internal: code follows the end of the shader");
+        return;
+    }
     const auto target = [&](size_t index) { return labels[block.successors[index]]; };
     if (block.continue_target != flow::nowhere) {
         const Word control = block.hint == Hint::unroll ? spv::LoopControlUnrollMask

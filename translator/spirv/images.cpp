@@ -40,12 +40,8 @@ std::pair<spv::Op, spv::Op> opcodes(Op op, bool compares) {
 }  // namespace
 
 Id Emitter::load_descriptor(Value descriptor) {
-    const Operands chain = descriptor_chain(descriptor);
-    const Id type = resources[program[descriptor].imm].type;
-    const Id pointer = chain.count == 1
-                           ? chain.words[0]
-                           : compute(spv::OpAccessChain, module.pointer(spv::StorageClassUniformConstant, type), chain);
-    const Id loaded = compute(spv::OpLoad, type, {pointer});
+    const Id pointer = descriptor_pointer(descriptor);
+    const Id loaded = compute(spv::OpLoad, resources[program[descriptor].imm].type, {pointer});
     mark_non_uniform(descriptor, loaded);
     return loaded;
 }
@@ -154,13 +150,8 @@ bool Emitter::emit_image(const Inst& inst, std::span<const Value> args) {
         }
         case Op::ImageAtomic: {
             note_write(args[0]);
-            const Operands chain = descriptor_chain(args[0]);
-            Declared& declared = resources[program[args[0]].imm];
-            declared.read = true;
-            const Id image = chain.count == 1
-                                 ? chain.words[0]
-                                 : compute(spv::OpAccessChain,
-                                           module.pointer(spv::StorageClassUniformConstant, declared.type), chain);
+            const Id image = descriptor_pointer(args[0]);
+            resources[program[args[0]].imm].read = true;
             const Number contents = program.resource_of(args[0]).image.number;
             const Id texel = compute(spv::OpImageTexelPointer,
                                      module.pointer(spv::StorageClassImage, module.type(inst.type, contents)),

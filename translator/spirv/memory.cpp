@@ -14,14 +14,13 @@ bool Emitter::is_lone_component(Value row) const {
 Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id component) {
     const uint32_t resource = program[descriptor].imm;
     const ResourceKind kind = program.resources[resource].kind;
-    const bool wide = type == Type::b64;
-    const bool is_real = !wide && kind != ResourceKind::global && typing.is_real_resource(resource);
-    const Id pointer = module.pointer(storage_of(kind), module.type(type, number(is_real)));
+    const Id pointer = module.pointer(storage_of(kind), module.type(type, contents_of(resource, type)));
+    if (type == Type::b16 && kind != ResourceKind::shared) module.need(spv::CapabilityStorageBuffer16BitAccess);
     if (kind == ResourceKind::global) {
         module.need(spv::CapabilityPhysicalStorageBufferAddresses);
         return compute(spv::OpConvertUToPtr, pointer, {as_uint(index)});
     }
-    Operands chain = descriptor_chain(descriptor, wide);
+    Operands chain = descriptor_chain(descriptor, kind == ResourceKind::uniform_buffer ? Type::b32 : type);
     if (kind <= ResourceKind::push_constants) chain.add(module.u32(0));
     chain.add(as_uint(index));
     if (component) chain.add(component);
@@ -87,15 +86,15 @@ bool Emitter::emit_memory(const Inst& inst, std::span<const Value> args) {
         case Op::Store: {
             note_write(args[0]);
             const Type type = program[args[2]].type;
-            const bool is_real = type == Type::b32 && program.resource_of(args[0]).kind != ResourceKind::global &&
-                                 typing.is_real_resource(program[args[0]].imm);
+            const bool is_real = contents_of(program[args[0]].imm, type) == Number::real;
             code.put(spv::OpStore, {},
                      with_access({element_pointer(args[0], args[1], type), id(args[2], is_real)}, type));
             break;
         }
         case Op::Atomic: {
             note_write(args[0]);
-            const bool is_shared = program.resource_of(args[0]).kind == ResourceKind::shared;
+            const ResourceKind kind = program.resource_of(args[0]).kind;
+            const bool is_shared = kind == ResourceKind::shared || kind == ResourceKind::task_payload;
             if (inst.type == Type::b64)
                 module.need(is_shared ? Feature::shaderSharedInt64Atomics : Feature::shaderBufferInt64Atomics);
             emit_atomic(inst, element_pointer(args[0], args[1], inst.type),
@@ -103,13 +102,8 @@ bool Emitter::emit_memory(const Inst& inst, std::span<const Value> args) {
             break;
         }
         case Op::BufferWords: {
-            const Operands chain = descriptor_chain(args[0]);
-            Id buffer = chain.words[0];
-            if (chain.count > 1) {
-                const Id type = descriptor_type(program[args[0]].imm, false);
-                buffer = compute(spv::OpAccessChain, module.pointer(spv::StorageClassStorageBuffer, type), chain);
-                mark_non_uniform(args[0], buffer);
-            }
+            const Id buffer = descriptor_pointer(args[0]);
+            mark_non_uniform(args[0], buffer);
             define(spv::OpArrayLength, {buffer, 0});
             break;
         }

@@ -50,6 +50,7 @@ DescriptorType type_of_descriptor(const Resource& resource) {
             return is_buffer ? DescriptorType::uniform_texel_buffer : DescriptorType::combined_image_sampler;
         case ResourceKind::image:
             return is_buffer ? DescriptorType::storage_texel_buffer : DescriptorType::storage_image;
+        case ResourceKind::acceleration_structure: return DescriptorType::acceleration_structure;
         default: return DescriptorType::storage_buffer;
     }
 }
@@ -76,9 +77,16 @@ spv::StorageClass Emitter::storage_of(ResourceKind kind) {
         case ResourceKind::storage_buffer: return spv::StorageClassStorageBuffer;
         case ResourceKind::push_constants: return spv::StorageClassPushConstant;
         case ResourceKind::constant_data:
+        case ResourceKind::ray_query:
         case ResourceKind::scratch: return spv::StorageClassPrivate;
         case ResourceKind::shared: return spv::StorageClassWorkgroup;
         case ResourceKind::global: return spv::StorageClassPhysicalStorageBuffer;
+        case ResourceKind::task_payload: return spv::StorageClassTaskPayloadWorkgroupEXT;
+        case ResourceKind::ray_payload: return spv::StorageClassRayPayloadKHR;
+        case ResourceKind::incoming_ray_payload: return spv::StorageClassIncomingRayPayloadKHR;
+        case ResourceKind::callable_data: return spv::StorageClassCallableDataKHR;
+        case ResourceKind::incoming_callable_data: return spv::StorageClassIncomingCallableDataKHR;
+        case ResourceKind::hit_attributes: return spv::StorageClassHitAttributeKHR;
         default: return spv::StorageClassUniformConstant;
     }
 }
@@ -113,11 +121,15 @@ void Emitter::need_format(Value image, spv::Capability without) {
     if (image_format(program.resource_of(image).image.format) == spv::ImageFormatUnknown) module.need(without);
 }
 
-Id Emitter::descriptor_type(uint32_t index, bool wide) {
+Number Emitter::contents_of(uint32_t index, Type view) const {
+    return number(scalar_of(view) == Type::b32 && typing.is_real_resource(index));
+}
+
+Id Emitter::descriptor_type(uint32_t index, Type view) {
     const Resource& resource = program.resources[index];
-    const Number contents = number(!wide && typing.is_real_resource(index));
-    const uint32_t element_size = wide ? 8 : 4;
-    const auto element = [&] { return module.type(wide ? Type::b64 : Type::b32, contents); };
+    const Number contents = contents_of(index, view);
+    const uint32_t element_size = width(view) / 8 * components(view);
+    const auto element = [&] { return module.type(view, contents); };
     const uint32_t bytes = std::max({resource.size, 4 * size32(resource.data), 1U});
     const uint32_t elements = (bytes - 1) / element_size + 1;
     switch (resource.kind) {
@@ -127,6 +139,8 @@ Id Emitter::descriptor_type(uint32_t index, bool wide) {
         case ResourceKind::storage_buffer: return module.block(module.array(element(), 0, element_size), 0);
         case ResourceKind::push_constants: return module.block(module.array(element(), elements, 4), resource.binding);
         case ResourceKind::sampler: return module.type(spv::OpTypeSampler, {});
+        case ResourceKind::acceleration_structure: return module.type(spv::OpTypeAccelerationStructureKHR, {});
+        case ResourceKind::ray_query: return module.type(spv::OpTypeRayQueryKHR, {});
         case ResourceKind::texture:
         case ResourceKind::image:
         case ResourceKind::combined: {
@@ -138,16 +152,20 @@ Id Emitter::descriptor_type(uint32_t index, bool wide) {
     }
 }
 
-Id Emitter::variable_of(uint32_t index, bool wide) {
+// A storage buffer has a variable for each view: numbers of 16, 32 or 64 bits, and vectors of two or four words.
+Id Emitter::variable_of(uint32_t index, Type view) {
     Declared& declared = resources[index];
-    if (declared.variables[wide]) return declared.variables[wide];
+    Id& variable = declared.variables[components(view) > 1 ? 2 + components(view) / 2 : width(view) / 32];
+    if (variable) return variable;
     const Resource& resource = program.resources[index];
-    Id type = declared.type = descriptor_type(index, wide);
+    Id type = declared.type = descriptor_type(index, view);
     if (resource.count == 0) module.need(spv::CapabilityRuntimeDescriptorArray);
     if (resource.count != 1) type = module.array(type, resource.count);
 
     Id contents = 0;
-    if (!resource.data.empty()) {
+    if (!resource.data.empty() && std::ranges::max(resource.data) == 0) {
+        contents = module.global(spv::OpConstantNull, type, {});
+    } else if (!resource.data.empty()) {
         std::vector<uint32_t> words = resource.data;
         words.resize(std::max<size_t>(words.size(), (resource.size + 3) / 4));
         std::vector<std::pair<uint32_t, Id>> distinct;
@@ -160,7 +178,7 @@ Id Emitter::variable_of(uint32_t index, bool wide) {
         }
         contents = module.global(spv::OpConstantComposite, type, words);
     }
-    const Id variable = declared.variables[wide] = add_variable(storage_of(resource.kind), type, contents);
+    variable = add_variable(storage_of(resource.kind), type, contents);
     if (!is_bound(resource)) return variable;
     if (resource.set >= module.host.descriptor_sets)
         fail("the shader needs descriptor set {}, and the device has only {} sets", resource.set,
@@ -170,16 +188,25 @@ Id Emitter::variable_of(uint32_t index, bool wide) {
     return variable;
 }
 
-Emitter::Operands Emitter::descriptor_chain(Value descriptor, bool wide) {
+Emitter::Operands Emitter::descriptor_chain(Value descriptor, Type view) {
     const Inst& inst = program[descriptor];
-    Operands chain{variable_of(inst.imm, wide)};
+    Operands chain{variable_of(inst.imm, view)};
     if (program.resources[inst.imm].count == 1) return chain;
     chain.add(as_uint(inst.args[0]));
     const auto type = static_cast<size_t>(type_of_descriptor(program.resources[inst.imm]));
-    if (program.is(inst.args[0], Op::Const) || type >= indexing.size()) return chain;
+    if (program.is(inst.args[0], Op::Const) || type >= indexing.size() || !is_bound(program.resources[inst.imm]))
+        return chain;
     module.need(indexing[type].first);
     if (inst.flags & flag::non_uniform) module.need(indexing[type].second);
     return chain;
+}
+
+Id Emitter::descriptor_pointer(Value descriptor) {
+    const Operands chain = descriptor_chain(descriptor);
+    if (chain.count == 1) return chain.words[0];
+    const uint32_t index = program[descriptor].imm;
+    const Id type = module.pointer(storage_of(program.resources[index].kind), descriptor_type(index, Type::b32));
+    return compute(spv::OpAccessChain, type, chain);
 }
 
 void Emitter::mark_non_uniform(Value descriptor, Id result) {
@@ -223,6 +250,8 @@ void Emitter::finish_resources() {
             if (!declared.written) module.decorate(variable, spv::DecorationNonWritable);
             if (resource.kind == ResourceKind::image && !declared.read)
                 module.decorate(variable, spv::DecorationNonReadable);
+            if (declared.written && std::ranges::count(declared.variables, 0U) + 1 < std::ssize(declared.variables))
+                module.decorate(variable, spv::DecorationAliased);
             if (resource.coherent) module.decorate(variable, spv::DecorationCoherent);
         }
     }

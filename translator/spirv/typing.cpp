@@ -1,5 +1,7 @@
 #include "spirv/typing.hpp"
 
+#include "ir/rays.hpp"
+
 namespace dragoman::spirv {
 
 using namespace ir;
@@ -50,9 +52,13 @@ uint32_t Typing::declared(const Inst& inst) const {
         return resource.image.number == Number::real && inst.op != Op::ImageAtomic && !(inst.flags & flag::residency)
                    ? real
                    : integer;
-    const bool is_wide =
-        inst.type == Type::b64 || (inst.op == Op::Store && program_[program_.operands(inst)[2]].type == Type::b64);
-    return is_wide || resource.kind == ResourceKind::global ? integer : first_resource + program_[first].imm;
+    if (inst.op == Op::QueryGet)
+        return number_of(static_cast<RayProperty>(inst.imm & 0xff)) == Number::real ? real : integer;
+    // What is handed to another shader must have the same type there.
+    const Type moved = inst.op == Op::Store ? program_[program_.operands(inst)[2]].type : inst.type;
+    return scalar_of(moved) != Type::b32 || resource.kind >= ResourceKind::global
+               ? integer
+               : first_resource + program_[first].imm;
 }
 
 uint32_t Typing::result_node(const Inst& inst) {

@@ -34,8 +34,10 @@ void Emitter::decorate_builtin(Id variable, const Varying& varying) {
             if (stage == Stage::fragment) module.need(spv::CapabilityGeometry);
             break;
         case Builtin::Layer:
+            if (stage == Stage::mesh) break;
             return module.need(is_before_geometry ? spv::CapabilityShaderLayer : spv::CapabilityGeometry);
         case Builtin::ViewportIndex:
+            if (stage == Stage::mesh) break;
             return module.need(is_before_geometry ? spv::CapabilityShaderViewportIndex : spv::CapabilityMultiViewport);
         case Builtin::SampleId:
         case Builtin::SamplePosition: return module.need(spv::CapabilitySampleRateShading);
@@ -49,7 +51,18 @@ void Emitter::decorate_builtin(Id variable, const Varying& varying) {
             return module.need(spv::CapabilityStencilExportEXT);
         case Builtin::SubgroupSize:
         case Builtin::SubgroupId:
-        case Builtin::SubgroupLocalInvocationId: return module.need(spv::CapabilityGroupNonUniform);
+        case Builtin::SubgroupLocalInvocationId:
+            // A call may move a ray's shader to another lane.
+            if (stage >= Stage::ray_generation) module.decorate(variable, spv::DecorationVolatile);
+            return module.need(spv::CapabilityGroupNonUniform);
+        case Builtin::RayTmaxKHR:
+            if (stage == Stage::intersection) module.decorate(variable, spv::DecorationVolatile);
+            break;
+        case Builtin::FullyCoveredEXT: return module.need(spv::CapabilityFragmentFullyCoveredEXT);
+        case Builtin::BaryCoordKHR:
+        case Builtin::BaryCoordNoPerspKHR: return module.need(spv::CapabilityFragmentBarycentricKHR);
+        case Builtin::ShadingRateKHR:
+        case Builtin::PrimitiveShadingRateKHR: return module.need(spv::CapabilityFragmentShadingRateKHR);
         default: break;
     }
 }
@@ -58,8 +71,9 @@ Id Emitter::variable_of_varying(uint32_t index) {
     if (varyings[index]) return varyings[index];
     const Varying& varying = program.varyings[index];
     Id type = module.type(varying.type, varying.number);
+    const bool is_matrix = varying.builtin == Builtin::ObjectToWorldKHR || varying.builtin == Builtin::WorldToObjectKHR;
     for (const uint32_t length : {varying.elements, varying.vertices})
-        if (length) type = module.array(type, length);
+        if (length) type = is_matrix ? module.type(spv::OpTypeMatrix, {type, length}) : module.array(type, length);
     if (scalar_of(varying.type) == Type::b16) module.need(spv::CapabilityStorageInputOutput16);
     const Id variable = varyings[index] =
         add_variable(varying.output ? spv::StorageClassOutput : spv::StorageClassInput, type);
@@ -78,7 +92,14 @@ Id Emitter::variable_of_varying(uint32_t index) {
                     {varying.location + i, varying.component, components(varying.type), varying.number, varying.patch});
     }
     if (varying.patch) decorate(spv::DecorationPatch);
-    if (program.stage == Stage::fragment && !varying.output && varying.type != Type::b1) {
+    if (varying.per_primitive) {
+        module.need(spv::CapabilityMeshShadingEXT);
+        decorate(spv::DecorationPerPrimitiveEXT);
+    }
+    if (program.stage == Stage::fragment && varying.vertices) {
+        module.need(spv::CapabilityFragmentBarycentricKHR);
+        decorate(spv::DecorationPerVertexKHR);
+    } else if (program.stage == Stage::fragment && !varying.output && varying.type != Type::b1) {
         if (varying.interpolation == Interpolation::flat || varying.number != Number::real) {
             decorate(spv::DecorationFlat);
         } else if (varying.interpolation == Interpolation::linear) {
@@ -143,6 +164,7 @@ bool Emitter::emit_varying(const Inst& inst, std::span<const Value> args) {
                 break;
             }
             [[fallthrough]];
+        case Op::ReloadInput:
         case Op::LoadOutput:
             define_as(program.varyings[inst.imm].number, spv::OpLoad,
                       Operands{varying_pointer(inst.imm, args[0], args[1], {})});
@@ -160,6 +182,23 @@ bool Emitter::emit_varying(const Inst& inst, std::span<const Value> args) {
             module.need(spv::CapabilityDemoteToHelperInvocation);
             code.put(spv::OpDemoteToHelperInvocation, {});
             break;
+        case Op::BeginInterlock: {
+            const bool by_sample = program.modes.per_sample;
+            module.need(by_sample ? spv::CapabilityFragmentShaderSampleInterlockEXT
+                                  : spv::CapabilityFragmentShaderPixelInterlockEXT);
+            mode(by_sample ? spv::ExecutionModeSampleInterlockOrderedEXT : spv::ExecutionModePixelInterlockOrderedEXT);
+            code.put(spv::OpBeginInvocationInterlockEXT, {});
+            break;
+        }
+        case Op::EndInterlock: code.put(spv::OpEndInvocationInterlockEXT, {}); break;
+        case Op::SetMeshOutputs: code.put(spv::OpSetMeshOutputsEXT, {as_uint(args[0]), as_uint(args[1])}); break;
+        case Op::EmitMeshTasks: {
+            Operands operands{as_uint(args[0]), as_uint(args[1]), as_uint(args[2])};
+            if (args[3]) operands.add(descriptor_pointer(args[3]));
+            code.put(spv::OpEmitMeshTasksEXT, {}, operands);
+            has_ended = true;
+            break;
+        }
         case Op::IsHelper:
             module.need(spv::CapabilityDemoteToHelperInvocation);
             define(spv::OpIsHelperInvocationEXT, {});
