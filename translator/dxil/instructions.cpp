@@ -1,0 +1,213 @@
+// LLVM's own arithmetic, under Direct3D's rules, and its instructions on aggregates.
+#include "dxil/bitstream.hpp"
+#include "dxil/lifter.hpp"
+#include "ir/floats.hpp"
+
+namespace dragoman::dxil {
+namespace {
+
+constexpr unsigned first_integer_predicate = 32;
+
+Ref real_binary(Lifter& l, Binary kind, Ref x, Ref y) {
+    const ir::Flags flags = l.float_flags(x.type());
+    switch (kind) {
+        case Binary::add: return l.b(Op::FAdd, {x, y}, flags);
+        case Binary::sub: {
+            const uint64_t minus_zero = uint64_t{1} << (ir::width(x.type()) - 1);
+            if (x.constant() == minus_zero && !(flags & ir::flag::flush)) return l.b(Op::FNeg, {y});
+            return l.b(Op::FSub, {x, y}, flags);
+        }
+        case Binary::mul: return l.b(Op::FMul, {x, y}, flags);
+        case Binary::sdiv: return l.b(Op::FDiv, {x, y}, flags);
+        case Binary::srem: return l.b(Op::FRem, {x, y}, flags);
+        default: Lifter::mistyped();
+    }
+}
+
+Ref integer_binary(Binary kind, Ref x, Ref y) {
+    const unsigned last_bit = ir::width(x.type()) - 1;
+    switch (kind) {
+        case Binary::add: return x + y;
+        case Binary::sub: return x - y;
+        case Binary::mul: return x * y;
+        case Binary::udiv: return divide_unsigned(Op::UDiv, x, y);
+        case Binary::sdiv: return x.with(Op::SDiv, y);
+        case Binary::urem: return divide_unsigned(Op::URem, x, y);
+        case Binary::srem: return x.with(Op::SRem, y);
+        case Binary::shl: return x << (y & last_bit);
+        case Binary::lshr: return x >> (y & last_bit);
+        case Binary::ashr: return x.sar(y & last_bit);
+        case Binary::bit_and: return x & y;
+        case Binary::bit_or: return x | y;
+        default: return x ^ y;
+    }
+}
+
+Ref binary(Lifter& l, const Type& type, Ref x, Ref y) {
+    const auto kind = static_cast<Binary>(l.instruction->detail);
+    if (x.type() == b1 && type.kind == Type::Kind::real) Lifter::mistyped();
+    if (type.kind == Type::Kind::real) return real_binary(l, kind, x, y);
+    if (x.type() != b1 || kind >= Binary::bit_and) return integer_binary(kind, x, y);
+    if (kind > Binary::mul) fail("DXIL has no division or shift of booleans");
+    return kind == Binary::mul ? x & y : x ^ y;
+}
+
+Ref compare(Lifter& l, Ref x, Ref y) {
+    const unsigned predicate = l.instruction->detail;
+    if (predicate < 16) {
+        // LLVM's four bits are: equal, greater, less, unordered.
+        if (predicate == 0 || predicate == 15) return l.b.boolean(predicate != 0);
+        if (x.type() == b1) Lifter::mistyped();
+        return l.b.fcmp((predicate & 3) << 1 | (predicate >> 2 & 1) | (predicate & ir::unordered), x, y,
+                        l.float_flags(x.type()) & ir::flag::flush);
+    }
+    constexpr uint32_t orders[] = {ir::greater, ir::greater | ir::equal, ir::less, ir::less | ir::equal};
+    const unsigned which = predicate - first_integer_predicate;
+    if (which >= 10) corrupt("there is no such comparison");
+    const bool is_signed = which >= 6;
+    if (x.type() == b1 && which < 2) return which == 0 ? ~(x ^ y) : x ^ y;
+    if (x.type() == b1) x = x.resize(b32, is_signed), y = y.resize(b32, is_signed);
+    if (which < 2) return which == 0 ? x.eq(y) : x.ne(y);
+    return x.compare(orders[(which - 2) % 4] | (is_signed ? ir::is_signed : 0U), y);
+}
+
+Ref cast(Lifter& l, const Type& type, Ref x) {
+    const auto kind = static_cast<Cast>(l.instruction->detail);
+    const ir::Type to = l.scalar_type(type);
+    const bool is_signed = kind == Cast::sext || kind == Cast::fptosi || kind == Cast::sitofp;
+    switch (kind) {
+        case Cast::trunc:
+        case Cast::zext:
+        case Cast::sext: return x.resize(to, is_signed);
+        case Cast::fptoui:
+        case Cast::fptosi:
+            if (x.type() == b1) Lifter::mistyped();
+            return ir::to_integer(x, to == b1 ? b32 : to, is_signed).resize(to);
+        case Cast::uitofp:
+        case Cast::sitofp:
+            if (to == b1) Lifter::mistyped();
+            if (x.type() == b1) return x.pick(l.b.real(to, is_signed ? -1 : 1), 0);
+            return l.b.emit(is_signed ? Op::SToF : Op::UToF, to, {x});
+        case Cast::fptrunc:
+        case Cast::fpext:
+            if (to == b1 || x.type() == b1) Lifter::mistyped();
+            return x.type() == to ? x : l.b.emit(Op::FConvert, to, {x});
+        case Cast::bitcast: return x;
+        default: fail("DXIL has no casts between pointers and integers");
+    }
+}
+
+// `operand(n)` gives a scalar, or the same member of each vector.
+template <class Operand>
+Ref compute(Lifter& l, const Type& type, const Operand& operand) {
+    const Ref x = operand(0);
+    switch (l.instruction->code) {
+        case Code::binary: return binary(l, type, x, l.typed(operand(1), x.type()));
+        case Code::compare: return compare(l, x, l.typed(operand(1), x.type()));
+        case Code::cast: return cast(l, type, x);
+        default: {
+            const Ref if_true = operand(1);
+            return l.b.select(l.typed(x, b1), if_true, l.typed(operand(2), if_true.type()));
+        }
+    }
+}
+
+void compute_composite(Lifter& l, const Type& type) {
+    const Code code = l.instruction->code;
+    if (code == Code::cast && type.kind == Type::Kind::pointer)
+        return l.give(l.get(l.operands[0], Slot::Kind::pointer));
+    if (code == Code::select && l.get(l.operands[1]).kind >= Slot::Kind::pointer) {
+        Slot chosen = l.get(l.operands[1]);
+        const Slot other = l.get(l.operands[2], chosen.kind);
+        if (chosen.object != other.object) fail("a choice between different resources or variables is not allowed");
+        chosen.non_uniform |= other.non_uniform;
+        chosen.value = l.b.select(l.arg(0, b1), l.use(chosen.value), l.use(other.value));
+        return l.give(chosen);
+    }
+    if (code != Code::select &&
+        (type.kind != Type::Kind::vector || l.module.type_of(l.operands[0]).leaves != type.leaves))
+        Lifter::mistyped();
+    const Slot result = l.new_aggregate(type.leaves);
+    for (uint32_t member = 0; member < type.leaves; ++member) {
+        const Ref value = compute(l, code == Code::select ? type : l.module.types[type.element], [&](size_t index) {
+            return l.leaf(l.operands[index], l.module.type_of(l.operands[index]).bits != 0 ? 0 : member);
+        });
+        l.leaves[result.object + member] = value;
+    }
+    l.give(result);
+}
+
+// Where the member that a list of indices names begins, among the leaves.
+uint32_t first_leaf(Lifter& l, uint32_t type, std::span<const uint32_t> indices) {
+    const Module& module = l.module;
+    uint64_t first = 0;
+    for (const uint32_t index : indices) {
+        const Type& whole = module.types[type];
+        type = module.member_type(type, index);
+        if (whole.kind != Type::Kind::structure) {
+            if (index >= whole.length) corrupt("an array has no such member");
+            first += uint64_t{index} * module.types[type].leaves;
+            continue;
+        }
+        l.spend(index);
+        for (const uint32_t member : module.list(whole.members).first(index)) first += module.types[member].leaves;
+    }
+    return static_cast<uint32_t>(first);
+}
+
+}  // namespace
+
+Ref divide_unsigned(Op op, Ref dividend, Ref divisor) {
+    const Ref result = dividend.with(op, divisor);
+    if (divisor.constant().value_or(0) != 0) return result;
+    return divisor.eq(0).pick(low_mask(ir::width(result.type())), result);
+}
+
+void lift_arithmetic(Lifter& l) {
+    const Type& type = l.module.type_of(l.instruction->result);
+    if (type.bits == 0) return compute_composite(l, type);
+    l.give(compute(l, type, [&](size_t index) { return l.arg(index); }));
+}
+
+void lift_aggregate(Lifter& l) {
+    const Code code = l.instruction->code;
+    const uint32_t whole = l.operands[0];
+    const uint32_t whole_type = l.module.values[whole].type;
+    const uint32_t length = l.module.types[whole_type].leaves;
+    const Type& type = l.result_type();
+    if (code == Code::extract_value && type.bits != 0)
+        return l.give(l.leaf(whole, first_leaf(l, whole_type, l.operands.subspan(1))));
+    if (code == Code::extract_element) {
+        const Ref index = l.number(1);
+        l.spend(length);
+        Ref chosen = l.leaf(whole, 0);
+        for (uint32_t i = 1; i < length; ++i)
+            chosen = index.eq(i).pick(l.typed(l.leaf(whole, i), chosen.type()), chosen);
+        return l.give(chosen);
+    }
+
+    const Slot result = l.new_aggregate(type.leaves);
+    const uint32_t first = code == Code::extract_value  ? first_leaf(l, whole_type, l.operands.subspan(1))
+                           : code == Code::insert_value ? first_leaf(l, whole_type, l.operands.subspan(2))
+                                                        : 0;
+    for (uint32_t i = 0; i < type.leaves; ++i) {
+        Ref member;
+        if (code == Code::extract_value) {
+            member = l.leaf(whole, first + i);
+        } else if (code == Code::insert_value) {
+            const bool is_new = i - first < l.module.type_of(l.operands[1]).leaves;
+            member = is_new ? l.leaf(l.operands[1], i - first) : l.leaf(whole, i);
+        } else if (code == Code::insert_element) {
+            const Ref old = l.leaf(whole, i);
+            const Ref inserted = l.arg(1, old.type());
+            member = l.number(2).eq(i).pick(inserted, old);
+        } else {
+            const auto source = static_cast<uint32_t>(l.leaf(l.operands[2], i).constant().value_or(none));
+            member = source < length ? l.leaf(whole, source) : l.leaf(l.operands[1], source - length);
+        }
+        l.leaves[result.object + i] = member;
+    }
+    l.give(result);
+}
+
+}  // namespace dragoman::dxil
