@@ -12,6 +12,8 @@ const Signatures::Port& Signatures::port(Side side) const {
     const std::vector<Port>& ports = ports_[static_cast<size_t>(side)];
     const uint32_t id = l_.literal(0);
     if (id >= ports.size()) fail("the signature has no element {}", id);
+    if (ports[id].varying == none && ports[id].element->start_row == none)
+        fail("the element {} has no place in its signature", printable(ports[id].element->semantic));
     l_.literal(2, ports[id].element->columns - 1);
     return ports[id];
 }
@@ -125,7 +127,7 @@ void Signatures::pass_through() {
     for (size_t id = 0; id < outputs.size(); ++id) {
         const Element& element = *outputs[id].element;
         if (id >= inputs.size() || inputs[id].element->rows != element.rows ||
-            inputs[id].element->columns != element.columns)
+            inputs[id].element->columns != element.columns || inputs[id].varying == none || outputs[id].varying == none)
             fail("a hull shader without a function for its control points must have outputs like its inputs");
         for (uint32_t index = 0; index < element.rows; ++index) {
             pending_ = {&outputs[id], point, l_.b.u32(index)};

@@ -206,8 +206,9 @@ void Signatures::declare(Side side, const std::vector<Element>& elements) {
             declare_builtin(side, which, port);
             if (is_relayed(element.system_value) && (kind == ShaderKind::vertex || kind == ShaderKind::domain))
                 port.mirrors.push_back({program.add(user_varying(side, elements, element)), 0, 0});
-        } else if (const ir::Varying varying = user_varying(side, elements, element); varying.blend_index <= 1) {
-            port.varying = program.add(varying);
+        } else if (element.start_row != none) {
+            const ir::Varying varying = user_varying(side, elements, element);
+            if (varying.blend_index <= 1) port.varying = program.add(varying);
         }
     }
 }
@@ -218,7 +219,7 @@ void Signatures::capture(const Settings::Capture& capture, uint32_t& free_locati
     for (Port& port : ports_[static_cast<size_t>(Side::output)]) {
         const Element& element = *port.element;
         const std::optional<uint32_t> row = row_named(element, capture.semantic);
-        if (!row || element.stream != capture.stream) continue;
+        if (!row || element.stream != capture.stream || port.varying == none) continue;
         const uint32_t count = capture.components != 0 ? capture.components : element.columns - capture.component;
         if (capture.component >= element.columns || capture.component + count > element.columns ||
             capture.offset + 4 * count > capture.stride)
