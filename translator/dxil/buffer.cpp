@@ -50,15 +50,34 @@ public:
         return (low >> ((offset_ + byte) & 2) * 8).resize(b16);
     }
 
-    void store(const Type& type, uint32_t index, Ref value, bool is_signed) {
+    void store(const Type& type, uint32_t index, Ref value) {
         const unsigned size = size_of(type);
         const uint32_t byte = index * size;
         if (size == 2) {
             l_.b.emit(Op::Store, ir::Type::none, {memory_.descriptor, position(byte, 2), value});
             return;
         }
-        store_word(byte, size == 8 ? value.half(0) : l_.widen(value, type, is_signed));
+        store_word(byte, size == 8 ? value.half(0) : l_.widen(value, type, false));
         if (size == 8) store_word(byte + 4, value.half(1));
+    }
+
+    // How many of the words that `mask` names can move as one vector, or 0. It lies within an element, so it is as
+    // much in or out of range as each of them.
+    unsigned vector_length(const Type& type, uint32_t mask, bool exactly) const {
+        if (type.bits != 32 || !element_ || std::popcount(mask) < 2 || !offset_.constant()) return 0;
+        const unsigned length = mask == 3 ? 2 : 4;
+        const uint64_t first = *offset_.constant();
+        const bool aligned = words_each_ % length == 0 && first % (4 * length) == 0 && first / 4 < words_each_;
+        return aligned && (!exactly || mask == low_mask(length)) ? length : 0;
+    }
+
+    Ref load_vector(unsigned length) {
+        return l_.b.emit(Op::Load, ir::vector_of(b32, length), {memory_.descriptor, position(0, 4 * length)});
+    }
+
+    void store_vector(Ref value) {
+        l_.b.emit(Op::Store, ir::Type::none,
+                  {memory_.descriptor, position(0, 4 * ir::components(value.type())), value});
     }
 
     Ref atomic(ir::AtomicOp op, Ref value, ir::Value comparand) {
@@ -137,8 +156,13 @@ void load(Lifter& l) {
     const uint32_t mask = l.opcode == Opcode::RawBufferLoad ? l.literal(3) : 15;
     const Type& type = l.overload();
     std::array<ir::Value, 5> members;
+    uint32_t wanted = 0;
+    for (uint32_t i = 0; i < 4; ++i) wanted |= l.wants(i) ? mask & 1U << i : 0;
+    const unsigned length = access.vector_length(type, wanted, false);
+    const Ref whole = length != 0 ? access.load_vector(length) : Ref{};
     for (uint32_t i = 0; i < 4; ++i)
-        if (l.wants(i)) members[i] = mask >> i & 1 ? access.load(type, i) : l.b.undef(l.scalar_type(type));
+        if (l.wants(i))
+            members[i] = !(mask >> i & 1) ? l.b.undef(l.scalar_type(type)) : whole ? whole[i] : access.load(type, i);
     if (l.wants(4)) members[4] = l.b.u32(1);  // fully mapped
     l.give(members);
 }
@@ -148,10 +172,12 @@ void store(Lifter& l) {
     const Slot handle = l.bindings.handle(0);
     if (l.bindings.type(handle).shape == Shape::typed_buffer) return store_texel(l, handle, l.word(1), first_value);
     Access access = Access::untyped(l, handle, Use::write, 1);
-    const uint32_t mask = l.literal(7);
+    const uint32_t mask = l.literal(7, 15);
+    if (const unsigned length = access.vector_length(l.module.type_of(l.operands[first_value]), mask, true))
+        return access.store_vector(l.words(first_value, length));
     for (uint32_t i = 0; i < 4; ++i)
         if (mask >> i & 1 && l.given(first_value + i))
-            access.store(l.module.type_of(l.operands[first_value + i]), i, l.number(first_value + i), false);
+            access.store(l.module.type_of(l.operands[first_value + i]), i, l.number(first_value + i));
 }
 
 void atomic(Lifter& l) {

@@ -88,7 +88,11 @@ Ref compute(Lifter& l) {
         case Opcode::DerivCoarseY: return derivative(l, x, true, false);
         case Opcode::DerivFineX: return derivative(l, x, false, true);
         case Opcode::DerivFineY: return derivative(l, x, true, true);
-        case Opcode::LegacyF32ToF16: return ir::to_half(l.typed(x, b32), ir::flag::to_zero);
+        case Opcode::LegacyF32ToF16:
+            // Direct3D asks for rounding toward zero, which costs some twenty instructions, and GPUs differ in it.
+            if (l.shader.host.exact_floats == ExactFloats::always)
+                return ir::to_half(l.typed(x, b32), ir::flag::to_zero);
+            return b.emit(Op::PackHalves, b32, {b.vector({l.typed(x, b32), b.f32(0)})});
         case Opcode::LegacyF16ToF32: return ir::from_half(l.typed(x, b32));
         case Opcode::LegacyDoubleToFloat: return b.emit(Op::FConvert, b32, {l.typed(x, b64)});
         case Opcode::LegacyDoubleToSInt32: return ir::to_integer(x, b32, true);

@@ -3,9 +3,9 @@
 // Direct3D leaves a pixel shader's helper lanes out of wave operations, and Vulkan may count them in, so they are made
 // neutral here. A helper gets the other lanes' result; where only helpers are left, one that lets it leave its loop.
 #include <algorithm>
-#include <limits>
 
 #include "dxil/lifter.hpp"
+#include "ir/lanes.hpp"
 
 namespace dragoman::dxil {
 namespace {
@@ -71,25 +71,11 @@ private:
         return sum;
     }
 
-    Ref neutral(Combine combine, ir::Type type, bool is_real) {
-        constexpr double infinity = std::numeric_limits<double>::infinity();
-        const unsigned width = ir::width(type);
-        switch (combine) {
-            case Combine::add: return b_.constant(type, 0);
-            case Combine::multiply: return is_real ? b_.real(type, 1) : b_.constant(type, 1);
-            case Combine::umin: return is_real ? b_.real(type, infinity) : b_.constant(type, low_mask(width));
-            case Combine::umax: return is_real ? b_.real(type, -infinity) : b_.constant(type, 0);
-            case Combine::smin: return b_.constant(type, low_mask(width - 1));
-            case Combine::smax: return b_.constant(type, uint64_t{1} << (width - 1));
-            default: return b_.constant(type, combine == Combine::bit_and ? low_mask(width) : 0);
-        }
-    }
-
     Ref reduce(Combine combine, Scan scan, Ref takes_part) {
         const bool is_real = l_.module.type_of(l_.operands[0]).kind == Type::Kind::real;
         const Ref value = combine >= Combine::bit_and ? l_.arg(0) : l_.number(0);
         if (is_real && combine >= Combine::bit_and) Lifter::mistyped();
-        const Ref share = (takes_part & counts_).pick(value, neutral(combine, value.type(), is_real));
+        const Ref share = (takes_part & counts_).pick(value, ir::neutral(b_, combine, value.type(), is_real));
         return b_.emit(is_real ? Op::FReduce : Op::IReduce, value.type(), {share}, ir::reduction(combine, scan));
     }
 
@@ -126,7 +112,12 @@ private:
                 return alone | first.eq(lane());
             }
             case Opcode::WaveGetLaneIndex: return lane();
-            case Opcode::WaveGetLaneCount: return b_.input(ir::Builtin::SubgroupSize);
+            case Opcode::WaveGetLaneCount: {
+                constexpr uint32_t smallest_wave = 4;
+                const bool has_subgroups =
+                    l_.shader.host.subgroup_stages >> static_cast<unsigned>(b_.program.stage) & 1;
+                return has_subgroups ? b_.input(ir::Builtin::SubgroupSize) : b_.u32(smallest_wave);
+            }
             case Opcode::WaveAnyTrue: return b_(Op::Any, {l_.arg(0, b1) & counts_});
             case Opcode::WaveAllTrue: return all(l_.arg(0, b1));
             case Opcode::WaveActiveAllEqual: {

@@ -17,6 +17,12 @@ void prune(ir::Program& program);
 // Makes loops of the atomic operations that Vulkan lacks.
 void expand_atomics(ir::Builder& b);
 
+// Makes loops of the accesses through non-uniform descriptors that the host cannot index so.
+void serialize_descriptors(ir::Builder& b, const Host& host);
+
+// Makes each invocation a wave, in the stages before the rasterizer that have no subgroups on the host.
+void isolate_lanes(ir::Builder& b, const Host& host);
+
 // Puts the guest's wave onto the host's subgroup.
 void fit_lanes(ir::Builder& b, const Host& host);
 

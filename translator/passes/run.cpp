@@ -9,7 +9,9 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("simplify");
     expand_atomics(b);
     after("expand_atomics");
+    isolate_lanes(b, host);
     fit_lanes(b, host);
+    serialize_descriptors(b, host);
     after("fit_lanes");
     fit_floats(b, host);
     after("fit_floats");

@@ -34,7 +34,16 @@ private:
         bool written = false;
     };
 
+    // A pointer or a loaded descriptor that later instructions can use again.
+    struct Reusable {
+        std::array<Word, 4> key{};
+        ir::BlockId block = 0;
+        Id id = 0;
+    };
+
     // function.cpp: blocks and values.
+    // The place for the result of that key, which is 0 unless one that was made before can be used here.
+    Id& reusable(const std::array<Word, 4>& key, bool across_blocks);
     static Number number(bool is_real) { return is_real ? Number::real : Number::uint; }
     Id id(ir::Value value, bool is_real) {
         const Id known = ids[value.id][is_real];
@@ -137,6 +146,7 @@ private:
     std::vector<Id> varyings;
     std::vector<Id> entry_interface;
     std::vector<Word> scratch;
+    std::array<Reusable, 64> recent{};
     std::array<std::pair<Id, Id>, 3> unit_range{};     // 0 and 1 in each width
     std::vector<std::pair<uint32_t, Id>> specialized;  // constants, by their numbers
     bool has_feedback = false;

@@ -41,6 +41,14 @@ Id Emitter::new_id(Value value, bool is_real) {
                is_constant ? module.constant(inst.type, number(is_real), inst.constant()) : module.fresh();
 }
 
+Id& Emitter::reusable(const std::array<Word, 4>& key, bool across_blocks) {
+    Reusable& entry = recent[(key[0] * 7 + key[1] + key[3]) % recent.size()];
+    const BlockId here = program[current].block;
+    if (entry.key != key || (across_blocks ? !program.dominators.dominates(entry.block, here) : entry.block != here))
+        entry = {key, here, 0};
+    return entry.id;
+}
+
 Id Emitter::as(Value value, Number wanted) {
     const Id plain = id(value, wanted == Number::real);
     return wanted == Number::sint ? compute(spv::OpBitcast, module.type(program[value].type, wanted), {plain}) : plain;

@@ -12,19 +12,21 @@ bool Emitter::is_lone_component(Value row) const {
 }
 
 Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id component) {
+    Id& result = reusable({descriptor.id, index.id, static_cast<Word>(type), component}, true);
+    if (result) return result;
     const uint32_t resource = program[descriptor].imm;
     const ResourceKind kind = program.resources[resource].kind;
     const Id pointer = module.pointer(storage_of(kind), module.type(type, contents_of(resource, type)));
     if (type == Type::b16 && kind != ResourceKind::shared) module.need(spv::CapabilityStorageBuffer16BitAccess);
     if (kind == ResourceKind::global) {
         module.need(spv::CapabilityPhysicalStorageBufferAddresses);
-        return compute(spv::OpConvertUToPtr, pointer, {as_uint(index)});
+        return result = compute(spv::OpConvertUToPtr, pointer, {as_uint(index)});
     }
     Operands chain = descriptor_chain(descriptor, kind == ResourceKind::uniform_buffer ? Type::b32 : type);
     if (kind <= ResourceKind::push_constants) chain.add(module.u32(0));
     chain.add(as_uint(index));
     if (component) chain.add(component);
-    const Id result = compute(spv::OpAccessChain, pointer, chain);
+    result = compute(spv::OpAccessChain, pointer, chain);
     mark_non_uniform(descriptor, result);
     return result;
 }

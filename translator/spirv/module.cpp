@@ -60,9 +60,9 @@ Id Module::block(Id member, uint32_t offset) {
 }
 
 Id Module::u32(uint32_t number) {
-    if (number >= small_numbers_.size()) return global(spv::OpConstant, uint_type(), {number});
-    if (!small_numbers_[number]) small_numbers_[number] = global(spv::OpConstant, uint_type(), {number});
-    return small_numbers_[number];
+    auto& [known, id] = numbers_[number < 128 ? number : 128 + number % 61];
+    if (!id || known != number) id = global(spv::OpConstant, uint_type(), {known = number});
+    return id;
 }
 
 Id Module::constant(Type of, Number number, uint64_t bits) {

@@ -85,7 +85,7 @@ private:
     std::vector<spv::Capability> capabilities_;
     std::vector<std::string_view> extensions_;
     std::array<std::array<Id, 32>, 3> plain_types_{};
-    std::array<Id, 256> small_numbers_{};
+    std::array<std::pair<uint32_t, Id>, 128 + 61> numbers_{};  // all small ones, and the latest of the others
     std::vector<Cached> types_;
     Section source_;
     std::vector<SourceLines> source_lines_;

@@ -1,0 +1,72 @@
+// Where the host cannot take a descriptor's index that differs between lanes, the access is repeated: each time round,
+// the lanes that have the first lane's index make it and leave.
+#include <algorithm>
+
+#include "passes/passes.hpp"
+
+namespace dragoman::passes {
+namespace {
+
+using namespace ir;
+
+Feature feature_for(const Resource& resource) {
+    const bool of_texels = resource.image.dim == Dim::buffer;
+    switch (resource.kind) {
+        case ResourceKind::uniform_buffer: return Feature::shaderUniformBufferArrayNonUniformIndexing;
+        case ResourceKind::storage_buffer: return Feature::shaderStorageBufferArrayNonUniformIndexing;
+        case ResourceKind::image:
+            return of_texels ? Feature::shaderStorageTexelBufferArrayNonUniformIndexing
+                             : Feature::shaderStorageImageArrayNonUniformIndexing;
+        default:
+            return of_texels ? Feature::shaderUniformTexelBufferArrayNonUniformIndexing
+                             : Feature::shaderSampledImageArrayNonUniformIndexing;
+    }
+}
+
+}  // namespace
+
+void serialize_descriptors(Builder& b, const Host& host) {
+    Program& program = b.program;
+    const auto is_beyond = [&](const Resource& resource) {
+        return resource.count != 1 && resource.kind <= ResourceKind::image && !host.has(feature_for(resource));
+    };
+    if (std::ranges::none_of(program.resources, is_beyond)) return;
+    const auto is_divergent = [&](Value value) {
+        const Inst& inst = program[value];
+        return inst.op == Op::Descriptor && inst.flags & flag::non_uniform && is_beyond(program.resources[inst.imm]) &&
+               !program.is(inst.args[0], Op::Const);
+    };
+    b.rewrite([&](Value value) -> Value {
+        const Inst inst = program[value];
+        const auto all = program.operands(inst);
+        // A quad that a loop splits has no derivatives, so those accesses are left to be refused.
+        if (inst.effect() == Effect::derivative || std::ranges::none_of(all, is_divergent)) return value;
+        std::vector<Value> args(all.begin(), all.end() - (inst.flags & flag::guarded ? 1 : 0));
+        const Ref guard = b.guard();
+        const BlockId head = b.block();
+        const BlockId tail = b.split();
+        const BlockId round = program.add_block();
+        program.link(head, round);
+        program.link(round, tail);
+        program.link(round, round);
+        program.blocks[round].exit = Exit::branch;
+        b.move_to(round);
+        b.set_guard(yes);
+        Ref turn = b.boolean(true);
+        for (Value& arg : args) {
+            if (!is_divergent(arg)) continue;
+            const Ref own = b.ref(program[arg].args[0]);
+            const Ref first = b(Op::ReadFirst, {own});
+            turn = turn & own.eq(first);
+            arg = b.descriptor(program[arg].imm, first);
+        }
+        b.set_condition(turn);
+        b.set_guard(guard & turn);
+        const Value result =
+            b.emit(inst.op, inst.type, args, inst.imm, static_cast<Flags>(inst.flags & ~flag::guarded));
+        b.move_to(tail);
+        return inst.type == Type::none ? Value{} : result;
+    });
+}
+
+}  // namespace dragoman::passes
