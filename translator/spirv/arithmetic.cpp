@@ -141,7 +141,8 @@ bool Emitter::emit_simple(const Inst& inst, std::span<const Value> args) {
         *at++ = id(args[i], op.operands[i] == 'f' || (op.operands[i] == 'x' && is_real));
     if (op.result != 'f' || inst.flags & flag::relaxed) return true;
     float_widths |= width(inst.type);
-    if (simple.could_fuse) module.exact.push_back(result);
+    // A decoration group would be smaller, but crashes the validation layer 1.3.239.
+    if (simple.could_fuse) module.decorate(result, spv::DecorationNoContraction);
     return true;
 }
 

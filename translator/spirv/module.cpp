@@ -124,16 +124,6 @@ void Module::mark_line(std::string_view entry, uint32_t offset) {
 }
 
 std::vector<uint32_t> Module::finish() {
-    // One word for each result, where a decoration of its own would take three.
-    if (!exact.empty()) {
-        const Id group = fresh();
-        decorate(group, spv::DecorationNoContraction);
-        decorations.put(spv::OpDecorationGroup, {group});
-        constexpr size_t piece = 60'000;
-        for (size_t at = 0; at < exact.size(); at += piece)
-            decorations.put(spv::OpGroupDecorate, {group},
-                            std::span(exact).subspan(at, std::min(piece, exact.size() - at)));
-    }
     Section head;
     for (const spv::Capability capability : capabilities_) head.put(spv::OpCapability, {capability});
     for (const std::string_view name : extensions_) head.put(spv::OpExtension, {}, name);

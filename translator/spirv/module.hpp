@@ -24,7 +24,6 @@ public:
     Section decorations;
     Section globals;
     Section code;
-    std::vector<Id> exact;  // results that must not be fused
 
     Id fresh() { return bound_++; }
 
