@@ -28,6 +28,7 @@ void disassemble(const Arguments& arguments);
 void ir(const Arguments& arguments);
 void wrap(const Arguments& arguments);
 void info(const Arguments& arguments);
+void explain(const Arguments& arguments);
 void warm(const Arguments& arguments);
 void run(const Arguments& arguments);
 

@@ -40,6 +40,9 @@ int main(int count, char** words) try {
 
     writes(on_shader(command("wrap", "Put code and its state into an envelope", cli::wrap)), "The envelope");
 
+    writes(on_shader(command("explain", "Write a page that shows what each instruction became", cli::explain)),
+           "The HTML page; the graphs' Graphviz text goes beside it");
+
     sub = command("warm", "Fill the disk cache from a folder of dumps", cli::warm);
     sub->add_option("DIR", arguments.input, "What DRAGOMAN_DUMP wrote")->required();
     sub->add_option("-j,--jobs", arguments.jobs, "Threads; by default one for each core");

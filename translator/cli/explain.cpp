@@ -1,0 +1,163 @@
+// One page with every form of a shader. Each line carries the number of the guest's line that it came from, counted as
+// in the listing that debug info embeds, and the page's script marks those that share one.
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <spirv/unified1/spirv.hpp>
+
+#include "cache/files.hpp"
+#include "flow_graph.hpp"
+#include "load.hpp"
+#include "validate/validate.hpp"
+
+namespace dragoman::cli {
+namespace {
+
+constexpr const char* page_template =
+#include "explain.html.inc"
+    ;
+
+std::string escaped(std::string_view text) {
+    return absl::StrReplaceAll(std::string(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+}
+
+std::vector<std::string> lines_of(const std::string& text) { return absl::StrSplit(text, '\n', absl::SkipEmpty()); }
+
+std::string row(std::string_view text, size_t guest_line = 0, std::string_view block = {}) {
+    return fmt::format("<div{}{}>{}</div>\n", guest_line ? fmt::format(" data-line={}", guest_line) : "",
+                       block.empty() ? "" : fmt::format(" data-block={}", block), escaped(text));
+}
+
+struct Pass {
+    std::string name;
+    std::vector<std::string> programs;  // one for each entry point
+};
+
+class Page {
+public:
+    explicit Page(const Input& input) {
+        const auto keep = [&](std::string_view name, const std::string& text) {
+            const auto found = std::ranges::find(passes_, name, &Pass::name);
+            (found == passes_.end() ? passes_.emplace_back(Pass{std::string(name)}) : *found).programs.push_back(text);
+        };
+        listings_ = dragoman::disassemble(input.self_contained());
+        try {
+            translation_ = translate_input(input, {.debug_info = true, .print = keep});
+            validate(translation_.spirv);
+        } catch (const Error& refusal) {
+            error = refusal.what();
+        }
+    }
+
+    std::string guest() const {
+        std::string html;
+        size_t number = 0;
+        for (const Listing& listing : listings_) {
+            html += row(printable(listing.entry) + ":");
+            ++number;
+            for (const Listing::Line& line : listing.lines)
+                html += row(fmt::format("{:04x}  {}", line.offset, printable(line.text)), ++number);
+        }
+        return html;
+    }
+
+    // The passes that the graphs are drawn from, and the first.
+    std::string ir() const {
+        std::string html;
+        for (const auto& [id, pass] : {std::pair("lifted", pass_at(0)), {"before", before()}, {"after", after()}}) {
+            html += fmt::format("<div class=lines id={}>\n", id);
+            for (size_t program = 0; program < pass.programs.size(); ++program) {
+                std::string block;
+                for (const std::string& line : lines_of(pass.programs[program])) {
+                    if (line.starts_with('B'))
+                        block = fmt::format("{}-{}-{}", id, program, line.substr(0, line.find(':')));
+                    const bool has_origin = line.starts_with("  ") && line[2] != ' ';
+                    html += row(line, has_origin ? guest_line(program, std::stoul(line, nullptr, 16)) : 0, block);
+                }
+            }
+            html += "</div>\n";
+        }
+        return html;
+    }
+
+    std::string spirv() const {
+        if (translation_.spirv.empty()) return {};
+        const std::span<const uint32_t> all = translation_.spirv;
+        constexpr size_t header = 5;
+        std::vector<uint32_t> words(all.begin(), all.begin() + header);
+        for (size_t at = header; at < all.size(); at += all[at] >> 16)
+            if (const uint32_t op = all[at] & 0xFFFF; op != spv::OpSource && op != spv::OpSourceContinued)
+                std::ranges::copy(all.subspan(at, all[at] >> 16), std::back_inserter(words));
+        std::string html;
+        size_t number = 0;
+        for (const std::string& line : lines_of(disassemble_spirv(words))) {
+            if (line.ends_with("OpLabel") || line == "OpFunctionEnd") number = 0;
+            if (line.starts_with("OpLine %"))
+                number = std::stoul(line.substr(line.find(' ', line.find('%'))));
+            else
+                html += row(line, number);
+        }
+        return html;
+    }
+
+    const Pass& before() const { return pass_at(structurizer() - 1); }
+    const Pass& after() const { return pass_at(structurizer()); }
+
+    std::string error;
+
+private:
+    size_t structurizer() const {
+        return static_cast<size_t>(std::ranges::find(passes_, "structurize", &Pass::name) - passes_.begin());
+    }
+
+    const Pass& pass_at(size_t index) const {
+        static const Pass none;
+        return index < passes_.size() ? passes_[index] : none;
+    }
+
+    size_t guest_line(size_t program, uint64_t offset) const {
+        const auto& entries = translation_.entry_points;
+        size_t number = 1;
+        for (size_t index = 0; index < listings_.size(); number += listings_[index++].lines.size() + 1) {
+            const auto& [entry, lines] = listings_[index];
+            if (program < entries.size() ? entry != entries[program].name : index != program) continue;
+            return number + static_cast<size_t>(std::ranges::upper_bound(lines, offset, {}, &Listing::Line::offset) -
+                                                lines.begin());
+        }
+        return 0;
+    }
+
+    std::vector<Listing> listings_;
+    std::vector<Pass> passes_;
+    Translation translation_;
+};
+
+}  // namespace
+
+void explain(const Arguments& arguments) {
+    const Input input = load(arguments);
+    const Page page(input);
+    const auto write_graph = [&](const std::string& name, const Pass& pass) {
+        const std::string path = std::filesystem::path(arguments.output).replace_extension(name + ".dot");
+        write_file(path, bytes_of(flow_graph(name, pass.programs)));
+        return path;
+    };
+    const std::string before = write_graph("before", page.before());
+    const std::string after = write_graph("after", page.after());
+    const std::string title = std::filesystem::path(arguments.input).filename();
+    const std::string html = absl::StrReplaceAll(page_template, {{"@TITLE@", escaped(title)},
+                                                                 {"@HASH@", input.name().text()},
+                                                                 {"@ERROR@", escaped(page.error)},
+                                                                 {"@GUEST@", page.guest()},
+                                                                 {"@BEFORE@", lay_out(before)},
+                                                                 {"@AFTER@", lay_out(after)},
+                                                                 {"@IR@", page.ir()},
+                                                                 {"@SPIRV@", page.spirv()}});
+    write_file(arguments.output, bytes_of(html));
+    fmt::print("Wrote {}, {} and {}\n", arguments.output, before, after);
+    if (!page.error.empty()) fail("{}", page.error);
+}
+
+}  // namespace dragoman::cli
