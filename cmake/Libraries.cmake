@@ -16,7 +16,7 @@ add_library(dragoman_static STATIC ${objects})
 set(static_needs SPIRV-Tools fmt absl_strings stdc++ m)
 list(TRANSFORM static_needs REPLACE ".+" "$<INSTALL_INTERFACE:\\0>" OUTPUT_VARIABLE installed_needs)
 target_link_libraries(dragoman_static PUBLIC dragoman_headers
-                      INTERFACE $<BUILD_INTERFACE:$<LINK_ONLY:dragoman_cache>> $<BUILD_INTERFACE:stdc++> $<BUILD_INTERFACE:m> ${installed_needs})
+                      INTERFACE $<BUILD_INTERFACE:$<LINK_ONLY:dragoman_cache>> ${installed_needs})
 
 set_target_properties(dragoman_shared dragoman_static PROPERTIES OUTPUT_NAME dragoman LINKER_LANGUAGE CXX)
 foreach(pair IN ITEMS "shared;dragoman" "static;static" "headers;headers")

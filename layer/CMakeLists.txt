@@ -1,5 +1,13 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(dragoman_layer MODULE ${sources})
+# An application may bring an older C++ library, or an allocator of its own.
+option(DRAGOMAN_STATIC_RUNTIME "Link the C++ library, fmt and Abseil into the layer" ON)
+if(DRAGOMAN_STATIC_RUNTIME)
+    set_property(SOURCE own_fmt.cpp PROPERTY COMPILE_DEFINITIONS DRAGOMAN_STATIC_RUNTIME)
+    target_link_options(dragoman_layer PRIVATE -static-libstdc++ LINKER:--as-needed)
+    target_link_libraries(dragoman_layer PRIVATE dragoman_static :libabsl_strings.a :libabsl_strings_internal.a
+                                                 :libabsl_raw_logging_internal.a :libabsl_throw_delegate.a)
+endif()
 target_link_libraries(dragoman_layer PRIVATE dragoman_api Vulkan::Headers ${CMAKE_DL_LIBS})
 dragoman_warnings(dragoman_layer)
 dragoman_exports(dragoman_layer exports.map)

@@ -72,10 +72,12 @@ FixedState read_fixed_state(const Device& device, const VkGraphicsPipelineCreate
     if (parts & vertex_input && stages & VK_SHADER_STAGE_VERTEX_BIT) {
         if (info.pInputAssemblyState) fixed.topology = info.pInputAssemblyState->topology;
         const auto* input = is_dynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT) ? nullptr : info.pVertexInputState;
-        if (input)
-            for (const auto& attribute :
+        if (input) {
+            auto& formats = fixed.attributes.emplace();
+            for (const auto& each :
                  std::span(input->pVertexAttributeDescriptions, input->vertexAttributeDescriptionCount))
-                fixed.attributes[attribute.location] = attribute.format;
+                formats[each.location] = each.format;
+        }
     }
     const auto* raster = parts & pre_rasterization ? info.pRasterizationState : nullptr;
     fixed.fills_with_points = raster && raster->polygonMode == VK_POLYGON_MODE_POINT;

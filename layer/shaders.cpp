@@ -63,8 +63,7 @@ ShaderPtr translate_code(Device& device, const void* code, size_t size, const vo
     const auto guest = given ? *given : VkGuestShaderCreateInfoDRAGOMAN{};
     const Request request = make_request(code, size, guest.pState, guest.pfnAsk, guest.pUserData);
     const Format format = identify(request.blob);
-    const bool may_be_glsl =
-        format == Format::unknown && !given && device.target.host().has(Feature::NV_glsl_shader);
+    const bool may_be_glsl = format == Format::unknown && !given && device.target.host().has(Feature::NV_glsl_shader);
     if (format == Format::spirv || may_be_glsl) return {};
 
     ShaderPtr shader = obtain(device, request);
@@ -75,9 +74,9 @@ ShaderPtr translate_code(Device& device, const void* code, size_t size, const vo
     return unless_refused(std::move(shader));
 }
 
-ShaderPtr translate_variant(Device& device, const Shader& shader, std::string_view state) {
-    const std::vector<uint8_t> envelope = shader.input.envelope(nullptr, state);
-    return unless_refused(obtain(device, {envelope}));
+ShaderPtr translate_variant(Device& device, const ShaderPtr& shader, std::string_view state) {
+    const std::vector<uint8_t> envelope = shader->input.envelope(nullptr, state);
+    return envelope == shader->input.envelope() ? shader : unless_refused(obtain(device, {envelope}));
 }
 
 VkShaderModuleCreateInfo module_info(const Shader& shader, const void* chain) {

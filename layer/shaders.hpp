@@ -9,7 +9,7 @@ namespace dragoman {
 ShaderPtr translate_code(Device& device, const void* code, size_t size, const void* chain);
 
 // The same shader with more state, where its own does not say otherwise.
-ShaderPtr translate_variant(Device& device, const Shader& shader, std::string_view state);
+ShaderPtr translate_variant(Device& device, const ShaderPtr& shader, std::string_view state);
 
 VkShaderModuleCreateInfo module_info(const Shader& shader, const void* chain = nullptr);
 

@@ -59,8 +59,13 @@ std::set<uint32_t> components_of(const std::vector<Reflection::Location>& locati
     return components;
 }
 
-Json unwritten(const Reflection& reader, const Reflection& writer) {
-    const std::set<uint32_t> written = components_of(writer.outputs);
+std::set<uint32_t> components_of(const std::map<uint32_t, VkFormat>& attributes) {
+    std::vector<Reflection::Location> whole;
+    for (const auto& [location, format] : attributes) whole.push_back({location, 0, 4});
+    return components_of(whole);
+}
+
+Json unwritten(const Reflection& reader, const std::set<uint32_t>& written) {
     Json list;
     for (const uint32_t component : components_of(reader.inputs))
         if (!written.contains(component)) list.push_back(component);
@@ -128,18 +133,21 @@ void choose_variants(Device& device, std::span<Link> links, const FixedState& fi
         const auto differs = [&](const char* key, Json value) {
             if (!value.is_null()) state[key] = std::move(value);
         };
-        if (own->stage == Stage::vertex) differs("inputs", integer_locations(own->inputs, fixed.attributes));
+        if (own->stage == Stage::vertex && fixed.attributes) {
+            differs("inputs", integer_locations(own->inputs, *fixed.attributes));
+            differs("unwritten", unwritten(*own, components_of(*fixed.attributes)));
+        }
         if (own->stage == Stage::fragment) differs("outputs", integer_locations(own->outputs, fixed.colours));
         if (own->stage == Stage::geometry && arriving != "triangles") differs("primitive", arriving);
         if (const Reflection* before = reflection_of(index > 0 ? order[index - 1] : nullptr))
-            differs("unwritten", unwritten(*own, *before));
+            differs("unwritten", unwritten(*own, components_of(before->outputs)));
         const bool is_last = index + 1 == order.size() || order[index + 1]->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
         const bool may_size =
             own->stage == Stage::vertex || (own->stage != Stage::fragment &&
                                             device.target.host().has(Feature::shaderTessellationAndGeometryPointSize));
         if (is_last && may_size && (primitive == "points" || fixed.fills_with_points)) differs("point_size", 1);
         if (!state.is_null() && is_maxwell(*link.shader))
-            link.shader = translate_variant(device, *link.shader, state.dump());
+            link.shader = translate_variant(device, link.shader, state.dump());
     }
 }
 

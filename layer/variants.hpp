@@ -10,7 +10,7 @@ namespace dragoman {
 
 // Each part is empty where the pipeline leaves it to a library or to dynamic state.
 struct FixedState {
-    std::map<uint32_t, VkFormat> attributes;  // by Location
+    std::optional<std::map<uint32_t, VkFormat>> attributes;  // by Location
     std::map<uint32_t, VkFormat> colours;
     std::optional<VkPrimitiveTopology> topology;
     bool fills_with_points = false;

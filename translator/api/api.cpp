@@ -61,6 +61,8 @@ DragomanResult dragoman_translate(const DragomanTranslateInfo* info, const Drago
     *shader =
         new ShaderView((asked->cache ? asked->cache->get(request, target) : ShaderCache().get(request, target)).shader);
     return (*shader)->error ? DRAGOMAN_ERROR_REFUSED : DRAGOMAN_SUCCESS;
+} catch (const Error&) {
+    return DRAGOMAN_ERROR_INVALID_ARGUMENT;
 } catch (...) {
     return DRAGOMAN_ERROR_OUT_OF_MEMORY;
 }

@@ -91,6 +91,7 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& t
     Hash key;
     try {
         input = open_input(request.blob, request.state, static_cast<bool>(request.oracle));
+        if (target.host().spirv_version < 0x10300) fail("guest shaders need SPIR-V 1.3, and so a Vulkan 1.1 device");
         recorded = input.recorded();
         if (recorded) interview = &replay;
         key = hash_of(input.blob).then(target.hash());

@@ -1,6 +1,7 @@
 #include "cache/input.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "container/envelope.hpp"
 #include "container/json.hpp"
@@ -70,6 +71,10 @@ std::vector<uint8_t> wrap(const Json& state, Bytes code) {
 }  // namespace
 
 Target::Target(const Host& for_host, bool with_debug_info) : host_(for_host), debug_info_(with_debug_info) {
+    for (const uint32_t lanes : {host_.subgroup_size, host_.min_subgroup_size, host_.max_subgroup_size})
+        if (!std::has_single_bit(lanes) || lanes > 128) fail("a host's subgroups cannot have {} lanes", lanes);
+    if (host_.spirv_version < 0x10000 || host_.spirv_version > 0x10500 || host_.spirv_version % 0x100 != 0)
+        fail("a host's SPIR-V version cannot be {:#x}", host_.spirv_version);
     hash_ = Hash().then(source_digest()).then(to_json(*this).dump());
 }
 

@@ -23,6 +23,7 @@ using Answers = std::vector<Answer>;
 // All that a translation depends on besides the guest.
 class Target {
 public:
+    // An Error for a host that cannot exist.
     explicit Target(const Host& for_host = {}, bool with_debug_info = false);
 
     const Host& host() const { return host_; }

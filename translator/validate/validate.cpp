@@ -47,6 +47,9 @@ std::string disassemble_spirv(std::span<const uint32_t> spirv) {
 }
 
 std::vector<uint32_t> assemble_spirv(std::string_view text, uint32_t version) {
+    constexpr std::string_view stated = "; Version: 1.";
+    if (const size_t at = text.find(stated); at != std::string_view::npos && at + stated.size() < text.size())
+        version = 0x10000U | (text[at + stated.size()] & 0xFU) << 8;
     Tools tools(version);
     std::vector<uint32_t> spirv;
     if (!tools.Assemble(text.data(), text.size(), &spirv)) fail("line {}: {}", tools.line, tools.complaint);

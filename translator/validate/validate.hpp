@@ -15,7 +15,7 @@ void validate(std::span<const uint32_t> spirv);
 // One instruction a line, with no header.
 std::string disassemble_spirv(std::span<const uint32_t> spirv);
 
-// `version` is as in a module's header.
+// `version`, as in a module's header, counts where the text lacks the comment in which spirv-dis states it.
 std::vector<uint32_t> assemble_spirv(std::string_view text, uint32_t version = 0x10500);
 
 }  // namespace dragoman
