@@ -40,6 +40,12 @@ Ran shell(const std::string& command) {
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text};
 }
 
+Ran run_command(std::initializer_list<std::string> words) {
+    std::string command = test::quoted(build_path("bin/dragoman"));
+    for (const std::string& word : words) command += " " + test::quoted(word);
+    return shell(command);
+}
+
 std::string quoted(std::string_view text) {
     std::string word = "'";
     for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);

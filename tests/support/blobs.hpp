@@ -47,6 +47,8 @@ struct Ran {
     std::string text;
 };
 Ran shell(const std::string& command);
+// Runs the `dragoman` command.
+Ran run_command(std::initializer_list<std::string> words);
 // As one word for the shell.
 std::string quoted(std::string_view text);
 

@@ -120,6 +120,8 @@ void Gpu::create_device(const Options& options) {
     VkPhysicalDeviceRobustness2FeaturesEXT robust{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
     VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT};
+    VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT};
     chain(v11);
     chain(v12);
     chain(v13);
@@ -127,6 +129,14 @@ void Gpu::create_device(const Options& options) {
     enable(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robust);
     enable(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
     enable(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, libraries);
+    enable(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, feedback);
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR};
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR};
+    enable(VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME);
+    enable(VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, structures);
+    enable(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, rays);
     vkGetPhysicalDeviceFeatures2(physical, &all);
     mesh.primitiveFragmentShadingRateMeshShader = VK_FALSE;
     v10 = all.features;

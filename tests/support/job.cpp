@@ -122,6 +122,10 @@ VkPipeline Job::graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkE
                                       &blend,
                                       nullptr,
                                       layout};
+    if (render_pass) {
+        info.pNext = nullptr;
+        info.renderPass = render_pass->renderPass;
+    }
     VkPipeline pipeline = create_graphics ? create_graphics(info) : VK_NULL_HANDLE;
     if (!pipeline) gpu_.check(vkCreateGraphicsPipelines(gpu_.device, nullptr, 1, &info, nullptr, &pipeline));
     return own(pipeline, vkDestroyPipeline);
@@ -151,9 +155,10 @@ void Job::render(const Draw& what, const std::function<void(VkCommandBuffer)>& r
         const VkDeviceSize start = 0;
         for (uint32_t stream = 0; stream < attributes_.size(); ++stream)
             vkCmdBindVertexBuffers(commands, stream, 1, &attributes_[stream].buffer, &start);
-        vkCmdBeginRendering(commands, &info);
+        render_pass ? vkCmdBeginRenderPass(commands, &*render_pass, VK_SUBPASS_CONTENTS_INLINE)
+                    : vkCmdBeginRendering(commands, &info);
         record(commands);
-        vkCmdEndRendering(commands);
+        render_pass ? vkCmdEndRenderPass(commands) : vkCmdEndRendering(commands);
     });
 }
 

@@ -72,7 +72,8 @@ public:
     void specialize(std::vector<uint32_t> values) { constants_ = std::move(values); }
     void push(uint32_t offset, Bytes data);
 
-    Buffer buffer(Bytes data);
+    // With every use of Vulkan 1.0's, an address, and `more`.
+    Buffer buffer(Bytes data, VkBufferUsageFlags more = 0);
     Image image(const ImageInfo& info);
     VkSampler sampler(const SamplerInfo& info = {});
     // All layers of a level.
@@ -85,6 +86,7 @@ public:
     void bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Buffer& buffer, VkFormat format = {});
     void bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Image& image, VkSampler sampler = {});
     void bind(uint32_t set, uint32_t binding, VkSampler sampler);
+    void bind(uint32_t set, uint32_t binding, VkAccelerationStructureKHR structure);
     // These make a resource and bind it.
     Buffer uniform(uint32_t set, uint32_t binding, Bytes data);
     Buffer storage(uint32_t set, uint32_t binding, Bytes data);
@@ -101,10 +103,22 @@ public:
     // The viewport is the whole target; nothing is culled or blended.
     void draw(const Draw& what = {});
     void draw_mesh(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1);
+    // With a pipeline for `what` bound, and commands of your own.
+    void render(const Draw& what, const std::function<void(VkCommandBuffer)>& record);
 
     // For tests of other ways to make a pipeline. The layout is that of what is bound now.
     std::function<VkPipeline(VkComputePipelineCreateInfo&)> create_compute;
     std::function<VkPipeline(VkGraphicsPipelineCreateInfo&)> create_graphics;
+    std::optional<VkRenderPassBeginInfo> render_pass;  // in place of dynamic rendering
+    // Creates any Vulkan object, for as long as the job lasts.
+    template <class Handle, class Info>
+    Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*),
+                const std::type_identity_t<Info>& info) {
+        Handle handle{};
+        gpu_.check(create(gpu_.device, &info, nullptr, &handle));
+        return own(handle, destroy);
+    }
     // Runs when the job ends, last first.
     void at_end(std::function<void()> action) { cleanup_.push_back(std::move(action)); }
 
@@ -122,6 +136,7 @@ private:
         VkDescriptorBufferInfo buffer;
         VkDescriptorImageInfo image;
         VkBufferView texels;
+        VkAccelerationStructureKHR structure;
     };
     struct Module {
         VkShaderModule handle;
@@ -134,14 +149,6 @@ private:
         VkBuffer buffer;
     };
 
-    template <class Handle, class Info>
-    Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
-                void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*),
-                const std::type_identity_t<Info>& info) {
-        Handle handle{};
-        gpu_.check(create(gpu_.device, &info, nullptr, &handle));
-        return own(handle, destroy);
-    }
     template <class Handle>
     Handle own(Handle handle, void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*)) {
         at_end([this, handle, destroy] { destroy(gpu_.device, handle, nullptr); });
@@ -151,7 +158,6 @@ private:
     Blob download(const Image& image, uint32_t level);
     std::vector<VkPipelineShaderStageCreateInfo> stages(bool compute);
     VkPipeline graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkExtent2D extent);
-    void render(const Draw& what, const std::function<void(VkCommandBuffer)>& record);
 
     Gpu& gpu_;
     std::map<Stage, Module> modules_;

@@ -69,8 +69,8 @@ uint32_t texel_size(VkFormat format) {
     fail("the tests do not know the size of format {}", static_cast<int>(format));
 }
 
-Buffer Job::buffer(Bytes data) {
-    VkBufferUsageFlags usage = (VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT << 1) - 1;  // all of Vulkan 1.0's
+Buffer Job::buffer(Bytes data, VkBufferUsageFlags more) {
+    VkBufferUsageFlags usage = more | ((VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT << 1) - 1);
     if (gpu_.v12.bufferDeviceAddress) usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     Buffer buffer{
         make(vkCreateBuffer, vkDestroyBuffer, {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, data.size(), usage})};
@@ -171,6 +171,11 @@ void Job::bind(uint32_t set, uint32_t binding, VkSampler sampler) {
     bind(set, binding, VK_DESCRIPTOR_TYPE_SAMPLER, Image{}, sampler);
 }
 
+void Job::bind(uint32_t set, uint32_t binding, VkAccelerationStructureKHR structure) {
+    descriptors_[set][binding].push_back(
+        {.type = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, .structure = structure});
+}
+
 Buffer Job::uniform(uint32_t set, uint32_t binding, Bytes data) {
     const Buffer made = buffer(data);
     bind(set, binding, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, made);
@@ -230,9 +235,11 @@ Job::Bound Job::make_sets() {
         gpu_.check(vkAllocateDescriptorSets(gpu_.device, &one, &bound.sets.emplace_back()));
         for (const auto& [binding, array] : descriptors_[set])
             for (uint32_t element = 0; element < array.size(); ++element) {
-                const auto& [type, buffer, image, texels] = array[element];
+                const auto& [type, buffer, image, texels, structure] = array[element];
+                const VkWriteDescriptorSetAccelerationStructureKHR scene{
+                    VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1, &structure};
                 const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                                 nullptr,
+                                                 structure ? &scene : nullptr,
                                                  bound.sets.back(),
                                                  binding,
                                                  element,

@@ -1,0 +1,85 @@
+#include "container/envelope.hpp"
+#include "container/magic.hpp"
+#include "support/samples.hpp"
+
+namespace dragoman::test {
+namespace {
+
+using namespace std::literals;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Blob elf(uint8_t machine) {
+    Blob file = blob("\177ELF"sv);
+    file.resize(64);
+    file[18] = machine;
+    return file;
+}
+
+Blob dxbc(std::string_view part) {
+    Blob file = blob<uint32_t>({0x43425844, 0, 0, 0, 0, 1, 44, 1, 36, 0, 0});
+    std::ranges::copy(part, &file[36]);
+    return file;
+}
+
+TEST(Magic, KnowsEachContainer) {
+    EXPECT_EQ(identify(blob<uint32_t>({0x07230203})), Format::spirv);
+    EXPECT_EQ(identify(maxwell_sample.code()), Format::dksh);
+    EXPECT_EQ(identify(gcn_sample.code()), Format::envelope);
+    EXPECT_EQ(identify(dxil_sample.code()), Format::dxil);
+    EXPECT_EQ(identify(elf(190)), Format::cubin);
+    EXPECT_EQ(identify(elf(224)), Format::hsa);
+    EXPECT_EQ(identify(blob("Shdr"sv)), Format::orbis);
+    EXPECT_EQ(identify(blob(std::string(36, 'x') + "Shdr")), Format::orbis);
+    EXPECT_EQ(identify(blob("\xFF\x03\xEB\xBE\1\0\0\0________OrbShdr"sv)), Format::orbis);
+}
+
+TEST(Magic, LeavesADamagedContainerToItsReader) {
+    const Blob whole = dxbc("DXIL");
+    for (size_t size = 4; size <= whole.size(); ++size) EXPECT_EQ(identify(std::span(whole).first(size)), Format::dxil);
+}
+
+TEST(Magic, SaysWhatForeignBytesAre) {
+    const std::pair<Blob, std::string> cases[]{
+        {{}, "too short"},
+        {dxbc("SHEX"), "Direct3D 11"},
+        {blob<uint32_t>({0xFFFF0300, 0}), "Direct3D 9"},
+        {elf(62), "another processor (machine 62)"},
+        {blob("\177ELF\2\1\1\0"sv), "truncated at offset 0x8"},
+        {blob("\xEF\xBB\xBF#version 450\r\nvoid main() {}\0\0"sv), "GLSL text"},
+        {blob<uint32_t>({0x03022307}), "big-endian"},
+        {blob<uint32_t>({0xBEEB03FF, 0xFFFFFFFF}), "no OrbShdr footer at offset 0x800000000"},
+        {Blob(64), "all zeros"},
+        {bare_loops(), "needs an envelope"}};
+    for (const auto& [bytes, words] : cases) {
+        EXPECT_EQ(identify(bytes), Format::unknown) << words;
+        EXPECT_THAT(describe_foreign(bytes), HasSubstr(words));
+    }
+}
+
+TEST(Envelope, IsPaddedAndOpensAgain) {
+    const Blob code{1, 2, 3, 4, 5};
+    Blob wrapped = envelope("{}", code);
+    EXPECT_EQ(wrapped, blob("DRGM\1\0\0\0\4\0\0\0\5\0\0\0{}  \1\2\3\4\5\0\0\0"sv));
+    wrapped.resize(100, 0xAA);
+    EXPECT_EQ(open_envelope(wrapped).state, "{}  ");
+    EXPECT_EQ(blob(open_envelope(wrapped).code), code);
+}
+
+TEST(Envelope, NamesWhatIsWrongAndWhere) {
+    Blob wrapped = envelope("{}", Blob(8));
+    const auto opening = [&](size_t size) { return [&, size] { open_envelope(std::span(wrapped).first(size)); }; };
+    EXPECT_THAT(opening(12), ThrowsMessage<Error>(HasSubstr("header takes 16 bytes at offset 0x0")));
+    EXPECT_THAT(opening(18), ThrowsMessage<Error>(HasSubstr("state takes 4 bytes at offset 0x10")));
+    EXPECT_THAT(opening(24), ThrowsMessage<Error>(HasSubstr("code takes 8 bytes at offset 0x14")));
+    wrapped[4] = 2;
+    EXPECT_THAT(opening(28), ThrowsMessage<Error>(HasSubstr("version, at offset 0x4, is 2")));
+}
+
+TEST(State, RefusesNestingThatWouldExhaustTheStack) {
+    const std::string deep = "{\"a\":" + std::string(200'000, '[') + std::string(200'000, ']') + "}";
+    EXPECT_THAT([&] { GuestState{deep}; }, ThrowsMessage<Error>(HasSubstr("nested more than 64 deep")));
+}
+
+}  // namespace
+}  // namespace dragoman::test

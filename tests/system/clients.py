@@ -1,0 +1,57 @@
+"""Other people's programs and our examples, with the layer turned on in each way."""
+
+import re
+from pathlib import Path
+
+from common import BUILD, LAYER, LOOP_RESULTS, LOOPS, SCENES, Case
+
+RUN = (BUILD / "bin/dragoman", "run", "--validate", "--")
+EMULATOR = (BUILD / "examples/example_emulator", LOOPS)
+DATA = f"{BUILD}/share:/usr/share"
+
+
+class Clients(Case):
+    def test_vulkaninfo_gains_only_our_extension(self) -> None:
+        def facts(text: str) -> set[str]:
+            return set(re.sub(r"count = \d+| ", "", text[text.index("Device Properties and Extensions") :]).split())
+
+        plain, layered = facts(self.output("vulkaninfo")), facts(self.output(*RUN[:2], "--", "vulkaninfo"))
+        self.assertEqual(layered ^ plain, {"VK_DRAGOMAN_guest_shaders:extensionrevision1"})
+
+    def test_vkcube_runs(self) -> None:
+        text = self.output("xvfb-run", "-a", *RUN, "vkcube", "--c", "20", VK_LOADER_DEBUG="layer", TMPDIR="/tmp")
+        self.assertRegex(text, f'Insert(ed)? device layer "?{LAYER}')
+
+    def test_each_way_of_turning_the_layer_on(self) -> None:
+        ways: list[dict[str, str | Path]] = [
+            {"XDG_DATA_DIRS": DATA, "DRAGOMAN_ENABLE": "1"},
+            {"XDG_DATA_DIRS": DATA, "VK_INSTANCE_LAYERS": LAYER},
+            {"VK_ADD_LAYER_PATH": BUILD / "share/vulkan/explicit_layer.d", "VK_INSTANCE_LAYERS": LAYER},
+        ]
+        for way in ways:
+            with self.subTest(way):
+                self.assertIn(f"binding 1: {LOOP_RESULTS}", self.output(*EMULATOR, succeeds=True, **way))
+
+    def test_run_beside_an_installed_manifest_loads_the_layer_once(self) -> None:
+        text = self.output(*RUN, *EMULATOR, XDG_DATA_DIRS=DATA, DRAGOMAN_LOG="info")
+        self.assertIn(LOOP_RESULTS, text)
+        self.assertEqual(text.count("dragoman: info: shader"), 1)
+
+    def test_the_layer_is_off_unless_asked_for(self) -> None:
+        self.assertIn("error -7", self.output(*EMULATOR, succeeds=False, XDG_DATA_DIRS=DATA))
+        self.assertIn("error -7", self.output(*EMULATOR, succeeds=False, XDG_DATA_DIRS=DATA, DRAGOMAN_ENABLE="1", DRAGOMAN_DISABLE="1"))
+
+    def test_the_demo_draws_every_guest_alike(self) -> None:
+        text = self.output(*RUN, BUILD / "examples/example_demo", SCENES, "out")
+        self.assertEqual(text.count("of the pixels are within"), 6)
+        self.assertEqual(len(list(self.folder.glob("out/*.png"))), 9)
+
+    def test_the_layer_has_its_own_cxx_runtime(self) -> None:
+        self.assertNotRegex(self.output("ldd", BUILD / "lib/libVkLayer_dragoman.so"), "libstdc|libfmt|libabsl")
+
+    def test_only_entry_points_are_exported(self) -> None:
+        def exports(library: str) -> list[str]:
+            return self.output("nm", "-D", "--defined-only", "-j", BUILD / library).split()
+
+        self.assertEqual(exports("lib/libVkLayer_dragoman.so"), ["vkNegotiateLoaderLayerInterfaceVersion"])
+        self.assertEqual({name.split("_")[0] for name in exports("lib/libdragoman.so")}, {"dragoman"})
