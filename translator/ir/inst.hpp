@@ -109,6 +109,10 @@ enum class AtomicOp : uint8_t {
     fadd,
     fmin,
     fmax,
+    reverse_subtract,        // value - old
+    clear_and_set,           // old & ~comparand | value
+    wrap,                    // old >= comparand ? old - comparand : old + value
+    compare_exchange_float,  // compares as floats
     add_halves,  // on both halves of a word
     min_halves,
     max_halves,

@@ -114,6 +114,10 @@ Ref combine(Builder& b, AtomicOp op, Ref old, Ref value, Value comparand, Flags 
         case AtomicOp::fadd: return b(Op::FAdd, {old, value}, flags);
         case AtomicOp::fmin: return b(Op::FMin, {old, value}, flags);
         case AtomicOp::fmax: return b(Op::FMax, {old, value}, flags);
+        case AtomicOp::reverse_subtract: return value - old;
+        case AtomicOp::clear_and_set: return (old & ~b.ref(comparand)) | value;
+        case AtomicOp::wrap: return old + old.ult(comparand).pick(value, -b.ref(comparand));
+        case AtomicOp::compare_exchange_float: return b.fcmp(equal, old, comparand, flags).pick(value, old);
         case AtomicOp::add_halves: return combine_halves(b, Op::FAdd, old, value);
         case AtomicOp::min_halves: return combine_halves(b, Op::FMin, old, value);
         case AtomicOp::max_halves: return combine_halves(b, Op::FMax, old, value);

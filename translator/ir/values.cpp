@@ -113,6 +113,8 @@ private:
             path.pop_back();
             return known ? Set(result) : Set{};
         }
+        // Another lane may have come another way, so the branches that lead here say nothing of its value.
+        if (inst.op == Op::Shuffle || inst.op == Op::ReadFirst) return values(args[0], 0, depth);
         path.emplace_back();
         Set computed = inst.op == Op::LoadConstant ? from_table(inst, block, depth) : from_operands(inst, block, depth);
         path.pop_back();
