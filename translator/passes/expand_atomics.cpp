@@ -52,17 +52,19 @@ private:
             return value;
         const auto all = program.operands(inst);
         std::vector<Value> args(all.begin(), all.end() - (inst.flags & flag::guarded ? 1 : 0));
-        if (inst.type != Type::b64 && is_wide[program[args[0]].imm]) return in_half(inst, args);
+        const Type type = inst.op == Op::Store ? program[args[2]].type : inst.type;
+        if (type != Type::b64 && is_wide[program[args[0]].imm]) return in_half(inst, args);
         const auto op = static_cast<AtomicOp>(inst.imm);
         if (op <= AtomicOp::compare_exchange) return value;
         const Ref operand = b.ref(args.end()[-2]);
+        const Value comparand = args.back();
         const auto exchange = [&](Ref expected, Ref desired) {
             args.end()[-2] = desired;
             args.back() = expected;
             return b.emit(inst.op, inst.type, args, static_cast<uint32_t>(AtomicOp::compare_exchange));
         };
         return swap_until_done(b, inst.type, exchange,
-                               [&](Ref old) { return combine(b, op, old, operand, {}, flags_of(inst)); });
+                               [&](Ref old) { return combine(b, op, old, operand, comparand, flags_of(inst)); });
     }
 
     static Flags flags_of(const Inst& inst) { return inst.flags & static_cast<Flags>(~flag::guarded); }

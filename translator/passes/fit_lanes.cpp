@@ -1,5 +1,5 @@
-// A wave with fewer lanes is a legal wave, so a narrower subgroup is taken as a partly filled one. A wider subgroup is
-// cut into waves.
+// A wave with fewer lanes is a legal wave, so a narrower subgroup is taken as a partly filled one; in a workgroup, its
+// lanes keep the numbers that the guest gives them. A wider subgroup is cut into waves.
 #include <algorithm>
 
 #include "passes/passes.hpp"
@@ -61,19 +61,34 @@ private:
     uint32_t size;
 };
 
+// For a subgroup that is one stretch of a wave's lanes.
+Value renumber(Builder& b, Value value, uint32_t size) {
+    const Inst inst = b.program[value];
+    if (inst.op != Op::LaneId && inst.op != Op::Ballot && inst.op != Op::Shuffle) return value;
+    const Ref lane = b.input(Builtin::LocalInvocationIndex) & (size - 1);
+    if (inst.op == Op::LaneId) return lane;
+    const Ref first = lane - b.input(Builtin::SubgroupLocalInvocationId);
+    if (inst.op == Op::Shuffle) return b.emit(Op::Shuffle, inst.type, {inst.args[0], b.ref(inst.args[1]) - first});
+    const Ref bits = b.emit(Op::Ballot, inst.type, {inst.args[0]})[0] << (first & 31);
+    const Ref is_low = size <= 32 ? b.boolean(true) : first.ult(32);
+    return b.vector({is_low.pick(bits, 0), is_low.pick(0, bits), b.u32(0), b.u32(0)});
+}
+
 }  // namespace
 
 void fit_lanes(Builder& b, const Host& host) {
     Program& program = b.program;
     const uint32_t size = program.modes.wave_size;
     const bool splits = size != 0 && host.max_subgroup_size > size;
+    const bool renumbers = program.stage == Stage::compute && host.max_subgroup_size < size;
     const auto is_affected = [&](const Inst& inst) {
-        return inst.op == Op::LaneId || (splits && inst.effect() == Effect::lanes);
+        return inst.op == Op::LaneId || ((splits || renumbers) && inst.effect() == Effect::lanes);
     };
     if (std::ranges::none_of(program.insts, is_affected)) return;
     Splitter splitter(b, size);
     b.rewrite([&](Value value) -> Value {
         if (splits) return splitter.visit(value);
+        if (renumbers) return renumber(b, value, size);
         return program.is(value, Op::LaneId) ? b.input(Builtin::SubgroupLocalInvocationId) : value;
     });
 }
