@@ -1,0 +1,1 @@
+dragoman_room(gcn PUBLIC dragoman_container dragoman_passes)

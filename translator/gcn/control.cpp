@@ -1,0 +1,132 @@
+// Calls, the wave's own registers, barriers, and moves relative to M0. Branches are in lifter.cpp.
+#include "gcn/lifter.hpp"
+
+namespace dragoman::gcn {
+namespace {
+
+// What a fetch shader would do, from the host's vertex attributes.
+void fetch_attributes(Lifter& l) {
+    l.b.set_guard(l.exec().mine);
+    for (const VertexInput& input : *l.shader.inputs) {
+        if (input.semantic >= 32 || input.components > 4)
+            l.refuse("a vertex input has the semantic {} and {} components", input.semantic, input.components);
+        auto& varying = l.inputs[5 * size_t{input.semantic}];
+        if (!varying)
+            varying = l.program.add(ir::Varying{.location = input.semantic, .type = ir::vector_of(Type::b32, 4)});
+        for (uint32_t i = 0; i < input.components; ++i) l.write(operand::v0 + input.vgpr + i, l.b.input(*varying)[i]);
+    }
+}
+
+void move_hardware_register(Lifter& l) {
+    constexpr uint32_t mode_register = 1;
+    constexpr uint32_t vskip_bit = 28;
+    const Instruction& in = *l.in;
+    if (field(in.bits, 0, 6) != mode_register) l.refuse("of the hardware's registers, only MODE is supported");
+    const uint32_t first = field(in.bits, 6, 5);
+    const uint32_t count = std::min(field(in.bits, 11, 5) + 1, 32 - first);
+    const Ref whole = l.get(slot::mode) | l.get(slot::vskip).pick(1U << vskip_bit, 0);
+    if (in.name == Name::s_getreg_b32) return l.put(whole.field(first, count));
+    const Ref changed = whole.insert(l.src(1), first, count);
+    l.set(slot::mode, changed & ~(1U << vskip_bit));
+    l.set(slot::vskip, changed.field(vskip_bit, 1).ne(0));
+}
+
+// The registers that M0 can lead to from `first`, and for each, whether it does.
+template <class Visit>
+void each_relative(Lifter& l, uint32_t first, uint32_t step, Visit visit) {
+    const Ref index = l.read(operand::m0);
+    const bool is_vector = first >= operand::v0;
+    const uint32_t end = is_vector ? operand::end : operand::sgprs;
+    if (first >= end) l.refuse("only SGPRs and VGPRs can be addressed relative to M0");
+    if (const auto known = index.constant()) {
+        if (*known + step <= end - first) visit(first + static_cast<uint32_t>(*known), l.b.boolean(true));
+        return;
+    }
+    const uint32_t rsrc1 = l.shader.registers[Register::rsrc1];
+    const uint32_t given = is_vector ? operand::v0 + std::max(4 * field(rsrc1, 0, 6) + 4, l.flow.vgprs) : end;
+    const uint32_t last = (l.shader.registers.has(Register::rsrc1) && field(rsrc1, 0, 6) ? given : end) - step;
+    for (uint32_t code = first; code <= last; code += step)
+        if (const Ref hit = index.eq(code - first); hit != ir::no) visit(code, hit);
+}
+
+}  // namespace
+
+void lift_flow(Lifter& l) {
+    const Instruction& in = *l.in;
+    switch (in.name) {
+        case Name::s_endpgm: return end_wave(l);
+        case Name::s_cbranch_g_fork: l.jump_target = l.src_pair(1).low; return;
+        case Name::s_setpc_b64: l.jump_target = l.src_pair(0).low; return;
+        case Name::s_swappc_b64: {
+            const Ref target = l.src_pair(0).low;
+            l.put(Pair{l.b.u32(in.next()), l.aperture(aperture::image)});
+            if (l.is(target, Guest::word)) {
+                const Place place{l.detail(target), static_cast<uint32_t>(*l.arg(target, 0).constant())};
+                l.ask(place, Kind::code);
+                if (!l.shader.inputs)
+                    l.refuse("no \"code\" resource is listed at {}, and no header lists vertex inputs",
+                             l.module.resources.path(place));
+                fetch_attributes(l);
+                l.jump_target = l.b.u32(attribute_fetch);
+            } else {
+                l.jump_target = target;
+            }
+            return;
+        }
+        case Name::s_getpc_b64: return l.put(Pair{l.b.u32(in.next()), l.aperture(aperture::image)});
+        // No debugger is attached, and a wave of one lane has nothing to join.
+        default: return;
+    }
+}
+
+void lift_system(Lifter& l) {
+    constexpr uint32_t all_memory = ir::shared_memory | ir::buffers | ir::images;
+    switch (l.in->name) {
+        case Name::s_barrier:
+            if (l.shader.stage == Stage::compute) l.b.emit(Op::Barrier, Type::none, {}, ir::wait | all_memory);
+            return;
+        case Name::buffer_wbinvl1:
+        case Name::buffer_wbinvl1_vol:
+            l.b.set_guard(ir::yes);
+            l.b.emit(Op::Barrier, Type::none, {}, ir::buffers | ir::images | ir::device_wide);
+            return;
+        case Name::s_memtime: {
+            const Ref time = l.b.emit(Op::Clock, ir::vector_of(Type::b32, 2));
+            return l.put(Pair{time[0], time[1]});
+        }
+        case Name::s_setvskip: {
+            const Ref bits = l.src(0);
+            return l.set(slot::vskip, (bits >> (l.src(1) & 31) & 1).ne(0));
+        }
+        default: return move_hardware_register(l);
+    }
+}
+
+// Out of range, a source is register 0 and a result is dropped.
+void lift_relative(Lifter& l) {
+    const Instruction& in = *l.in;
+    const uint32_t words = words_of(in.row().shape[0]);
+    const bool to_relative =
+        in.name != Name::s_movrels_b32 && in.name != Name::s_movrels_b64 && in.name != Name::v_movrels_b32;
+    std::array<Ref, 2> value;
+    if (in.name == Name::s_movreld_b64) {
+        const Pair pair = l.src_pair(0);
+        value = {pair.low, pair.high};
+    } else if (in.name == Name::s_movreld_b32 || in.name == Name::v_movreld_b32) {
+        value[0] = l.src(0);
+    } else {
+        for (uint32_t i = 0; i < words; ++i) value[i] = l.read((in.source[0] >= operand::v0 ? operand::v0 : 0U) + i);
+        each_relative(l, in.source[0], words, [&](uint32_t code, Ref hit) {
+            for (uint32_t i = 0; i < words; ++i) value[i] = hit.pick(l.read(code + i), value[i]);
+        });
+    }
+    if (!to_relative) {
+        for (uint32_t i = 0; i < words; ++i) l.write(in.result + i, value[i]);
+        return;
+    }
+    each_relative(l, in.result, words, [&](uint32_t code, Ref hit) {
+        for (uint32_t i = 0; i < words; ++i) l.write(code + i, hit.pick(value[i], l.read(code + i)));
+    });
+}
+
+}  // namespace dragoman::gcn

@@ -1,0 +1,78 @@
+#include "gcn/gcn.hpp"
+
+#include "gcn/lifter.hpp"
+
+namespace dragoman::gcn {
+namespace {
+
+Module open(const Source& source) {
+    source.state.allow({"registers", "resources"});
+    if (source.format == Format::hsa) return open_hsa(source);
+    Module module;
+    Shader& shader = module.shaders.emplace_back();
+    const Bytes code = source.format == Format::orbis ? open_orbis(source.code, shader, module) : source.code;
+    if (source.format != Format::orbis) {
+        if (!source.stage) fail("the state lacks \"stage\", which bare code needs");
+        shader.stage = *source.stage;
+    }
+    if (source.stage && source.stage != shader.stage)
+        fail("the state says that this is a {} shader, but its container says {}",
+             stage_names[static_cast<size_t>(*source.stage)], stage_names[static_cast<size_t>(shader.stage)]);
+    if (shader.stage != Stage::vertex && shader.stage != Stage::fragment && shader.stage != Stage::compute)
+        fail("the {} stage is not supported: only vertex, fragment and compute are",
+             stage_names[static_cast<size_t>(shader.stage)]);
+    if (code.size() > most_image_bytes) fail("the code is larger than the limit of {} bytes", most_image_bytes);
+    module.image.assign(code.begin(), code.end());
+    if (module.code.empty()) module.code.push_back({0, size32(code)});
+    module.data.push_back({0, size32(code)});
+    shader.registers.read(source.state.get("registers"), shader.stage);
+    module.resources.read(source.state.get("resources"), module);
+    return module;
+}
+
+void translate(Module& module, Shader& shader, const Source& source, ir::Sink& sink) {
+    Plan plan;
+    for (;;) {
+        ir::Program program;
+        try {
+            Flow flow(module, shader, plan, program);
+            if (!Lifter(module, shader, source, plan, flow, program).run()) continue;
+        } catch (const Error&) {
+            // A descriptor may only seem to change in a loop that saves and restores it.
+            if (!plan.has_guessed_loops || plan.loops != Plan::Loops::guessed) throw;
+            plan.loops = Plan::Loops::proved;
+            continue;
+        }
+        return sink.add(program);
+    }
+}
+
+}  // namespace
+
+std::vector<Listing> disassemble(const Source& source) {
+    const Module module = open(source);
+    Listing listing{"main", {}};
+    for (const auto& [first, end] : module.code)
+        for (uint32_t offset = first; end - offset >= 4;) {
+            const auto in = decode(Bytes(module.image).first(end), offset);
+            listing.lines.push_back(
+                {offset,
+                 in ? to_text(*in) : fmt::format(".long {:#010x}", read<uint32_t>(module.image, offset, "code"))});
+            offset += in ? in->size : 4;
+        }
+    // Kernels share their functions, so each is listed with all the code.
+    std::vector<Listing> listings;
+    if (module.shaders.size() * listing.lines.size() > most_image_bytes) fail("the listing would be too long");
+    for (const Shader& shader : module.shaders) listings.push_back({shader.name, listing.lines});
+    return listings;
+}
+
+void lift(const Source& source, ir::Sink& sink) {
+    Module module = open(source);
+    for (Shader& shader : module.shaders) {
+        sink.begin(shader.name);
+        translate(module, shader, source, sink);
+    }
+}
+
+}  // namespace dragoman::gcn

@@ -1,0 +1,167 @@
+// The GFX7 instruction set: its table, and instructions decoded from it.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "base/bytes.hpp"
+
+namespace dragoman::gcn {
+
+// clang-format off
+enum class Encoding : uint8_t {
+    sop2, sopk, sop1, sopc, sopp, smrd, vop2, vop1, vopc, vop3, vintrp, ds, mubuf, mtbuf, mimg, flat, exp, count
+};
+
+enum class Family : uint8_t {
+    scalar, scalar_compare, mask, flow, system, scalar_load, hint, refused, relative, lanes, integer, real, convert,
+    division, cube, compare, interpolate, export_, lds, lds_pair, lds_pair64, buffer, formatted, flat, image, sample
+};
+
+enum class Action : uint8_t {
+    none, carry,  // carry: writes a mask beside its result
+    traps, messages, gds,  // why it is refused
+    andn2, orn2, nand, nor, xnor,
+    load, load_signed, store,
+    // From here on, atomic in memory.
+    swap, cmpswap, add, sub, smin, umin, smax, umax, and_, or_, xor_, rsub, inc, dec, fcmpswap, fmin, fmax, mskor, wrap,
+    condxchg
+};
+// clang-format on
+
+enum class Name : uint16_t {
+#define ROW(name, ...) name,
+#include "gcn/instructions.inc"
+#undef ROW
+    count
+};
+
+struct Row {
+    const char* text;
+    Encoding encoding;
+    uint16_t opcode;
+    std::array<char, 5> shape;
+    Family family;
+    Action action;
+};
+
+extern const std::array<Row, static_cast<size_t>(Name::count)> rows;
+
+// The registers that a letter of a shape takes.
+constexpr uint32_t words_of(char letter) {
+    switch (letter) {
+        case 0:
+        case '-': return 0;
+        case 'B':
+        case 'd':
+        case 'm': return 2;
+        case 'T': return 3;
+        case 'Q': return 4;
+        case 'O': return 8;
+        case 'X': return 16;
+        default: return 1;
+    }
+}
+
+constexpr uint8_t bytes_of(char letter) {
+    return static_cast<uint8_t>(letter == '1' ? 1 : letter == '2' ? 2 : 4 * words_of(letter));
+}
+
+constexpr bool has_comparand(Action action) {
+    return action == Action::cmpswap || action == Action::fcmpswap || action == Action::mskor || action == Action::wrap;
+}
+
+// Operand codes. SGPRs are their own numbers.
+namespace operand {
+inline constexpr uint16_t sgprs = 104, flat_scratch = 104, vcc = 106, trap_base = 108, m0 = 124, exec = 126, zero = 128,
+                          last_positive = 192, last_negative = 208, half = 240, minus_four = 247, vccz = 251,
+                          execz = 252, scc = 253, lds_direct = 254, literal = 255, v0 = 256, end = 512;
+}
+
+struct Instruction {
+    uint64_t bits;
+    uint32_t offset;
+    uint32_t literal;  // or the 16-bit immediate
+    Name name;
+    uint16_t result;    // operand codes; a memory instruction's data
+    uint16_t flag = 0;  // where a carry goes
+    // Of a memory instruction: the address, then the descriptor and the offset or sampler, or LDS's two data.
+    std::array<uint16_t, 3> source;
+    uint8_t size;
+    bool wide;  // in the VOP3 encoding
+    uint8_t abs, neg, omod;
+    bool clamp;
+
+    const Row& row() const { return rows[static_cast<size_t>(name)]; }
+    uint32_t next() const { return offset + size; }
+    uint32_t target() const { return next() + static_cast<uint32_t>(sign_extend(bits, 16) * 4); }
+    bool bit(unsigned index) const { return (bits >> index & 1) != 0; }
+};
+
+// The modifiers of the memory encodings.
+struct BufferFields {
+    explicit BufferFields(const Instruction& in)
+        : offset(field(in.bits, 0, 12)),
+          data_format(field(in.bits, 19, 4)),
+          number_format(field(in.bits, 23, 3)),
+          offen(in.bit(12)),
+          idxen(in.bit(13)),
+          glc(in.bit(14)),
+          addr64(in.bit(15)),
+          lds(in.row().encoding == Encoding::mubuf && in.bit(16)),
+          slc(in.bit(54)),
+          tfe(in.bit(55)) {}
+    uint32_t offset, data_format, number_format;
+    bool offen, idxen, glc, addr64, lds, slc, tfe;
+};
+
+struct ImageFields {
+    explicit ImageFields(const Instruction& in)
+        : dmask(field(in.bits, 8, 4)),
+          unorm(in.bit(12)),
+          glc(in.bit(13)),
+          da(in.bit(14)),
+          r128(in.bit(15)),
+          tfe(in.bit(16)),
+          lwe(in.bit(17)),
+          slc(in.bit(25)) {}
+    uint32_t dmask;
+    bool unorm, glc, da, r128, tfe, lwe, slc;
+};
+
+// What the opcode of a sample or a gather says.
+struct SampleForm {
+    explicit SampleForm(uint32_t opcode);
+    bool gather, offsets, bias, compare, gradients, level, level_zero, clamp;
+};
+
+struct ExportFields {
+    static constexpr uint32_t depth = 8, null = 9, position = 12, parameter = 32;
+    explicit ExportFields(const Instruction& in)
+        : enabled(field(in.bits, 0, 4)),
+          target(field(in.bits, 4, 6)),
+          compressed(in.bit(10)),
+          done(in.bit(11)),
+          valid_mask(in.bit(12)),
+          bits(in.bits) {}
+    uint32_t source(uint32_t channel) const {
+        return operand::v0 + field(bits, 32 + 8 * (compressed ? channel / 2 : channel), 8);
+    }
+    uint32_t enabled, target;
+    bool compressed, done, valid_mask;
+    uint64_t bits;
+};
+
+inline constexpr unsigned smrd_immediate_bit = 8, ds_gds_bit = 17, flat_glc_bit = 16, flat_slc_bit = 17;
+
+// Nothing if the bytes there are no instruction, or end within it.
+std::optional<Instruction> decode(Bytes code, uint32_t offset);
+
+// How many registers a memory instruction's `result` names.
+uint32_t data_words(const Instruction& in);
+
+// In LLVM's syntax.
+std::string to_text(const Instruction& in);
+
+}  // namespace dragoman::gcn

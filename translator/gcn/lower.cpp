@@ -1,0 +1,178 @@
+// The end of a round: the placeholders that are still used say which form the wave needs, and are rewritten.
+#include <algorithm>
+
+#include "gcn/lifter.hpp"
+#include "ir/floats.hpp"
+#include "ir/trace.hpp"
+#include "passes/passes.hpp"
+
+namespace dragoman::gcn {
+namespace {
+
+constexpr size_t most_targets = 4096;
+
+// In derivatives, which every host has, and not in subgroup operations, which some lack.
+Ref lower_quad_any(ir::Builder& b, Ref truth) {
+    constexpr uint32_t fine = 2;
+    for (uint32_t axis = 0; axis < 2; ++axis) {
+        const Ref change = b.emit(Op::Derivative, Type::b32, {truth.pick(b.f32(1), b.f32(0))}, fine | axis);
+        truth = truth | b.fcmp(ir::less | ir::greater, change, b.f32(0), ir::flag::relaxed);
+    }
+    return truth;
+}
+
+}  // namespace
+
+Value Lifter::lower_word(Value value) {
+    Resources& resources = module.resources;
+    const Place place{detail(value), static_cast<uint32_t>(*arg(value, 0).constant())};
+    const Ref further = arg(value, 1);
+    const Entry* entry = further ? resources.array_at(place) : resources.covering(place);
+    if (entry && entry->size) return b.u32(entry->words[entry->kind == Kind::sampler ? 3 : 0]);
+    // Only distances from an address count, so any will do.
+    if (entry ? resources.accounts_for(place) : !further && resources.accounts_for(place)) return b.u32(0);
+    if (!entry && place.table == 0)
+        return access(unbound(ir::ResourceKind::push_constants), b.u32(place.offset), {}, {Action::load, 4})[0];
+    if (!entry && resources.memory_of(place.table)) {
+        const Ref memory = bind({resources.pointer_to(place.table)}, Kind::memory).descriptor;
+        const Ref limit = further ? b.emit(Op::BufferWords, Type::b32, {memory}) << 2 : Ref{};
+        return access(memory, further ? further + place.offset : b.u32(place.offset), limit, {Action::load, 4})[0];
+    }
+    if (entry)
+        refuse("the code computes with the descriptor at {}, which needs its \"words\"", resources.path(entry->place));
+    if (!further && resources.accounts_for({place.table, place.offset - 4})) return b.u32(0);
+    ask(resources.pointer_to(place.table), Kind::memory);
+    refuse("no resource accounts for the word at {}: plain data needs one of kind \"memory\"", resources.path(place));
+}
+
+Value Lifter::lower(Value value) {
+    const auto kind = static_cast<Guest>(program[value].imm & 0xff);
+    const uint32_t which = detail(value);
+    const Ref x = program[value].count ? arg(value, 0) : Ref{};
+    const bool whole = plan.whole_waves;
+    switch (kind) {
+        case Guest::half: {
+            const auto bits = [&](Ref truth) {
+                if (truth == ir::no || (!whole && which == 1)) return b.u32(0);
+                return whole ? b.emit(Op::Ballot, ir::vector_of(Type::b32, 4), {truth})[which] : truth.pick(1, 0);
+            };
+            const Ref idle = arg(value, 1);
+            const Ref mine = bits(x);
+            return idle.constant() == 0 ? mine : mine | (idle & ~bits(b.boolean(true)));
+        }
+        case Guest::vote: return whole ? b(Op::Any, {x}) : x;
+        case Guest::wave_value:
+        case Guest::lane_value: return x;
+        case Guest::parked: return lane_id().eq(which).pick(arg(value, 1), x);
+        case Guest::lane: {
+            if (!whole) return x;
+            if (const auto lane = arg(value, 1).constant()) need_subgroup(*this, static_cast<uint32_t>(*lane) + 1);
+            return b(Op::Shuffle, {x, arg(value, 1)});
+        }
+        case Guest::word: return lower_word(value);
+        case Guest::aperture: return b.u32(which);
+        case Guest::quad: return lower_quad(*this, x, which);
+        case Guest::quad_any: return x.constant() ? x : lower_quad_any(b, x);
+        case Guest::cube: return lower_cube(x, arg(value, 1), arg(value, 2), which);
+        case Guest::halves: {
+            const Ref low = ir::to_half(x, ir::flag::to_zero);
+            return low | ir::to_half(arg(value, 1), ir::flag::to_zero) << 16;
+        }
+        // Only left over in a register that later code fills lane by lane: lower() has refused any other use.
+        default: return b.undef(Type::b32);
+    }
+}
+
+// Whether a placeholder that is still used needs more of the wave than this invocation.
+bool Lifter::looks_at_others(Value value) {
+    const bool is_given = shader.stage == Stage::compute || flow.has_quads;
+    switch (static_cast<Guest>(program[value].imm & 0xff)) {
+        case Guest::half:
+        case Guest::vote:
+        case Guest::wave_value: return is_given;
+        case Guest::parked: return flow.has_quads;
+        case Guest::lane: {
+            const auto lane = arg(value, 1).constant();
+            return is_given || (lane ? *lane != 0 : !is_own_lane(arg(value, 1)));
+        }
+        default: return false;
+    }
+}
+
+// Whether a lane's number comes from searching a mask, in which only this lane can be on.
+bool Lifter::is_own_lane(Value lane, unsigned depth) {
+    const ir::Inst& inst = program[lane];
+    if (is(lane, Guest::half)) return program.constant(inst.args[1]) == 0;
+    if (depth > 8 || inst.op == Op::Phi || inst.effect() > ir::Effect::commutes || inst.count == 0) return false;
+    return std::ranges::all_of(program.operands(inst),
+                               [&](Value part) { return program.is(part, Op::Const) || is_own_lane(part, depth + 1); });
+}
+
+// The host has no I and J to compute with. A choice between one and another kind of value is what masked writes make of
+// a register that is used again, and is let through.
+void Lifter::check_barycentrics(Value user) {
+    const auto is_raw = [&](Value value) { return is(value, Guest::barycentric) || is(value, Guest::partial); };
+    if (!is_raw(user) && !program.is(user, Op::Select) && std::ranges::any_of(program.operands(program[user]), is_raw))
+        fail_at(program[user].origin,
+                "computing with I, J, the line stipple or half an interpolation is not supported");
+}
+
+bool Lifter::check_jumps() {
+    bool holds = true;
+    for (const auto& [block, given] : jumps_) {
+        if (program.dominators.rank(block) == flow::nowhere) continue;
+        const Value target = program.resolve(given);
+        const Instruction& jump = flow.code[flow.blocks[block].end - 1];
+        const auto found = ir::possible_values(program, target, block, most_targets);
+        if (!found)
+            fail_at(jump.offset, "the targets cannot be worked out, or are more than the limit of {}", most_targets);
+        const std::vector<uint32_t>& taken = flow.blocks[block].targets;
+        if (std::ranges::includes(taken, *found)) continue;
+        // A guess is replaced, and what was worked out before is added to.
+        std::vector<uint32_t>& targets = plan.targets[flow.site(block, jump.offset)];
+        for (const uint64_t address : *found) targets.push_back(static_cast<uint32_t>(address));
+        std::ranges::sort(targets);
+        targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+        // What follows a wrong guess means nothing.
+        if (!taken.empty()) return false;
+        holds = false;
+    }
+    return holds;
+}
+
+bool Lifter::lower() {
+    // The targets are to outlive pruning.
+    for (const auto& [block, target] : jumps_) {
+        if (program.is(target, Op::Const)) continue;
+        b.move_to(block);
+        b.set_guard(ir::yes);
+        b.emit(Op::GuestEffect, Type::none, {target}, tag(Guest::target, 0));
+    }
+    passes::simplify(b);
+    passes::prune(program);
+    bool has_placeholders = false;
+    for (const BlockId block : program.order)
+        for (const Value value : program.each(program.blocks[block].body)) {
+            const Op op = program[value].op;
+            if (shader.stage == Stage::fragment) check_barycentrics(value);
+            has_placeholders |= op >= Op::GuestValue && op <= Op::GuestEffect;
+            if (op != Op::GuestValue || plan.whole_waves || !looks_at_others(value)) continue;
+            plan.whole_waves = true;
+            return false;
+        }
+    if (has_placeholders) {
+        const auto reaches = find_reaches();
+        is_lowering_ = true;
+        b.rewrite([&](Value value) -> Value {
+            const Op op = program[value].op;
+            if (op < Op::GuestValue || op > Op::GuestEffect) return b.refold(value);
+            if (op != Op::GuestValue)
+                return program[value].imm == tag(Guest::target, 0) ? Value{}
+                                                                   : lower_access(value, reaches.at(value.id));
+            return lower(value);
+        });
+    }
+    return check_jumps();
+}
+
+}  // namespace dragoman::gcn

@@ -1,0 +1,163 @@
+// Masks of lanes, and the scalar instructions that work on 64 bits that may be one.
+#include <algorithm>
+
+#include "gcn/lifter.hpp"
+
+namespace dragoman::gcn {
+namespace {
+
+Pair each_word(Action action, Pair x, Pair y) {
+    const Ref low = bitwise(action, x.low, y.low);
+    return {low, bitwise(action, x.high, y.high)};
+}
+
+// Masks stay booleans, and integers integers.
+Pair combine(Lifter& l, Action action, Pair x, Pair y, bool is_exec) {
+    using Use = Lifter::Use;
+    const auto is_constant = [](Pair pair) { return pair.low.constant() && pair.high.constant(); };
+    const Use use = std::max({l.use_of(x.low), l.use_of(x.high), l.use_of(y.low), l.use_of(y.high)});
+    if ((use == Use::integer && !is_exec) || (is_constant(x) && is_constant(y))) return each_word(action, x, y);
+    const Mask first = l.mask_of(x);
+    const Mask second = l.mask_of(y);
+    const Ref mine = bitwise(action, first.mine, second.mine);
+    return l.bits_of({mine, each_word(action, first.idle, second.idle)});
+}
+
+Pair whole_quad_mode(Lifter& l, Pair bits) {
+    if (l.shader.stage == Stage::fragment && l.use_of(bits.low) == Lifter::Use::mask) {
+        const Mask mask = l.mask_of(bits);
+        const Ref mine = l.quad_any(mask.mine);
+        const Ref low = whole_quads(mask.idle.low);
+        return l.bits_of({mine, {low, whole_quads(mask.idle.high)}});
+    }
+    const Ref low = whole_quads(bits.low);
+    return {low, whole_quads(bits.high)};
+}
+
+}  // namespace
+
+Ref whole_quads(Ref word) {
+    const Ref pairs = word | word >> 1;
+    return ((pairs | pairs >> 2) & 0x11111111) * 15;
+}
+
+Ref bitwise(Action action, Ref x, Ref y) {
+    switch (action) {
+        case Action::and_: return x & y;
+        case Action::or_: return x | y;
+        case Action::xor_: return x ^ y;
+        case Action::andn2: return x & ~y;
+        case Action::orn2: return x | ~y;
+        case Action::nand: return ~(x & y);
+        case Action::nor: return ~(x | y);
+        case Action::xnor: return ~(x ^ y);
+        case Action::smin: return x.with(Op::SMin, y);
+        case Action::umin: return x.with(Op::UMin, y);
+        case Action::smax: return x.with(Op::SMax, y);
+        default: return x.with(Op::UMax, y);
+    }
+}
+
+Mask Lifter::mask_of(Pair bits) {
+    return {own_bit(bits), {b.ref(aspect_of(aspect::idle, bits.low)), b.ref(aspect_of(aspect::idle, bits.high))}};
+}
+
+Pair Lifter::bits_of(const Mask& mask) {
+    return {guest(Guest::half, Type::b32, {mask.mine, mask.idle.low}, 0),
+            guest(Guest::half, Type::b32, {mask.mine, mask.idle.high}, 1)};
+}
+
+void Lifter::write_mask(uint32_t code, Ref truth) {
+    const Ref zero = b.u32(0);
+    write(code, bits_of({truth & b.guard(), {zero, zero}}));
+}
+
+Ref Lifter::any(Pair bits) {
+    if (std::max(use_of(bits.low), use_of(bits.high)) != Use::mask) return bits.is_not_zero();
+    const Mask mask = mask_of(bits);
+    if (mask.idle.low.constant() != 0 || mask.idle.high.constant() != 0) return bits.is_not_zero();
+    return mask.mine.constant() || is_uniform(mask.mine) ? mask.mine : guest(Guest::vote, Type::b1, {mask.mine});
+}
+
+Ref Lifter::quad_any(Ref truth) {
+    // A quad has a pixel that is no helper.
+    if (truth == ~b.ref(helper)) return b.boolean(true);
+    if (is(truth, Guest::quad_any) || is_uniform(truth)) return truth;
+    return guest(Guest::quad_any, Type::b1, {truth});
+}
+
+Ref Lifter::lane_id() {
+    if (plan.whole_waves) return b.emit(Op::LaneId, Type::b32) & 63;
+    if (shader.stage == Stage::compute) return b.input(ir::Builtin::LocalInvocationIndex) & 63;
+    // Each invocation is the first lane of its own wave, which its place in a quad would belie.
+    return flow.has_quads ? guest(Guest::wave_value, Type::b32, {b.u32(0)}) : b.u32(0);
+}
+
+// Whether it is the same in all the lanes that come here together.
+bool Lifter::is_uniform(Value value) {
+    note(value);
+    for (; judged_ <= value.id; ++judged_) {
+        const ir::Inst& inst = program[Value{judged_}];
+        const auto args = program.operands(inst);
+        bool uniform =
+            std::ranges::all_of(args, [&](Value part) { return part.id < judged_ && notes_[part.id].uniform; });
+        switch (inst.op) {
+            case Op::Phi: continue;
+            case Op::LoadInput: {
+                const ir::Builtin which = program.varyings[inst.imm].builtin;
+                uniform = which >= ir::Builtin::NumWorkgroups && which <= ir::Builtin::WorkgroupId;
+                break;
+            }
+            case Op::Load: uniform &= program.resource_of(args[0]).kind != ir::ResourceKind::scratch; break;
+            case Op::LaneId:
+            case Op::IsHelper:
+            case Op::Atomic:
+            case Op::ImageAtomic:
+            case Op::GuestEffect: uniform = false; break;
+            case Op::GuestValue:
+                switch (static_cast<Guest>(inst.imm & 0xff)) {
+                    case Guest::half:
+                    case Guest::vote:
+                    case Guest::wave_value:
+                    case Guest::lane:
+                    case Guest::word: uniform = true; break;
+                    case Guest::lane_value:
+                    case Guest::parked:
+                    case Guest::barycentric:
+                    case Guest::partial: uniform = false; break;
+                    default: break;
+                }
+                break;
+            default: break;
+        }
+        notes_[judged_].uniform |= uniform;
+    }
+    return notes_[value.id].uniform;
+}
+
+void lift_mask(Lifter& l) {
+    const Instruction& in = *l.in;
+    const Pair x = l.src_pair(0);
+    Pair result;
+    switch (in.name) {
+        case Name::s_mov_b64: return l.put(x);
+        case Name::s_cmov_b64: return l.put(select(l.scc(), x, l.read_pair(in.result)));
+        case Name::s_cselect_b64: return l.put(select(l.scc(), x, l.src_pair(1)));
+        case Name::s_not_b64: result = combine(l, Action::nor, x, x, in.result == operand::exec); break;
+        case Name::s_wqm_b64: result = whole_quad_mode(l, x); break;
+        default:
+            if (in.row().encoding == Encoding::sop2) {
+                result = combine(l, in.row().action, x, l.src_pair(1), in.result == operand::exec);
+                break;
+            }
+            const Pair old = l.read_pair(operand::exec);
+            result = combine(l, in.row().action, x, old, true);
+            l.put(old);
+            l.write(operand::exec, result);
+            return l.set_scc(l.any(result));
+    }
+    l.put(result);
+    l.set_scc(l.any(result));
+}
+
+}  // namespace dragoman::gcn

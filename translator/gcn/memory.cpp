@@ -1,0 +1,146 @@
+// Loads, stores and atomics on any kind of memory, with the guest's range checks.
+#include "ir/memory.hpp"
+
+#include "gcn/lifter.hpp"
+
+namespace dragoman::gcn {
+namespace {
+
+using ir::ResourceKind;
+
+constexpr uint32_t most_scratch_bytes = 1U << 18;
+constexpr uint32_t most_lds_bytes = 1U << 16;
+
+// The data is the value and then the comparand.
+Words atomic(Lifter& l, Value memory, Ref offset, Access how, const Words& data) {
+    const bool wide = how.bytes == 8;
+    Ref value = wide ? l.b.pack(data[0], data[1]) : data[0];
+    const Ref comparand = !has_comparand(how.action) ? Ref{} : wide ? l.b.pack(data[2], data[3]) : data[1];
+    if (how.action == Action::sub) value = -value;
+    const Ref old = ir::atomic(l.b, memory, offset, atomic_op(how.action), value, comparand);
+    return wide ? Words{old.half(0), old.half(1)} : Words{old};
+}
+
+}  // namespace
+
+ir::AtomicOp atomic_op(Action action) {
+    using ir::AtomicOp;
+    constexpr std::array ops{AtomicOp::exchange,
+                             AtomicOp::compare_exchange,
+                             AtomicOp::add,
+                             AtomicOp::add,
+                             AtomicOp::smin,
+                             AtomicOp::umin,
+                             AtomicOp::smax,
+                             AtomicOp::umax,
+                             AtomicOp::bit_and,
+                             AtomicOp::bit_or,
+                             AtomicOp::bit_xor,
+                             AtomicOp::reverse_subtract,
+                             AtomicOp::increment,
+                             AtomicOp::decrement,
+                             AtomicOp::compare_exchange_float,
+                             AtomicOp::fmin,
+                             AtomicOp::fmax,
+                             AtomicOp::clear_and_set,
+                             AtomicOp::wrap};
+    return ops[static_cast<size_t>(action) - static_cast<size_t>(Action::swap)];
+}
+
+uint32_t Lifter::size_of(ResourceKind kind) const {
+    const Registers& registers = shader.registers;
+    if (kind == ResourceKind::push_constants) return 64;
+    if (kind == ResourceKind::uniform_buffer) return (shader.kernel->argument_bytes + 15) & ~15U;
+    if (kind == ResourceKind::global) return 0;
+    const bool is_lds = kind == ResourceKind::shared;
+    if (is_lds && shader.stage != Stage::compute) return 0;
+    const uint32_t size = is_lds ? shader.lds_bytes.value_or(512 * field(registers[Register::rsrc2], 15, 9))
+                          : registers.has(Register::tmpring_size)
+                              ? 16 * field(registers[Register::tmpring_size], 12, 13)
+                              : shader.scratch_bytes.value_or(0);
+    if (const uint32_t most = is_lds ? most_lds_bytes : most_scratch_bytes; size > most)
+        fail("{} bytes of {} are more than the limit of {}", size, is_lds ? "LDS" : "scratch", most);
+    return (size + 7) & ~7U;
+}
+
+Ref Lifter::unbound(ResourceKind kind) {
+    const bool is_arguments = kind == ResourceKind::uniform_buffer;
+    auto& id = unbound_[static_cast<size_t>(is_arguments ? ResourceKind::constant_data : kind) -
+                        static_cast<size_t>(ResourceKind::push_constants)];
+    const uint32_t first = kind == ResourceKind::push_constants && shader.stage == Stage::fragment ? 64 : 0;
+    if (!id) id = program.add(ir::Resource{.kind = kind, .binding = first, .size = size_of(kind)});
+    return b.descriptor(*id);
+}
+
+Words Lifter::access(Value memory, Ref offset, Ref limit, Access how, const Words& data) {
+    const bool is_atomic = how.action >= Action::swap;
+    const uint32_t size = is_atomic ? how.bytes : std::min<uint32_t>(how.bytes, 4);
+    const uint32_t count = how.bytes / size;
+    const Flags flags = how.coherent ? ir::flag::coherent : 0;
+    const Ref guard = b.guard();
+    // An aligned access is inside or outside as a whole.
+    const uint32_t low_bits = std::bit_ceil(uint32_t{how.bytes}) - 1;
+    const bool is_whole = limit && ((program[offset].ones | program[limit].ones) & low_bits) == 0;
+    Words result;
+    for (uint32_t i = 0; i < count; ++i) {
+        const Ref at = offset + size * i;
+        const Ref inside = !limit ? b.boolean(true) : (is_whole ? offset : at).ult(limit);
+        b.set_guard(guard & inside);
+        if (is_atomic) {
+            result = atomic(*this, memory, at, how, data);
+            for (Ref& word : result) word = word ? inside.pick(word, 0) : word;
+        } else if (how.action == Action::store) {
+            (how.unaligned ? ir::store_unaligned : ir::store)(b, memory, at, data[i], size, flags);
+        } else {
+            const Ref value = (how.unaligned ? ir::load_unaligned : ir::load)(b, memory, at, size, flags);
+            result[i] = inside == ir::no ? b.u32(0) : inside.pick(value, 0);
+        }
+    }
+    b.set_guard(guard);
+    return result;
+}
+
+// Reads the module's own bytes. Only the parts that a run-time offset can reach go into the output.
+Words Lifter::access_image(Ref offset, Access how, std::optional<Module::Range> range) {
+    const auto fixed = offset.constant();
+    Words result;
+    for (uint32_t i = 0; 4 * i < how.bytes; ++i) {
+        uint32_t word = 0;
+        const uint32_t size = std::min<uint32_t>(how.bytes, 4);
+        const uint64_t at = (fixed.value_or(0) & (how.unaligned ? ~0U : ~(size - 1))) + 4 * i;
+        if (fixed && at + size <= module.image.size() && (!range || (at >= range->first && at < range->end)))
+            std::memcpy(&word, &module.image[at], size);
+        result[i] = b.u32(word);
+    }
+    if (fixed || how.action >= Action::store) return result;
+    for (Module::Range window : range ? std::span(&*range, 1) : std::span(module.data)) {
+        window = {window.first & ~3U, std::min(window.end, size32(module.image))};
+        if (window.first >= window.end) continue;
+        const auto [at, is_new] = windows_.try_emplace({window.first, window.end}, size32(program.resources));
+        if (is_new) {
+            if ((window_bytes_ += window.end - window.first) > most_image_bytes)
+                refuse("the constants that the code can reach are more than the limit of {} bytes", most_image_bytes);
+            std::vector<uint32_t> words((window.end - window.first + 3) / 4);
+            std::memcpy(words.data(), &module.image[window.first], window.end - window.first);
+            program.add(
+                ir::Resource{.kind = ResourceKind::constant_data, .size = 4 * size32(words), .data = std::move(words)});
+        }
+        const Words own = access(b.descriptor(at->second), offset - window.first, {}, how);
+        for (uint32_t i = 0; 4 * i < how.bytes; ++i) result[i] = result[i] | own[i];
+    }
+    return result;
+}
+
+Words Lifter::gather_data(uint32_t code, Access how) {
+    Words data;
+    const uint32_t count = how.action < Action::store ? 0 : (how.bytes + 3U) / 4 * (has_comparand(how.action) ? 2 : 1);
+    for (uint32_t i = 0; i < count; ++i) data[i] = read(code + i);
+    return data;
+}
+
+void Lifter::scatter_result(Access how, const Words& words) {
+    if (how.action == Action::load_signed) return write(in->result, words[0].field(0, 8 * how.bytes, true));
+    for (uint32_t i = 0; 4 * i < how.bytes && how.action != Action::store; ++i) write(in->result + i, words[i]);
+}
+
+}  // namespace dragoman::gcn
