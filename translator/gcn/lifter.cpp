@@ -288,7 +288,7 @@ Value Lifter::branch_condition(BlockId block) {
     }
     const bool on_exec = name >= Name::s_cbranch_execz;
     Ref truth = name <= Name::s_cbranch_scc1 ? scc() : any(read_pair(on_exec ? operand::exec : operand::vcc));
-    if (is(truth, Guest::vote)) {
+    if (is(truth, Guest::vote) && !plan.whole_waves) {
         const Ref mine = b.ref(b.known(arg(truth, 0)));
         const Ref running = exec().mine;
         // In a compute shader the wave is a given. A lane may still go its own way where the branch only skips what no
