@@ -9,6 +9,7 @@ option(DRAGOMAN_WERROR "Treat warnings in Dragoman's source as errors" ${PROJECT
 
 function(dragoman_warnings target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
+                                             $<$<CXX_COMPILER_ID:Clang>:-Wno-sign-conversion>  # as GCC has it
                                              $<$<BOOL:${DRAGOMAN_WERROR}>:-Werror>)
 endfunction()
 

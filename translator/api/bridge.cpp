@@ -76,8 +76,8 @@ DragomanStage stage_flag(Stage stage) {
 
 uint32_t stage_bits(uint32_t flags) {
     uint32_t bits = 0;
-    for (uint8_t stage = 0; stage < stage_names.size(); ++stage)
-        if (flags & stage_flag(Stage{stage})) bits |= 1U << stage;
+    for (size_t stage = 0; stage < stage_names.size(); ++stage)
+        if (flags & stage_flag(static_cast<Stage>(stage))) bits |= 1U << stage;
     return bits;
 }
 

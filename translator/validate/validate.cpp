@@ -49,7 +49,7 @@ std::string disassemble_spirv(std::span<const uint32_t> spirv) {
 std::vector<uint32_t> assemble_spirv(std::string_view text, uint32_t version) {
     constexpr std::string_view stated = "; Version: 1.";
     if (const size_t at = text.find(stated); at != std::string_view::npos && at + stated.size() < text.size())
-        version = 0x10000U | (text[at + stated.size()] & 0xFU) << 8;
+        version = 0x10000U | static_cast<uint32_t>(text[at + stated.size()] & 0xF) << 8;
     Tools tools(version);
     std::vector<uint32_t> spirv;
     if (!tools.Assemble(text.data(), text.size(), &spirv)) fail("line {}: {}", tools.line, tools.complaint);
