@@ -6,6 +6,15 @@
 namespace dragoman::ir {
 namespace {
 
+// The bits of a half as a 32-bit float's.
+uint32_t widen_half(uint64_t half) {
+    const uint32_t size = field(half, 0, 15);
+    const uint32_t bits = size >= 0x7c00  ? 0x7f800000 | size << 13
+                          : size >= 0x400 ? (size << 13) + 0x38000000
+                                          : std::bit_cast<uint32_t>(static_cast<float>(size) * 0x1p-24F);
+    return bits | field(half, 15, 1) << 31;
+}
+
 class Folder {
 public:
     Folder(Builder& builder, Inst& folded)
@@ -54,6 +63,7 @@ private:
     Value compare();
     Value real();
     Value part();
+    Value pack();
 
     Builder& b;
     Program& program;
@@ -221,6 +231,36 @@ Value Folder::part() {
     return {};
 }
 
+// Two words that were made as the halves of one 64-bit value.
+Value Folder::pack() {
+    if (is(x, Op::Extract) && is(y, Op::Extract) && arg(x, 0) == arg(y, 0) && is(arg(x, 0), Op::Unpack) &&
+        program[x].imm < program[y].imm)
+        return arg(arg(x, 0), 0);
+    if (inst.type != Type::b64) return {};
+    if (const auto left = step(x, Op::Shl);
+        left && *left < 32 && step(y, Op::Shr) == 32 - *left && arg(x, 0) == arg(y, 0))
+        return arg(x, 0).resize(Type::b64) << arg(x, 1);
+    // A sum whose carry, `low < addend ? 1 : 0`, goes into the high word.
+    if (!is(x, Op::IAdd) || !is(y, Op::IAdd)) return {};
+    for (size_t i = 0; i < 2; ++i) {
+        const Ref carry = arg(y, i);
+        if (!is_choice(carry) || arg(carry, 1).constant() != 1 || arg(carry, 2).constant() != 0) continue;
+        const Ref test = arg(carry, 0);
+        if (!is(test, Op::ICmp) || program[test].imm != less || arg(test, 0) != x) continue;
+        const Ref other = rest(x, Op::IAdd, arg(test, 1));
+        if (!other) continue;
+        const Ref highs = arg(y, 1 - i);
+        const bool is_sum = is(highs, Op::IAdd);
+        // Either pairing gives the same sum, but only that of a shift with its overflow gets simpler.
+        const Ref addend = arg(test, 1);
+        const bool crossed = is_sum && (is(addend, Op::Shl) ? is(arg(highs, 0), Op::Shr)
+                                                            : is(other, Op::Shl) && is(arg(highs, 1), Op::Shr));
+        const Ref base = b.pack(other, is_sum ? arg(highs, crossed ? 1 : 0) : highs);
+        return base + b.pack(addend, is_sum ? arg(highs, crossed ? 0 : 1) : b.u32(0));
+    }
+    return {};
+}
+
 // op(c ? k1 : k2, k) is a choice of two constants again. This is what turns a guest's masks back into booleans.
 Value Folder::across_select() {
     if (inst.count == 0 || inst.count > 2 || !is_choice(x) || (y && !is(y, Op::Const))) return {};
@@ -271,11 +311,11 @@ Value Folder::by_operation() {
             const auto k = y.constant();
             return k && *k < components(x.type()) ? x[static_cast<unsigned>(*k)] : Value{};
         }
-        case Op::Pack:
-            return is(x, Op::Extract) && is(y, Op::Extract) && arg(x, 0) == arg(y, 0) && is(arg(x, 0), Op::Unpack) &&
-                           program[x].imm < program[y].imm
-                       ? arg(arg(x, 0), 0)
-                       : Value{};
+        case Op::Pack: return pack();
+        case Op::UnpackHalves: {
+            const auto k = x.constant();
+            return k ? b.vector({b.u32(widen_half(*k & 0xffff)), b.u32(widen_half(*k >> 16))}) : Value{};
+        }
         case Op::LoadConstant: {
             const auto k = y.constant();
             if (!k || !is(x, Op::Descriptor) || program.resource_of(x).kind != ResourceKind::constant_data) return {};

@@ -10,6 +10,13 @@ Ref element(Builder& b, Value memory, Ref offset, unsigned size) {
     return offset & ~uint64_t{size - 1};
 }
 
+Ref later_word(Builder& b, Value memory, Ref offset, uint32_t count) {
+    return element(b, memory, offset, 4) +
+           (b.program.resource_of(memory).kind == ResourceKind::global ? 4 * count : count);
+}
+
+bool is_plain(ResourceKind kind) { return kind == ResourceKind::storage_buffer || kind >= ResourceKind::shared; }
+
 // Where in its word an access of that size lies.
 Ref first_bit(Ref offset, unsigned size) { return (offset.resize(Type::b32) & (4 - size)) << 3; }
 
@@ -63,24 +70,57 @@ void store(Builder& b, Value memory, Ref offset, Ref value, unsigned size, Flags
     merge(b, memory, offset, bits, b.constant(Type::b32, low_mask(8 * size)) << first);
 }
 
-Ref load_unaligned(Builder& b, Value memory, Ref offset, unsigned size, Flags flags) {
-    const Ref first = first_bit(offset, 1);
-    if (size == 1 || (first & (8 * size - 1)).constant() == 0) return load(b, memory, offset, size, flags);
-    // The word of the last byte: the same one again, unless the access crosses into the next.
-    const Ref low = load_word(b, memory, offset, flags) >> first;
-    const Ref high = load_word(b, memory, offset + (size - 1), flags) << 1;
-    return (low | high << (first ^ 31)) & low_mask(8 * size);
+void load_words(Builder& b, Value memory, Ref offset, std::span<Ref> words, Flags flags) {
+    const ResourceKind kind = b.program.resource_of(memory).kind;
+    for (uint32_t i = 0; i < words.size(); ++i)
+        words[i] = is_plain(kind) ? b.emit(Op::Load, Type::b32, {memory, later_word(b, memory, offset, i)}, 0, flags)
+                                  : load_word(b, memory, offset + 4 * i, flags);
 }
 
-void store_unaligned(Builder& b, Value memory, Ref offset, Ref value, unsigned size, Flags flags) {
+void store_words(Builder& b, Value memory, Ref offset, std::span<const Ref> words, Flags flags) {
+    for (uint32_t i = 0; i < words.size(); ++i)
+        b.emit(Op::Store, Type::none, {memory, later_word(b, memory, offset, i), words[i]}, 0, flags);
+}
+
+void load_unaligned(Builder& b, Value memory, Ref offset, unsigned size, std::span<Ref> words, Flags flags) {
     const Ref first = first_bit(offset, 1);
-    const Ref aligned = (first & (8 * size - 1)).eq(0);
+    if (size == 1 || (first & (8 * size - 1)).constant() == 0) {
+        if (size >= 4) return load_words(b, memory, offset, words, flags);
+        words[0] = load(b, memory, offset, size, flags);
+        return;
+    }
+    load_words(b, memory, offset, words, flags);
+    // The word of the last byte: the same one again, unless the access crosses into the next.
+    const Ref last = load_word(b, memory, offset + (size - 1), flags);
+    for (size_t i = 0; i < words.size(); ++i) {
+        const Ref high = (i + 1 < words.size() ? words[i + 1] : last) << 1 << (first ^ 31);
+        words[i] = (words[i] >> first | high) & low_mask(8 * size);
+    }
+}
+
+void store_unaligned(Builder& b, Value memory, Ref offset, unsigned size, std::span<const Ref> words, Flags flags) {
+    const Ref first = first_bit(offset, 1);
+    const Ref aligned = size == 1 ? b.boolean(true) : (first & (8 * size - 1)).eq(0);
+    if (size < 4) {
+        if (aligned == yes) return store(b, memory, offset, words[0], size, flags);
+        for (unsigned byte = 0; byte < size; ++byte) store(b, memory, offset + byte, words[0] >> 8 * byte, 1, flags);
+        return;
+    }
     const Ref guard = b.guard();
     b.set_guard(guard & aligned);
-    store(b, memory, offset, value, size, flags);
+    store_words(b, memory, offset, words, flags);
     b.set_guard(guard & ~aligned);
-    for (unsigned byte = 0; byte < size && aligned != yes; ++byte)
-        store(b, memory, offset + byte, value >> 8 * byte, 1, flags);
+    if (aligned != yes) {
+        const Ref back = b.u32(32) - first;
+        const Ref upper = b.u32(~0U) << first;
+        merge(b, memory, offset, words[0] << first, upper);
+        for (uint32_t i = 1; i < words.size(); ++i) {
+            const Ref low = words[i - 1] >> back;
+            store(b, memory, offset + 4 * i, low | words[i] << first, 4, flags);
+        }
+        const Ref rest = words.back() >> back;
+        merge(b, memory, offset + size, rest, ~upper);
+    }
     b.set_guard(guard);
 }
 

@@ -10,9 +10,13 @@ namespace dragoman::ir {
 Ref load(Builder& b, Value memory, Ref offset, unsigned size = 4, Flags flags = 0);
 void store(Builder& b, Value memory, Ref offset, Ref value, unsigned size = 4, Flags flags = 0);
 
-// The same at any offset, for more instructions.
-Ref load_unaligned(Builder& b, Value memory, Ref offset, unsigned size, Flags flags = 0);
-void store_unaligned(Builder& b, Value memory, Ref offset, Ref value, unsigned size, Flags flags = 0);
+// Consecutive words.
+void load_words(Builder& b, Value memory, Ref offset, std::span<Ref> words, Flags flags = 0);
+void store_words(Builder& b, Value memory, Ref offset, std::span<const Ref> words, Flags flags = 0);
+
+// One byte, two, or whole words at any offset, for more instructions.
+void load_unaligned(Builder& b, Value memory, Ref offset, unsigned size, std::span<Ref> words, Flags flags = 0);
+void store_unaligned(Builder& b, Value memory, Ref offset, unsigned size, std::span<const Ref> words, Flags flags = 0);
 
 // On 32 or 64 bits, as wide as the value. Gives the old contents.
 Ref atomic(Builder& b, Value memory, Ref offset, AtomicOp op, Ref value, Value comparand = {}, Flags flags = 0);
