@@ -95,6 +95,25 @@ void Lifter::add_aspect(Value phi, Aspect aspect) {
     aspects_.push_back(aspect);
 }
 
+// The condition of the branch before a join, or its opposite, if that is what the booleans on the ways in are.
+Value Lifter::branch_of(BlockId block, std::span<const Value> incoming) {
+    const ir::Block& fork = program.blocks[program.dominators.parent(block)];
+    if (fork.exit != ir::Exit::branch || incoming.empty()) return {};
+    bool same = true;
+    bool opposite = true;
+    for (size_t edge = 0; edge < incoming.size(); ++edge) {
+        const Value went = b.known(fork.condition, program.blocks[block].predecessors[edge], block);
+        if (!program.is(went, Op::Const) || !program.is(incoming[edge], Op::Const)) return {};
+        (went == incoming[edge] ? opposite : same) = false;
+    }
+    if (!opposite) return same ? fork.condition : Value{};
+    const BlockId here = b.block();
+    b.move_to(program.dominators.parent(block));
+    const Value result = ~b.ref(fork.condition);
+    b.move_to(here);
+    return result;
+}
+
 Value Lifter::aspect_of_phi(uint32_t which, Value phi, Value low, Value high, unsigned depth) {
     if (const Value known = find_aspect(phi, which, low, high)) return known;
     const BlockId block = program[phi].block;
@@ -119,7 +138,9 @@ Value Lifter::aspect_of_phi(uint32_t which, Value phi, Value low, Value high, un
         differ = plan.loops == Plan::Loops::given_up || !may_assume(block, note(phi).slot, which) ||
                  (which == aspect::mine && made.value != ir::yes) ||
                  (which == aspect::idle && made.value != b.u32(0)) || program.is(made.value, Op::Undef);
-    if (differ) {
+    if (const Value chosen = differ && !is_header && which == aspect::mine ? branch_of(block, incoming) : Value{}) {
+        made.value = chosen;
+    } else if (differ) {
         for (size_t edge = 0; which == aspect::mine && uniform && edge < incoming.size(); ++edge)
             uniform = !blocks_[sources[edge]].splits && blocks_[sources[edge]].region == blocks_[block].region &&
                       is_uniform(incoming[edge]);
@@ -134,10 +155,10 @@ Value Lifter::aspect_of_phi(uint32_t which, Value phi, Value low, Value high, un
 
 // Fills in what was not there yet or lay too deep, and checks what was taken for granted of the loops.
 void Lifter::finish_aspects() {
-    while (!open_aspects_.empty()) {
-        const Aspect aspect = aspects_[open_aspects_.back().first];
-        const Value of = open_aspects_.back().second;
-        open_aspects_.pop_back();
+    // In order, as one may be of the phi that an earlier one made.
+    for (size_t next = 0; next < open_aspects_.size(); ++next) {
+        const Aspect aspect = aspects_[open_aspects_[next].first];
+        const Value of = open_aspects_[next].second;
         const BlockId block = program[of].block;
         const auto& sources = program.blocks[block].predecessors;
         const bool is_phi = program.is(aspect.value, Op::Phi) && program[aspect.value].block == block;

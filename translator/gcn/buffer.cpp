@@ -149,6 +149,11 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
     };
     const Ref limit = has_stride == ir::yes ? Ref{} : has_stride.pick(~0U, words[2]);
     const Ref is_record = ~has_stride | index.ult(words[2]);
+    // The bound range holds a record, and so this access at its start.
+    if (!limit && origin && is_swizzled == ir::no && words[2].constant() > 0 && stride().constant() >= how.bytes) {
+        inside = is_record;
+        return l.access_if(inside, bound.descriptor, address(offset) + l.distance(words[0], *origin), how, data);
+    }
     const Ref guard = b.guard();
     b.set_guard(guard & is_record);
     Words result;

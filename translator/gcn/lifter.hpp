@@ -167,6 +167,7 @@ public:
     uint32_t size_of(ir::ResourceKind kind) const;
     // What lies at or past `limit`, if there is one, reads as 0 and is not written.
     Words access(Value memory, Ref offset, Ref limit, Access how, const Words& data = {});
+    Words access_if(Ref inside, Value memory, Ref offset, Access how, const Words& data);
     Words access_image(Ref offset, Access how, std::optional<Module::Range> range = {});
     Words gather_data(uint32_t code, Access how);
     void scatter_result(Access how, const Words& words);
@@ -238,6 +239,7 @@ private:
     Value decide(Value condition, Value premise, BlockId to);
     Value find_aspect(Value phi, uint32_t which, Value low = {}, Value high = {});
     void add_aspect(Value phi, Aspect aspect);
+    Value branch_of(BlockId block, std::span<const Value> incoming);
     void finish_aspects();
     bool trace(Value word, std::vector<Origin>& origins, unsigned depth);
     bool trace_phi(Value phi, std::vector<Origin>& origins, unsigned depth);

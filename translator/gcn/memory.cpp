@@ -74,29 +74,48 @@ Ref Lifter::unbound(ResourceKind kind) {
 
 Words Lifter::access(Value memory, Ref offset, Ref limit, Access how, const Words& data) {
     const bool is_atomic = how.action >= Action::swap;
-    const uint32_t size = is_atomic ? how.bytes : std::min<uint32_t>(how.bytes, 4);
-    const uint32_t count = how.bytes / size;
+    const uint32_t count = (how.bytes + 3U) / 4;
+    Words result;
+    // Each word is inside or outside by itself, but those of an aligned access are all alike.
+    const uint32_t low_bits = std::bit_ceil(uint32_t{how.bytes}) - 1;
+    if (limit && !is_atomic && count > 1 && ((program[offset].ones | program[limit].ones) & low_bits) != 0) {
+        for (uint32_t i = 0; i < count; ++i)
+            result[i] = access(memory, offset + 4 * i, limit, {how.action, 4, how.coherent}, {data[i]})[0];
+        return result;
+    }
+    return access_if(limit ? offset.ult(limit) : b.boolean(true), memory, offset, how, data);
+}
+
+Words Lifter::access_if(Ref inside, Value memory, Ref offset, Access how, const Words& data) {
+    const uint32_t count = (how.bytes + 3U) / 4;
     const Flags flags = how.coherent ? ir::flag::coherent : 0;
     const Ref guard = b.guard();
-    // An aligned access is inside or outside as a whole.
-    const uint32_t low_bits = std::bit_ceil(uint32_t{how.bytes}) - 1;
-    const bool is_whole = limit && ((program[offset].ones | program[limit].ones) & low_bits) == 0;
     Words result;
-    for (uint32_t i = 0; i < count; ++i) {
-        const Ref at = offset + size * i;
-        const Ref inside = !limit ? b.boolean(true) : (is_whole ? offset : at).ult(limit);
+    if (inside == ir::no) {
+        result.fill(b.u32(0));
+    } else if (how.action < Action::store) {
+        // A load that is out of range reads the start in its place, which costs less than a branch.
+        const auto words = std::span(result).first(count);
+        const Ref at = inside.pick(offset, 0);
+        if (how.unaligned)
+            ir::load_unaligned(b, memory, at, how.bytes, words, flags);
+        else if (how.bytes < 4)
+            result[0] = ir::load(b, memory, at, how.bytes, flags);
+        else
+            ir::load_words(b, memory, at, words, flags);
+    } else {
         b.set_guard(guard & inside);
-        if (is_atomic) {
-            result = atomic(*this, memory, at, how, data);
-            for (Ref& word : result) word = word ? inside.pick(word, 0) : word;
-        } else if (how.action == Action::store) {
-            (how.unaligned ? ir::store_unaligned : ir::store)(b, memory, at, data[i], size, flags);
-        } else {
-            const Ref value = (how.unaligned ? ir::load_unaligned : ir::load)(b, memory, at, size, flags);
-            result[i] = inside == ir::no ? b.u32(0) : inside.pick(value, 0);
-        }
+        if (how.action != Action::store)
+            result = atomic(*this, memory, offset, how, data);
+        else if (how.unaligned)
+            ir::store_unaligned(b, memory, offset, how.bytes, std::span(data).first(count), flags);
+        else if (how.bytes < 4)
+            ir::store(b, memory, offset, data[0], how.bytes, flags);
+        else
+            ir::store_words(b, memory, offset, std::span(data).first(count), flags);
+        b.set_guard(guard);
     }
-    b.set_guard(guard);
+    for (uint32_t i = 0; i < count && how.action != Action::store; ++i) result[i] = inside.pick(result[i], 0);
     return result;
 }
 
@@ -113,8 +132,14 @@ Words Lifter::access_image(Ref offset, Access how, std::optional<Module::Range> 
         result[i] = b.u32(word);
     }
     if (fixed || how.action >= Action::store) return result;
+    Module::Range reach{0, UINT32_MAX};
+    if (program.is(offset, Op::IAdd) && arg(offset, 1).constant()) {
+        const uint64_t base = *arg(offset, 1).constant();
+        const uint64_t end = base + program[arg(offset, 0)].ones + how.bytes;
+        if (end <= UINT32_MAX) reach = {static_cast<uint32_t>(base), static_cast<uint32_t>(end)};
+    }
     for (Module::Range window : range ? std::span(&*range, 1) : std::span(module.data)) {
-        window = {window.first & ~3U, std::min(window.end, size32(module.image))};
+        window = {std::max(window.first, reach.first) & ~3U, std::min({window.end, reach.end, size32(module.image)})};
         if (window.first >= window.end) continue;
         const auto [at, is_new] = windows_.try_emplace({window.first, window.end}, size32(program.resources));
         if (is_new) {
