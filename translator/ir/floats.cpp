@@ -4,6 +4,13 @@
 
 namespace dragoman::ir {
 
+Ref sum_error(Ref x, Ref y, Ref total, Flags flags) {
+    Builder& b = *x.builder;
+    const Ref from_y = b(Op::FSub, {total, x}, flags);
+    const Ref from_x = b(Op::FSub, {total, from_y}, flags);
+    return b(Op::FAdd, {b(Op::FSub, {x, from_x}, flags), b(Op::FSub, {y, from_y}, flags)}, flags);
+}
+
 Ref to_integer(Ref x, Type type, bool is_signed) {
     Builder& b = *x.builder;
     constexpr Flags any = flag::relaxed;  // a denormal comes out as 0 either way

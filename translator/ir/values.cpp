@@ -103,8 +103,9 @@ private:
                 return std::find(open, path.end(), Value{}) == path.end() ? Set(result) : Set{};
             path.push_back(value);
             bool known = true;
+            const Set truths = inst.op == Op::Select ? values(args[0], block, depth) : Set{};
             for (size_t i = inst.op == Op::Select; i < args.size() && known; ++i) {
-                if (program.is(args[i], Op::Undef)) continue;
+                if (program.is(args[i], Op::Undef) || truths == std::vector<uint64_t>{i == 2}) continue;
                 const Set part =
                     values(args[i], inst.op == Op::Phi ? program.blocks[inst.block].predecessors[i] : block, depth);
                 known = part.has_value();

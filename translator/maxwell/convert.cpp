@@ -1,0 +1,110 @@
+// Conversions. A size field is the logarithm of a number of bytes; the result's is at bit 8, the source's at bit 10.
+#include "ir/floats.hpp"
+#include "maxwell/lifter.hpp"
+
+namespace dragoman::maxwell {
+
+using namespace ir;
+
+// A half is given as a float.
+Ref Lifter::float_source() {
+    const uint32_t size = bits(10, 2);
+    if (size == 1)
+        return with_sign(from_half(at.form == Form::immediate ? b.u32(bits(20, 16)) : integer_b(),
+                                   at.form != Form::immediate && bit(41)),
+                         45, 49);
+    return with_sign(size == 3 ? double_b() : float_b(), 45, 49);
+}
+
+Ref Lifter::integer_source(bool is_signed) {
+    const uint32_t size = bits(10, 2);
+    if (size < 2) return integer_b().field(8 * bits(41, 2), 8 << size, is_signed);
+    if (size == 2) return integer_b();
+    return at.form == Form::immediate ? b.u64(static_cast<uint64_t>(sign_extend(at.immediate(), 20))) : double_b();
+}
+
+void Lifter::converted_result(Ref value, Flags flags, bool saturates) {
+    if (bits(8, 2) != 1) return float_result(value, saturates, bit(47));
+    const Ref half = to_half(saturates ? b(Op::FSaturate, {value}) : value, flags);
+    if (bit(47)) float_result(from_half(half), false, true);
+    result(half);
+}
+
+void Lifter::float_to_float() {
+    const uint32_t to = bits(8, 2);
+    const uint32_t from = bits(10, 2);
+    // .FTZ is for 32-bit floats alone.
+    const Flags flush = bit(44) && from == 2 && to != 3 ? flag::flush : 0;
+    const auto flags = static_cast<Flags>(bits(39, 2) | flush);
+    Ref value = float_source();
+    if (to == from) {
+        if (bit(42)) value = round_whole(value, flags);
+        if (!bit(42) && flush) value = flush_denormal(value);
+    } else if (to == 3) {
+        value = b.emit(Op::FConvert, Type::b64, {value}, 0, bit(44) ? flag::flush : 0);
+    } else if (from == 3 && to == 2) {
+        value = b.emit(Op::FConvert, Type::b32, {value}, 0, static_cast<Flags>(flags | (bit(44) ? flag::flush : 0)));
+    } else if (from == 3) {
+        // Rounded to odd, so that the second rounding is right.
+        const Ref cut = b.emit(Op::FConvert, Type::b32, {value}, 0, flag::to_zero);
+        value = cut | b.fcmp(less | greater, b.emit(Op::FConvert, Type::b64, {cut}), value).pick(1, 0);
+    }
+    converted_result(value, flags, bit(50));
+}
+
+void Lifter::float_to_integer() {
+    const uint32_t size = bits(8, 2);
+    const bool is_signed = bit(12);
+    const auto flags = static_cast<Flags>(bits(39, 2) | (bit(44) && bits(10, 2) == 2 ? flag::flush : 0));
+    const Ref source = float_source();
+    Ref value = to_integer(bits(39, 2) == flag::to_zero ? source : round_whole(source, flags),
+                           size == 3 ? Type::b64 : Type::b32, is_signed);
+    const uint64_t top = uint64_t{1} << ((8 << size) - 1);
+    if (size < 2)
+        value = is_signed ? value.with(Op::SMin, top - 1).with(Op::SMax, 0 - top) : value.with(Op::UMin, 2 * top - 1);
+    // With 64 bits on either side, a NaN gives the top bit.
+    if (size == 3 || source.type() == Type::b64) value = is_nan(source).pick(is_signed ? 0 - top : top, value);
+    if (size != 3) return integer_result(value);
+    put_pair(bits(0, 8), value);
+    if (!bit(47)) return;
+    const Ref is_zero = value.eq(0);
+    set_flags(is_zero, value.slt(0));
+}
+
+void Lifter::integer_to_float() {
+    bool is_signed = bit(13);
+    Ref source = integer_source(is_signed);
+    if (bit(49) && is_signed) source = b(Op::IAbs, {source});
+    is_signed &= !bit(49);
+    // The sign is changed after the conversion, where it cannot overflow; that swaps up and down.
+    auto rounding = static_cast<Flags>(bits(39, 2));
+    const Flags before_sign = bit(45) && rounding % 3 != 0 ? rounding ^ 3 : rounding;
+    const Type type = bits(8, 2) == 3 ? Type::b64 : Type::b32;
+    const bool is_exact = bits(10, 2) < (type == Type::b64 ? 3 : 2);
+    Ref value = b.emit(is_signed ? Op::SToF : Op::UToF, type, {source}, 0, is_exact ? 0 : before_sign);
+    if (bit(45)) {
+        const Ref negated = b(Op::FNeg, {value});
+        value = source.eq(0).pick(value, negated);
+    }
+    converted_result(value, rounding, false);
+}
+
+void Lifter::integer_to_integer() {
+    const bool from_signed = bit(13);
+    const bool to_signed = bit(12);
+    const uint32_t size = 8U << bits(8, 2);
+    const Ref source = integer_source(from_signed);
+    const Ref was_negative = from_signed ? source.slt(0) : b.boolean(false);
+    const Ref magnitude = from_signed ? b(Op::IAbs, {source}) : source;
+    Ref value = bit(49) ? magnitude : source;
+    if (bit(45)) value = -value;
+    if (bit(50)) {
+        const Ref is_negative = (bit(49) ? b.boolean(false) : was_negative) ^ b.boolean(bit(45));
+        const uint64_t most = low_mask(size - to_signed);
+        const Ref below = to_signed ? -magnitude.with(Op::UMin, most + 1) : zero;
+        value = is_negative.pick(below, magnitude.with(Op::UMin, most));
+    }
+    integer_result(value.field(0, size, to_signed));
+}
+
+}  // namespace dragoman::maxwell

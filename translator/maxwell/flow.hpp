@@ -1,0 +1,40 @@
+// The flow graph. The control stack is followed along each path, so a block is a place in the code together with a
+// state of the stack; that is also what inlines calls.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "ir/program.hpp"
+#include "maxwell/isa.hpp"
+#include "maxwell/shader.hpp"
+
+namespace dragoman::maxwell {
+
+// For each indirect branch, by its offset and its stack: the targets found so far.
+using Site = std::pair<uint32_t, uint64_t>;
+using IndirectTargets = std::map<Site, std::set<uint32_t>>;
+
+struct FlowBlock {
+    enum class End : uint8_t {
+        goes_on,
+        conditional,  // on the last instruction's predicate and condition code
+        indirect,
+        exit,
+    };
+    // In Flow::instructions. An indirect branch or an exit under a condition is also a block of its own.
+    uint32_t first = 0;
+    uint32_t count = 0;
+    End end = End::goes_on;
+    uint64_t stack = 0;  // a hash
+};
+
+struct Flow {
+    std::vector<Instruction> instructions;
+    std::vector<FlowBlock> blocks;  // as the program's
+};
+
+// Adds and links the program's blocks.
+Flow find_flow(const Shader& shader, const IndirectTargets& indirect, ir::Program& program);
+
+}  // namespace dragoman::maxwell

@@ -1,0 +1,59 @@
+#include "maxwell/shader.hpp"
+
+namespace dragoman::maxwell {
+namespace {
+
+Header header_of(Bytes program, Stage stage) {
+    const auto header = read<Header>(program, 0, "the program header");
+    const uint32_t type = header.bits(10, 4);
+    if (type != static_cast<uint32_t>(stage) + 1)
+        fail("the program header has type {} at offset 0x1, which is not that of a {} shader", type,
+             stage_names[static_cast<size_t>(stage)]);
+    return header;
+}
+
+void note_local_memory(Shader& shader, const Header& header) {
+    shader.local_size = std::max(shader.local_size, header.bits(32, 24));
+    shader.high_local_size = std::max(shader.high_local_size, header.bits(64, 24));
+}
+
+}  // namespace
+
+void read_program(Shader& shader, Bytes program) {
+    shader.code = program;
+    if (shader.stage == Stage::compute) return;
+    const Header& header = shader.header = header_of(program, shader.stage);
+    shader.code = program.subspan(sizeof header);
+    note_local_memory(shader, header);
+    ir::Modes& modes = shader.modes;
+    const uint32_t threads = header.bits(88, 8);
+    if (shader.stage == Stage::tess_control) {
+        if (threads < 1 || threads > 32)
+            fail("the program header gives {} output vertices at offset 0xb, not 1 to 32", threads);
+        modes.output_vertices = threads;
+    }
+    if (shader.stage != Stage::geometry || header.bits(24, 1)) return;
+    const uint32_t topology = header.bits(120, 4);
+    if (topology != 1 && topology != 6 && topology != 7)
+        fail("the program header has the unknown topology {} at offset 0xf", topology);
+    modes.output_primitive = topology == 1   ? ir::Primitive::points
+                             : topology == 6 ? ir::Primitive::lines
+                                             : ir::Primitive::triangles;
+    modes.output_vertices = header.bits(128, 12);
+    modes.invocations = std::max(threads, 1U);
+    modes.has_streams = topology == 1 && header.bits(29, 3) != 0;
+}
+
+void add_prologue(Shader& shader, Bytes program) {
+    if (shader.stage != Stage::vertex) fail("only a vertex shader can have a VertexA program");
+    const Header header = header_of(program, shader.stage);
+    note_local_memory(shader, header);
+    for (size_t word = 5; word < header.words.size(); ++word) shader.header.words[word] |= header.words[word];
+    std::vector<uint8_t> joined(shader.code.begin(), shader.code.end());
+    joined.resize(joined.size() / 32 * 32 + 32);
+    shader.prologue = size32(joined);
+    joined.insert(joined.end(), program.begin() + sizeof header, program.end());
+    shader.code = shader.joined = std::move(joined);
+}
+
+}  // namespace dragoman::maxwell

@@ -1,0 +1,92 @@
+// Decoding and printing instructions.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "base/bytes.hpp"
+
+namespace dragoman::maxwell {
+
+enum class Opcode : uint8_t {
+    invalid,
+#define FORMS(name, ...) name,
+#define PLAIN(name, ...) name,
+#define IGNORED(name, ...) name,
+#define REFUSED(name, ...) name,
+#include "maxwell/instructions.inc"
+};
+
+// Where operands B and C are. Without a form, B is a 32-bit immediate if there is one.
+enum class Form : uint8_t { reg, bank, immediate, c_in_bank, none };
+
+enum class Support : uint8_t { translated, ignored, refused };
+
+struct Row {
+    std::string_view name;  // a lower-case suffix tells the encodings of one instruction apart
+    uint16_t mask;
+    std::array<uint16_t, 5> opcodes;  // by Form; 0 for none
+    Support support;
+    std::string_view why;  // it is not translated
+    std::string_view syntax;
+
+    std::string_view mnemonic() const;
+};
+
+// By Opcode.
+std::span<const Row> rows();
+
+inline constexpr uint32_t rz = 255;
+inline constexpr uint32_t pt = 7;
+
+struct Instruction {
+    uint64_t word = 0;
+    uint32_t offset = 0;
+    Opcode opcode = Opcode::invalid;
+    Form form = Form::none;
+
+    uint32_t bits(unsigned first, unsigned count) const { return field(word, first, count); }
+    bool bit(unsigned at) const { return word >> at & 1; }
+    // Sign-extended, modulo 2^32.
+    uint32_t signed_bits(unsigned first, unsigned count) const {
+        return static_cast<uint32_t>(sign_extend(word >> first, count));
+    }
+    // The 20 bits of the immediate form.
+    uint32_t immediate() const { return bits(20, 19) | bits(56, 1) << 19; }
+    uint32_t relative_target() const { return offset + 8 + signed_bits(20, 24); }
+    // Those that push onto the control stack have none.
+    bool has_predicate() const;
+    const Row& row() const { return rows()[static_cast<size_t>(opcode)]; }
+};
+
+// The opcode is invalid also where a modifier is.
+Instruction decode(uint64_t word, uint32_t offset);
+
+std::string text_of(const Instruction& instruction);
+
+// Empty for a number that has none.
+std::string_view special_register_name(uint32_t number);
+
+// Every fourth word, from the first on, holds scheduling hints.
+constexpr uint32_t skip_schedule(uint32_t offset) { return offset % 32 == 0 ? offset + 8 : offset; }
+
+// A choice in a row's syntax: `{fields:options}`.
+struct Choice {
+    struct Field {
+        uint8_t first = 0;
+        uint8_t count = 0;
+    };
+    // Takes one off the front of the text, which starts after its brace.
+    explicit Choice(std::string_view& text);
+    uint32_t index(uint64_t word) const;
+
+    std::array<Field, 3> fields{};
+    int64_t only = -1;  // the value that chooses the second of two options
+    std::vector<std::string_view> options;
+};
+
+// Takes a decimal number off the front of the text.
+uint32_t take_number(std::string_view& text);
+
+}  // namespace dragoman::maxwell

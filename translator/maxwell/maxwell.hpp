@@ -1,0 +1,13 @@
+// The front end for NVIDIA Maxwell: DKSH files, cubins and bare code.
+#pragma once
+
+#include "base/listing.hpp"
+#include "container/source.hpp"
+#include "ir/program.hpp"
+
+namespace dragoman::maxwell {
+
+std::vector<Listing> disassemble(const Source& source);
+void lift(const Source& source, ir::Sink& sink);
+
+}  // namespace dragoman::maxwell

@@ -1,0 +1,98 @@
+// One program, with what its container and the guest state say about it.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "container/source.hpp"
+#include "ir/interface.hpp"
+
+namespace dragoman::maxwell {
+
+// Attributes by address, counted in words.
+namespace attribute {
+inline constexpr uint32_t primitive_id = 0x060 / 4, layer = 0x064 / 4, viewport = 0x068 / 4, point_size = 0x06c / 4;
+inline constexpr uint32_t position = 0x070 / 4, generic = 0x080 / 4, generic_end = 0x280 / 4, distance = 0x2c0 / 4;
+inline constexpr uint32_t point_coordinate = 0x2e0 / 4, tess_coordinate = 0x2f0 / 4;
+inline constexpr uint32_t instance_id = 0x2f8 / 4, vertex_id = 0x2fc / 4, front_face = 0x3fc / 4, end = 0x400 / 4;
+inline constexpr uint32_t inner_levels = 0x010 / 4, patch_generic = 0x020 / 4, patch_end = 0x200 / 4;
+}  // namespace attribute
+
+// NVIDIA's "Shader Program Header", before a graphics program's code.
+struct Header {
+    std::array<uint32_t, 20> words{};
+
+    uint32_t bits(uint32_t first, uint32_t count) const { return field(words[first / 32], first % 32, count); }
+    bool reads(uint32_t word) const { return word < 240 && bits(160 + word, 1); }
+    bool writes(uint32_t word) const { return word < 216 && bits(400 + word, 1); }
+    // Of a fragment shader's generic: 0 unused, 1 flat, 2 perspective, 3 linear.
+    uint32_t interpolation(uint32_t word) const { return bits(192 + 2 * (word - attribute::generic), 2); }
+};
+
+struct Constants {
+    uint32_t bank;
+    uint32_t offset;
+    std::vector<uint8_t> bytes;
+};
+
+// What fills the banks that the state does not describe.
+enum class Driver : uint8_t { none, deko3d, cuda };
+
+struct Feedback {
+    uint32_t first;  // attribute
+    uint32_t count;
+    uint32_t stream;
+    ir::Varying::Feedback place;
+};
+
+struct Shader {
+    std::string name = "main";
+    Stage stage{};
+    Driver driver = Driver::none;
+    Header header;
+    Bytes code;
+    // A VertexA program's code is put after the other's in `joined`, and starts here.
+    uint32_t prologue = 0;
+    std::vector<uint8_t> joined;
+
+    ir::Modes modes;
+    uint32_t shared_size = 0;
+    uint32_t local_size = 0;
+    uint32_t high_local_size = 0;  // at the top of the 24-bit addresses
+    std::vector<Constants> constants;
+    uint32_t texture_bank = 2;
+    uint32_t arguments_offset = 0;  // a kernel's, in bank 0
+    uint32_t arguments_size = 0;
+
+    std::array<Number, 32> inputs{};
+    std::array<Number, 8> outputs{};
+    std::bitset<128> unwritten;  // generic inputs
+    uint32_t cull_from = 8;
+    std::optional<std::vector<uint32_t>> passthrough;
+    float y_direction = 1;
+    bool converts_depth = false;
+    std::optional<float> point_size;
+    uint32_t alpha_relation = 15;  // an ir::Relation
+    float alpha_reference = 0;
+    std::vector<Feedback> feedback;
+};
+
+// Takes the header off a graphics program, and notes what it says.
+void read_program(Shader& shader, Bytes program);
+void add_prologue(Shader& shader, Bytes program);
+
+Shader read_dksh(Bytes file);
+std::vector<Shader> read_cubin(Bytes file);
+// Of any source. The state's `resources` and `builtins` are left to Banks.
+std::vector<Shader> read_shaders(const Source& source);
+
+Constants read_constants(const Node& entry);
+
+inline constexpr uint32_t bank_count = 18;
+inline constexpr uint32_t bank_size = 0x10000;
+inline constexpr uint32_t most_memory = 1 << 20;  // shared, or local
+
+}  // namespace dragoman::maxwell
