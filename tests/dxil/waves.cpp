@@ -1,0 +1,132 @@
+// Which lanes take part in wave and quad operations.
+#include "shaders.hpp"
+
+namespace dragoman::test {
+namespace {
+
+using testing::Each;
+
+// The word of each thread's four.
+Words column(const Words& words, size_t which) {
+    Words result;
+    for (size_t at = which; at < words.size(); at += 4) result.push_back(words[at]);
+    return result;
+}
+
+// The pixels of the first quad, which one triangle covers, run the body. Each has 16 bytes to put its results in.
+Words draw_quad(const std::string& body) {
+    Job job;
+    job.shader(Stage::vertex, glsl(Stage::vertex, R"(
+        void main() { gl_Position = vec4(gl_VertexIndex == 1 ? 1 : -1, gl_VertexIndex == 2 ? 1 : -1, 0, 1); })"));
+    job.shader(Stage::fragment, pixel_shader(R"(
+        %either i32 or %x %y; %inside i1 icmp ult %either 2; br %inside quad outside; outside:; ret
+        quad:; %row i32 shl %y 1; %i i32 add %row %x; %base i32 shl %i 4;)" +
+                                             body));
+    const Buffer out = job.storage(0, 256, Blob(64));
+    job.target({.extent = {8, 8, 1}});
+    job.draw();
+    return out.read<uint32_t>();
+}
+
+// Without it a driver need not keep each lane's last result of a wave operation in a loop, and lavapipe 22 does not.
+bool reconverges() { return gpu().has("VK_KHR_shader_maximal_reconvergence"); }
+
+TEST(DxilWaves, AnOperationOnABreakPathStaysInItsLoop) {
+    const Compute by_key{.body = R"(
+        %zero *i32 getelementptr [1 i32] @dx.break.cond 0 0; %held i32 load %zero; %always i1 icmp eq %held 0
+        br loop
+        loop:; %first i32 WaveReadLaneFirst %a; %mine i1 icmp eq %first %a; br %mine turn again
+        turn:; %sum i32 WaveActiveOp %b i8:0 i8:1; put 0 %sum; br %always end again
+        again:; br loop
+        end:)",
+                         .before = "global @dx.break.cond constant [1 i32] [1 i32]:zero",
+                         .threads = "4 1 1"};
+    EXPECT_EQ(column(by_key.run({7, 1, 0, 0, 8, 10, 0, 0, 7, 100, 0, 0, 8, 1000, 0, 0}), 0),
+              (Words{101, 1010, 101, 1010}));
+}
+
+TEST(DxilWaves, PrefixesStayWithinTheirPartition) {
+    NEEDS(reconverges());
+    const Compute partitions{.body = R"(
+        %mask {i32 i32 i32 i32} WaveMatch %a; %m i32 extractvalue %mask 0
+        %product i32 WaveMultiPrefixOp %b %m 0 0 0 i8:4 i8:1; %count i32 WaveMultiPrefixBitCount i1:1 %m 0 0 0
+        put 0 %m; put 4 %product; put 8 %count)",
+                             .threads = "4 1 1"};
+    EXPECT_EQ(partitions.run({7, 2, 0, 0, 8, 3, 0, 0, 7, 5, 0, 0, 7, 11, 0, 0}),
+              (Words{13, 1, 0, 0, 2, 1, 0, 0, 13, 2, 1, 0, 13, 10, 2, 0}));
+}
+
+TEST(DxilWaves, QuadsOfAComputeShaderAreSquare) {
+    const Compute squares{.body = R"(
+        %below i32 QuadOp %i i8:1; %f f32 uitofp %i; %square f32 fmul %f %f
+        %fine f32 DerivFineX %square; %coarse f32 DerivCoarseY %square; %p i32 fptoui %fine; %q i32 fptoui %coarse
+        %is i1 icmp eq %i 6; %any i1 QuadVote %is i8:0; %v i32 zext %any
+        put 0 %below; put 4 %p; put 8 %q; put 12 %v)",
+                          .threads = "4 2 1"};
+    const Words results = squares.run(Words(32));
+    EXPECT_EQ(column(results, 0), (Words{4, 5, 6, 7, 0, 1, 2, 3}));
+    EXPECT_EQ(column(results, 1), (Words{1, 1, 5, 5, 9, 9, 13, 13}));
+    EXPECT_EQ(column(results, 2), (Words{16, 16, 32, 32, 16, 16, 32, 32}));
+    EXPECT_EQ(column(results, 3), (Words{0, 0, 1, 1, 0, 0, 1, 1}));
+}
+
+TEST(DxilWaves, ADiscardedLaneFeedsDerivativesAndStoresNothing) {
+    const Words results = draw_quad(R"(
+        %gone i1 icmp eq %i 1; Discard %gone
+        %f f32 uitofp %i; %square f32 fmul %f %f; %step f32 DerivFineX %square; %r i32 fptoui %step; put 0 %r)");
+    EXPECT_EQ(column(results, 0), (Words{1, 0, 5, 5}));
+}
+
+TEST(DxilWaves, HelpersTakeNoPart) {
+    const Words results = draw_quad(R"(
+        %gone i1 icmp eq %i 0; Discard %gone; %n i32 add %i 10
+        %sum i32 WaveActiveOp %n i8:0 i8:1; %first i32 WaveReadLaneFirst %n; %count i32 WaveAllBitCount i1:1
+        %lead i1 WaveIsFirstLane; %l i32 zext %lead; put 0 %sum; put 4 %first; put 8 %count; put 12 %l)");
+    EXPECT_EQ(results, (Words{0, 0, 0, 0, 36, 11, 3, 1, 36, 11, 3, 0, 36, 11, 3, 0}));
+}
+
+// No other lane has the helper's key, so it is left alone in the loop.
+TEST(DxilWaves, AWaterfallLoopEndsForHelpers) {
+    const Words results = draw_quad(R"(
+        %gone i1 icmp eq %i 0; Discard %gone; br loop
+        loop:; %round i32 phi 1 quad %next loop; %next i32 add %round 1
+        %first i32 WaveReadLaneFirst %i; %mine i1 icmp eq %first %i; br %mine end loop
+        end:; %across i32 QuadOp %round i8:0; put 0 %round; put 4 %across)");
+    EXPECT_EQ(column(results, 0), (Words{0, 1, 2, 3}));
+    EXPECT_THAT(results[5], testing::AnyOf(4U, 0U)) << "the helper leaves in round 4, unless the driver stops it";
+}
+
+TEST(DxilWaves, AHelperLeavesALoopThatRetriesAnAtomic) {
+    const Words results = draw_quad(R"(
+        %gone i1 icmp eq %i 0; Discard %gone; br loop
+        loop:; %round i32 phi 1 quad %next loop; %next i32 add %round 1; %expected i32 sub 3 %round
+        %old i32 AtomicCompareExchange %out %base i32:undef i32:undef %expected 9
+        %done i1 icmp eq %old %expected; br %done end loop
+        end:; %across i32 QuadOp %round i8:0; put 4 %across)");
+    EXPECT_EQ(results, (Words{0, 0, 0, 0, 9, 1, 0, 0, 9, 3, 0, 0, 9, 3, 0, 0}));
+}
+
+// However many vertices share a wave, these hold.
+TEST(DxilWaves, AVertexShaderHasWavesOnAnyHost) {
+    NEEDS(gpu().v10.vertexPipelineStoresAndAtomics);
+    Job job;
+    job.shader(Stage::vertex,
+               shader(ShaderKind::vertex,
+                      R"(
+        function @main void ( )
+        %out Handle CreateHandle i8:1 0 0 i1:0; %i i32 LoadInput 0 0 i8:0 i32:undef; %base i32 shl %i 2
+        %sum i32 WaveActiveOp 5 i8:0 i8:1; %count i32 WaveAllBitCount i1:1; %each i32 udiv %sum %count
+        %before i32 WavePrefixOp 1 i8:0 i8:1; %lanes i32 WavePrefixBitCount i1:1; %zero i32 sub %before %lanes
+        %r i32 add %each %zero; put 0 %r; ret
+        )" + resources("", uav(0)) +
+                          fmt::format(R"(meta dx.entryPoints {{ @main "main" {{ {} null null }} null null }})",
+                                      signature({{"SV_VertexID", 1, type_uint, 1}}))));
+    job.shader(Stage::fragment, glsl(Stage::fragment, "layout(location = 0) out vec4 c; void main() { c = vec4(0); }"));
+    const Buffer out = job.storage(0, 256, Blob(12));
+    job.target();
+    job.draw();
+    EXPECT_THAT(out.read<uint32_t>(), Each(5U));
+}
+
+}  // namespace
+}  // namespace dragoman::test
