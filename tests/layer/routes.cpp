@@ -109,7 +109,7 @@ TEST_F(ChainedGraphics, IntoLibraries) {
             libraries[half] = create(info);
             job.at_end([library = libraries[half]] { vkDestroyPipeline(gpu().device, library, nullptr); });
         }
-        const VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, whole.pNext, 2,
+        const VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, 2,
                                                     libraries.data()};
         return create({.sType = whole.sType, .pNext = &linked, .layout = whole.layout});
     };

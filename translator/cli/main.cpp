@@ -50,9 +50,14 @@ int main(int count, char** words) try {
     sub = command("run", "Start an application with the layer on, above all others", cli::run);
     sub->add_flag("--renderdoc", arguments.renderdoc, "With RenderDoc's capture layer below");
     sub->add_flag("--validate", arguments.validate, "With the Khronos validation layer below");
-    sub->add_option("APP", arguments.application, "After --, the application and its arguments")->required();
-    sub->positionals_at_end();
+    sub->footer("After the options come -- and the application with its arguments.");
 
+    // The application's arguments go round the parser, which would take "[a,b]" for a list.
+    if (count > 1 && std::string_view(words[1]) == "run") {
+        char** const dashes = std::find(words, words + count, std::string_view("--"));
+        if (dashes != words + count) arguments.application.assign(dashes + 1, words + count);
+        count = static_cast<int>(dashes - words);
+    }
     CLI11_PARSE(app, count, words);
     if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return 0;

@@ -22,6 +22,7 @@ void set(const char* name, const std::string& value) { setenv(name, value.c_str(
 // The loader puts implicit layers first, in the order in which it finds them, and searches XDG_CONFIG_DIRS before the
 // places where others are installed. Naming ours in VK_INSTANCE_LAYERS would move it down.
 void run(const Arguments& arguments) {
+    if (arguments.application.empty()) fail("no application is named: use `dragoman run [OPTIONS] -- APP`");
     const auto program = std::filesystem::canonical("/proc/self/exe");
     const auto own = (program.parent_path() / DRAGOMAN_DATA_FOLDER / "dragoman").lexically_normal();
     if (!std::filesystem::exists(own / "vulkan")) fail("the layer's manifest is not under {}", own.string());
