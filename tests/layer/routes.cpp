@@ -99,8 +99,8 @@ TEST_F(ChainedGraphics, IntoLibraries) {
         for (uint32_t half = 0; half < 2; ++half) {
             // Vertex input with the stages before rasterization, then the fragment shader with its output.
             const VkGraphicsPipelineLibraryCreateInfoEXT parts{
-                VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, const_cast<void*>(whole.pNext),
-                3U << 2 * half};
+                VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+                half == 1 ? const_cast<void*>(whole.pNext) : nullptr, 3U << 2 * half};
             VkGraphicsPipelineCreateInfo info = whole;
             info.pNext = &parts;
             info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;

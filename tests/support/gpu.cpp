@@ -60,7 +60,6 @@ void Gpu::create_instance(const Options& options) {
     setenv("DRAGOMAN_VERIFY", "1", 0);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
     setenv("VK_LAYER_DUPLICATE_MESSAGE_LIMIT", "0", 0);
-    setenv("VK_LAYER_DISABLES", "VK_VALIDATION_FEATURE_DISABLE_SHADER_VALIDATION_CACHE_EXT", 0);
 
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = options.api_version};
     const char* const layer = "VK_LAYER_KHRONOS_validation";
