@@ -93,6 +93,10 @@ public:
         std::string html;
         size_t number = 0;
         for (const std::string& line : lines_of(disassemble_spirv(words))) {
+            // An OpLine reaches to the end of its block, but the way out is the structurizer's.
+            for (const char* exit :
+                 {"OpSelectionMerge", "OpLoopMerge", "OpBranch", "OpSwitch", "OpReturn", "OpUnreachable"})
+                if (line.starts_with(exit)) number = 0;
             if (line.ends_with("OpLabel") || line == "OpFunctionEnd") number = 0;
             if (line.starts_with("OpLine %"))
                 number = std::stoul(line.substr(line.find(' ', line.find('%'))));
