@@ -1,13 +1,15 @@
 #include "dxil/bitstream.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace dragoman::dxil {
 namespace {
 
-enum : uint32_t { end_block, enter_block, define_abbreviation_id, plain_record, first_abbreviation };
+enum : uint32_t { end_block, enter_block, define_abbreviation_id, plain_record };
 constexpr uint32_t most_fields = 32;  // of an abbreviation, whose literals cost a record no bits
 constexpr uint32_t most_shared_abbreviations = 1024;
+constexpr uint32_t widest_abbreviation_number = 8;
 constexpr uint32_t set_block_id = 1;
 constexpr char char6_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
@@ -15,19 +17,14 @@ constexpr char char6_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRST
 
 void corrupt(std::string_view what) { fail("the bitcode is corrupt: {}", what); }
 
-// A local copy of the position, which stays in a register. Past the end it reads zeros, so that one check after each
-// record is enough.
+// A local copy of the position, which stays in a register. Past the block's end it stays there for its loads, so
+// that one check after each record is enough.
 struct Bitstream::Cursor::Bits {
     const uint8_t* bytes;
-    uint64_t size;
+    uint64_t end;
     uint64_t position;
 
-    // At least 57 bits.
-    uint64_t peek() const {
-        uint64_t word;
-        std::memcpy(&word, bytes + std::min(position >> 3, size), sizeof word);
-        return word >> (position & 7);
-    }
+    uint64_t peek() const { return Cursor::peek(bytes, std::min(position, end)); }
 
     uint64_t fixed(uint64_t width) {
         const uint64_t value = peek() & ~(~uint64_t{0} << width);
@@ -47,24 +44,52 @@ struct Bitstream::Cursor::Bits {
         return value;
     }
 
-    uint64_t vbr6() {
-        const uint64_t word = peek();
-        if (!(word & 0x20)) {
-            position += 6;
-            return word & 0x1f;
-        }
-        if (!(word & 0x800)) {
-            position += 12;
-            return (word & 0x1f) | (word >> 1 & 0x3e0);
-        }
-        return vbr(6);
+    uint64_t scalar(const Field& field) {
+        if (field.encoding == Encoding::vbr) return vbr(field.width);
+        const uint64_t value = fixed(field.width) | field.literal;
+        return field.encoding == Encoding::char6 ? static_cast<uint8_t>(char6_letters[value]) : value;
     }
 
-    [[gnu::always_inline]] uint64_t scalar(const Field& field) {
-        if (field.encoding == Encoding::fixed) return fixed(field.value);
-        if (field.encoding == Encoding::vbr) return field.value == 6 ? vbr6() : vbr(field.value);
-        if (field.encoding == Encoding::literal) return field.value;
-        return static_cast<uint8_t>(char6_letters[fixed(6)]);
+    // These two take as many numbers as they can from each load.
+    [[gnu::always_inline]] void vbr6_list(uint64_t* out, uint64_t count) {
+        for (const uint64_t* const last = out + count; out != last;) {
+            // The set bit above the 57 moves down with them, and tells how many were taken.
+            constexpr uint64_t marker = uint64_t{1} << 57;
+            uint64_t word = (peek() & (marker - 1)) | marker;
+            bool is_long = false;
+            do {
+                if (!(word & 0x20)) {
+                    *out++ = word & 0x1f;
+                    word >>= 6;
+                } else if (!(word & 0x800)) {
+                    *out++ = (word & 0x1f) | (word >> 1 & 0x3e0);
+                    word >>= 12;
+                } else if (word >> 24 != 0 && (word & 0x820000) == 0x20000) {
+                    *out++ = (word & 0x1f) | (word >> 1 & 0x3e0) | (word >> 2 & 0x7c00) | (word >> 3 & 0xf8000);
+                    word >>= 24;
+                } else {
+                    is_long = true;
+                    break;
+                }
+            } while (out != last && word >= 0x1000);
+            position += static_cast<uint64_t>(std::countl_zero(word) - std::countl_zero(marker));
+            if (is_long) *out++ = vbr(6);
+        }
+    }
+
+    void fixed_list(uint64_t* out, uint64_t count, const Field& field) {
+        const uint64_t at_once = 57 / field.width;
+        const unsigned width = field.width;
+        const uint64_t mask = field.mask;
+        for (uint64_t left = count; left > 0;) {
+            const uint64_t taken = std::min(left, at_once);
+            uint64_t word = peek();
+            for (const uint64_t* const last = out + taken; out != last; word >>= width) *out++ = word & mask;
+            position += taken * width;
+            left -= taken;
+        }
+        if (field.encoding == Encoding::char6)
+            for (uint64_t& letter : std::span(out - count, count)) letter = static_cast<uint8_t>(char6_letters[letter]);
     }
 };
 
@@ -88,14 +113,14 @@ void Bitstream::read_block_info(const Block& block) {
         cursor.abbreviation_count_ = 0;
         more = cursor.next_record();
         for (const Abbreviation& defined : std::span(cursor.abbreviations_, cursor.abbreviation_count_))
-            shared_.push_back({subject, defined.first, defined.count});
+            shared_.push_back({subject, defined.first, defined.count, defined.is_short});
         if (shared_.size() > most_shared_abbreviations) corrupt("there are too many abbreviations");
         if (more && cursor.record.code == set_block_id) subject = static_cast<uint32_t>(cursor.record[0]);
     }
 }
 
 Bitstream::Cursor::Cursor(Bitstream& stream, const Block& within)
-    : stream_(stream), position_(within.start), end_(within.end), width_(within.width) {
+    : stream_(stream), bytes_(stream.bytes_.data()), position_(within.start), end_(within.end), width_(within.width) {
     for (const Abbreviation& abbreviation : stream.shared_) {
         if (abbreviation.block != within.id) continue;
         if (abbreviation_count_ == most_abbreviations) corrupt("a block has too many abbreviations");
@@ -103,9 +128,7 @@ Bitstream::Cursor::Cursor(Bitstream& stream, const Block& within)
     }
 }
 
-Bitstream::Cursor::Bits Bitstream::Cursor::bits() const {
-    return {stream_.bytes_.data(), stream_.bytes_.size() - sizeof(uint64_t), position_};
-}
+Bitstream::Cursor::Bits Bitstream::Cursor::bits() const { return {bytes_, end_, position_}; }
 
 // Each of the `more` operands takes at least a bit, which bounds the memory that a record can ask for.
 inline uint64_t* Bitstream::Cursor::room_for(uint64_t kept, uint64_t more, uint64_t position) {
@@ -118,16 +141,18 @@ inline uint64_t* Bitstream::Cursor::room_for(uint64_t kept, uint64_t more, uint6
 
 inline void Bitstream::Cursor::read_plain() {
     Bits in = bits();
-    record.code = static_cast<uint32_t>(in.vbr6());
-    const uint64_t count = in.vbr6();
+    uint64_t head[2];
+    in.vbr6_list(head, 2);
+    record.code = static_cast<uint32_t>(head[0]);
+    const uint64_t count = head[1];
     uint64_t* const operands = room_for(0, count, in.position);
-    for (uint64_t i = 0; i < count; ++i) operands[i] = in.vbr6();
+    in.vbr6_list(operands, count);
     record.operands = operands;
     record.size = static_cast<uint32_t>(count);
     position_ = in.position;
 }
 
-inline void Bitstream::Cursor::read_abbreviated(const Abbreviation& abbreviation) {
+[[gnu::noinline]] void Bitstream::Cursor::read_abbreviated(const Abbreviation& abbreviation) {
     Bits in = bits();
     const Field* field = &stream_.fields_[abbreviation.first];
     const Field* const last = field + abbreviation.count;
@@ -135,10 +160,13 @@ inline void Bitstream::Cursor::read_abbreviated(const Abbreviation& abbreviation
     uint64_t count = 0;
     for (; field != last && field->encoding != Encoding::array; ++field) operands[count++] = in.scalar(*field);
     if (field != last) {
-        const uint64_t length = in.vbr6();
+        const uint64_t length = in.vbr(6);
         operands = room_for(count, length, in.position);
         const Field element = field[1];
-        for (const uint64_t total = count + length; count < total; ++count) operands[count] = in.scalar(element);
+        if (element.encoding != Encoding::vbr) in.fixed_list(operands + count, length, element);
+        for (uint64_t i = 0; element.encoding == Encoding::vbr && i < length; ++i)
+            operands[count + i] = in.vbr(element.width);
+        count += length;
     }
     if (count == 0) corrupt("a record has no code");
     record = {static_cast<uint32_t>(operands[0]), static_cast<uint32_t>(count - 1), operands + 1};
@@ -150,25 +178,35 @@ void Bitstream::Cursor::define_abbreviation() {
     const uint64_t count = in.vbr(5);
     if (count == 0 || count > most_fields) corrupt("an abbreviation has no fields, or too many");
     if (abbreviation_count_ == most_abbreviations) corrupt("a block has too many abbreviations");
-    abbreviations_[abbreviation_count_++] = {0, size32(stream_.fields_), static_cast<uint32_t>(count)};
+    const uint32_t first = size32(stream_.fields_);
+    unsigned short_bits = widest_abbreviation_number;
+    bool is_short = true;
     for (uint64_t i = 0; i < count; ++i) {
-        Field field{Encoding::literal, 0};
+        Field field;
         if (in.fixed(1)) {
-            field.value = in.vbr(8);
+            field.literal = in.vbr(8);
         } else {
             field.encoding = static_cast<Encoding>(in.fixed(3));
-            if (field.encoding == Encoding::fixed || field.encoding == Encoding::vbr) {
-                field.value = in.vbr(5);
-                if (field.value > 32) corrupt("an abbreviation's field is too wide");
-                if (field.value == 0) field.encoding = Encoding::literal;
-            } else if (field.encoding != Encoding::char6 && (field.encoding != Encoding::array || i + 2 != count)) {
+            const bool has_width = field.encoding == Encoding::fixed || field.encoding == Encoding::vbr;
+            if (!has_width && field.encoding != Encoding::char6 &&
+                (field.encoding != Encoding::array || i + 2 != count))
                 corrupt("an abbreviation has a field of a kind that DXIL does not use");
-            }
+            const uint64_t width = has_width ? in.vbr(5) : 6;
+            if (width > 32 || (width == 1 && field.encoding == Encoding::vbr))
+                corrupt("an abbreviation's field has an impossible width");
+            if (width == 0) field.encoding = Encoding::literal;
+            field.width = static_cast<uint8_t>(width);
+            field.mask = low_mask(field.width);
+            if (field.encoding == Encoding::vbr) field.more = 1U << (width - 1);
         }
         if (i > 0 && stream_.fields_.back().encoding == Encoding::array && field.encoding == Encoding::literal)
             corrupt("an abbreviation has an array of literals");
+        is_short &= i == 0 ? field.encoding == Encoding::literal
+                           : field.encoding == Encoding::fixed || field.encoding == Encoding::vbr;
+        short_bits += field.more ? 2 * field.width : field.width;
         stream_.fields_.push_back(field);
     }
+    abbreviations_[abbreviation_count_++] = {0, first, static_cast<uint16_t>(count), is_short && short_bits <= 57};
     position_ = in.position;
 }
 
@@ -176,7 +214,8 @@ void Bitstream::Cursor::read_block_header() {
     Bits in = bits();
     block.id = static_cast<uint32_t>(in.vbr(8));
     const uint64_t width = in.vbr(4);
-    if (width < 2 || width > 32) corrupt("a block's abbreviation numbers have an impossible width");
+    if (width < 2 || width > widest_abbreviation_number)
+        corrupt("a block's abbreviation numbers have an impossible width");
     block.width = static_cast<uint32_t>(width);
     in.position = (in.position + 31) & ~uint64_t{31};
     const uint64_t words = in.fixed(32);
@@ -184,11 +223,8 @@ void Bitstream::Cursor::read_block_header() {
     block.end = position_ = in.position + 32 * words;
 }
 
-Bitstream::Cursor::Item Bitstream::Cursor::next() {
+Bitstream::Cursor::Item Bitstream::Cursor::read_other(uint64_t id) {
     for (;;) {
-        Bits in = bits();
-        const uint64_t id = in.fixed(width_);
-        position_ = in.position;
         Item item = Item::record;
         if (id >= first_abbreviation) {
             if (id - first_abbreviation >= abbreviation_count_) corrupt("a record names an unknown abbreviation");
@@ -205,6 +241,8 @@ Bitstream::Cursor::Item Bitstream::Cursor::next() {
         }
         if (position_ > end_) corrupt("a block ends too early");
         if (id != define_abbreviation_id) return item;
+        id = bits().fixed(width_);
+        position_ += width_;
     }
 }
 

@@ -1,5 +1,6 @@
 // Reads a function's body.
 #include <algorithm>
+#include <utility>
 
 #include "dxil/reader.hpp"
 
@@ -48,20 +49,36 @@ uint8_t up_to(uint64_t number, uint8_t last) {
 }  // namespace
 
 // Operands count back from the next value's number, in 32 bits that wrap around for a value to come.
-inline void Reader::add_relative(uint64_t distance) {
-    module_.lists.push_back(value(next_number_ - static_cast<uint32_t>(distance)));
+[[gnu::always_inline]] inline void Reader::add_relative(uint64_t distance) {
+    const uint32_t number = next_number_ - static_cast<uint32_t>(distance);
+    module_.lists.push_back(number >= next_number_    ? value(number)
+                            : number < module_values_ ? number
+                                                      : number + skipped_values_);
 }
 
 // Returns the operand's type, which follows it in the record if the value is yet to come.
-inline uint32_t Reader::add_typed(const Record& record, uint32_t& at) {
-    add_relative(record[at++]);
-    const uint32_t added = module_.lists.back();
-    return added < module_.values.size() ? module_.values[added].type : type(record[at++]);
+[[gnu::always_inline]] inline uint32_t Reader::add_typed(const Record& record, uint32_t& at) {
+    const uint64_t distance = record[at++];
+    add_relative(distance);
+    const bool is_known = static_cast<uint32_t>(distance) - 1 < next_number_;
+    return is_known ? module_.values[module_.lists.back()].type : type(record[at++]);
 }
 
 inline void Reader::add_label(uint64_t label) {
     if (label >= block_count_) corrupt("there is no such block");
     module_.lists.push_back(static_cast<uint32_t>(label));
+}
+
+// A comparison's record is like it. Returns the operands' type.
+[[gnu::always_inline]] inline uint32_t Reader::read_binary(const Record& record, Instruction& instruction) {
+    uint32_t at = 0;
+    const uint32_t operand = add_typed(record, at);
+    instruction.detail =
+        up_to(record[at + 1], record.code == binary_record ? static_cast<uint8_t>(Binary::bit_xor) : UINT8_MAX);
+    add_relative(record.operands[at]);
+    instruction.precise = record.size <= at + 2 || !(record.operands[at + 2] & fast_math_flag);
+    instruction.on_reals = module_.types[operand].kind == Type::Kind::real;
+    return operand;
 }
 
 void Reader::read_function(Function& function, const Block& block) {
@@ -76,10 +93,12 @@ void Reader::read_function(Function& function, const Block& block) {
 
     const uint32_t first_instruction = size32(module_.instructions);
     uint32_t block_start = first_instruction;
+    next_number_ = size32(module_.values) - skipped_values_;
     Cursor cursor(stream_, block);
     for (Cursor::Item item; (item = cursor.next()) != Cursor::Item::end;) {
         if (item == Cursor::Item::block) {
             if (cursor.block.id == constants_block) read_constants(cursor.block);
+            next_number_ = size32(module_.values) - skipped_values_;
             if (cursor.block.id == attachments_block) read_attachments(cursor.block, first_instruction);
             continue;
         }
@@ -93,11 +112,11 @@ void Reader::read_function(Function& function, const Block& block) {
         const uint32_t position = size32(module_.instructions);
         Instruction& instruction = module_.instructions.emplace_back();
         instruction.operands.first = size32(module_.lists);
-        next_number_ = size32(module_.values) - skipped_values_;
-        const uint32_t result_type = read_instruction(record, instruction);
+        const uint32_t result_type =
+            record.code == binary_record ? read_binary(record, instruction) : read_instruction(record, instruction);
         instruction.operands.count = size32(module_.lists) - instruction.operands.first;
         if (result_type != none) {
-            instruction.result = size32(module_.values);
+            instruction.result = next_number_++ + skipped_values_;
             module_.values.push_back({Value::Kind::result, result_type, position});
         } else if (instruction.code >= Code::branch) {
             module_.blocks.push_back({block_start, position + 1 - block_start});
@@ -118,21 +137,12 @@ void Reader::read_function(Function& function, const Block& block) {
 }
 
 // Adds its operands to the pool, and returns its result's type or `none`.
-inline uint32_t Reader::read_instruction(const Record& record, Instruction& instruction) {
+uint32_t Reader::read_instruction(const Record& record, Instruction& instruction) {
     uint32_t at = 0;
     switch (record.code) {
-        case binary_record:
         case compare_record: {
-            const uint32_t operand = add_typed(record, at);
-            add_relative(record[at]);
-            instruction.precise = record.size <= at + 2 || !(record[at + 2] & fast_math_flag);
-            if (record.code == binary_record) {
-                instruction.code = Code::binary;
-                instruction.detail = up_to(record[at + 1], static_cast<uint8_t>(Binary::bit_xor));
-                return operand;
-            }
+            const uint32_t operand = read_binary(record, instruction);
             instruction.code = Code::compare;
-            instruction.detail = up_to(record[at + 1], UINT8_MAX);
             const Type& compared = module_.types[operand];
             return compared.kind == Type::Kind::vector ? add_type({Type::Kind::vector, 0, boolean_, compared.length})
                                                        : boolean_;
@@ -281,6 +291,7 @@ void Reader::read_terminator(const Record& record, Instruction& instruction) {
 }
 
 void Reader::read_attachments(const Block& block, uint32_t first_instruction) {
+    if (kinds_) read_kinds(*std::exchange(kinds_, std::nullopt));
     for (Cursor cursor(stream_, block); cursor.next_record();) {
         const Record& record = cursor.record;
         if (const bool of_function = record.size % 2 == 0; of_function) continue;

@@ -8,24 +8,23 @@ namespace {
 
 constexpr unsigned first_integer_predicate = 32;
 
-Ref real_binary(Lifter& l, Binary kind, Ref x, Ref y) {
-    const ir::Flags flags = l.float_flags(x.type());
-    switch (kind) {
-        case Binary::add: return l.b(Op::FAdd, {x, y}, flags);
-        case Binary::sub: {
-            const uint64_t minus_zero = uint64_t{1} << (ir::width(x.type()) - 1);
-            if (x.constant() == minus_zero && !(flags & ir::flag::flush)) return l.b(Op::FNeg, {y});
-            return l.b(Op::FSub, {x, y}, flags);
-        }
-        case Binary::mul: return l.b(Op::FMul, {x, y}, flags);
-        case Binary::sdiv: return l.b(Op::FDiv, {x, y}, flags);
-        case Binary::srem: return l.b(Op::FRem, {x, y}, flags);
-        default: Lifter::mistyped();
-    }
+Ref real_binary(Lifter& l, Ref x, Ref y) {
+    constexpr Op ops[] = {Op::FAdd, Op::FSub, Op::FMul, Op::Undef, Op::FDiv, Op::Undef, Op::FRem};
+    const ir::Inst& first = l.b.program[x];
+    const ir::Type type = first.type;
+    const Op op = l.instruction->detail < std::size(ops) ? ops[l.instruction->detail] : Op::Undef;
+    if (op == Op::Undef || type == b1) Lifter::mistyped();
+    const bool negates =
+        op == Op::FSub && first.op == Op::Const && first.constant() == uint64_t{1} << (ir::width(type) - 1);
+    if (negates && !(l.float_flags(type) & ir::flag::flush)) return l.b(Op::FNeg, {y});
+    return l.real(op, type, x, y);
 }
 
 Ref integer_binary(Binary kind, Ref x, Ref y) {
-    const unsigned last_bit = ir::width(x.type()) - 1;
+    const auto count = [&] {
+        const unsigned last_bit = ir::width(y.type()) - 1;
+        return y.type() == b32 && y.builder->program[y].ones <= last_bit ? y : y & last_bit;
+    };
     switch (kind) {
         case Binary::add: return x + y;
         case Binary::sub: return x - y;
@@ -34,9 +33,9 @@ Ref integer_binary(Binary kind, Ref x, Ref y) {
         case Binary::sdiv: return x.with(Op::SDiv, y);
         case Binary::urem: return divide_unsigned(Op::URem, x, y);
         case Binary::srem: return x.with(Op::SRem, y);
-        case Binary::shl: return x << (y & last_bit);
-        case Binary::lshr: return x >> (y & last_bit);
-        case Binary::ashr: return x.sar(y & last_bit);
+        case Binary::shl: return x << count();
+        case Binary::lshr: return x >> count();
+        case Binary::ashr: return x.sar(count());
         case Binary::bit_and: return x & y;
         case Binary::bit_or: return x | y;
         default: return x ^ y;
@@ -45,8 +44,7 @@ Ref integer_binary(Binary kind, Ref x, Ref y) {
 
 Ref binary(Lifter& l, const Type& type, Ref x, Ref y) {
     const auto kind = static_cast<Binary>(l.instruction->detail);
-    if (x.type() == b1 && type.kind == Type::Kind::real) Lifter::mistyped();
-    if (type.kind == Type::Kind::real) return real_binary(l, kind, x, y);
+    if (type.kind == Type::Kind::real) return real_binary(l, x, y);
     if (x.type() != b1 || kind >= Binary::bit_and) return integer_binary(kind, x, y);
     if (kind > Binary::mul) fail("DXIL has no division or shift of booleans");
     return kind == Binary::mul ? x & y : x ^ y;
@@ -161,6 +159,12 @@ Ref divide_unsigned(Op op, Ref dividend, Ref divisor) {
     const Ref result = dividend.with(op, divisor);
     if (divisor.constant().value_or(0) != 0) return result;
     return divisor.eq(0).pick(low_mask(ir::width(result.type())), result);
+}
+
+// Most of a shader is these.
+[[gnu::flatten]] void lift_real_binary(Lifter& l) {
+    const Ref x = l.arg(0);
+    l.give_unchecked(real_binary(l, x, l.arg(1, x.type())));
 }
 
 void lift_arithmetic(Lifter& l) {

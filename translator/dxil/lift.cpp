@@ -63,7 +63,9 @@ private:
         for (uint32_t at = segment.instructions.first, end = at + segment.instructions.count; at < end; ++at) {
             select(at);
             const Code code = l_.instruction->code;
-            if (code <= Code::select)
+            if (code == Code::binary && l_.instruction->on_reals)
+                lift_real_binary(l_);
+            else if (code <= Code::select)
                 lift_arithmetic(l_);
             else if (code == Code::call)
                 lift_call();

@@ -47,9 +47,8 @@ void Lifter::spend(uint64_t work) {
     if (work_ > most_work) fail("the shader's aggregates are past the limit of {} members in all", most_work);
 }
 
-ir::Type Lifter::scalar_type(const Type& type) const {
+ir::Type Lifter::other_scalar_type(const Type& type) const {
     switch (type.bits) {
-        case 32: return b32;
         case 1: return b1;
         case 16: return type.kind == Type::Kind::real && !shader.program.native_16_bits ? b32 : b16;
         case 64: return b64;
@@ -155,25 +154,9 @@ uint32_t Lifter::literal(size_t index, uint32_t most) const {
     return static_cast<uint32_t>(value.bits);
 }
 
-Ref Lifter::number(size_t index) {
-    const Ref value = arg(index);
-    if (value.type() == b1) mistyped();
-    return value;
-}
-
-const Type& Lifter::result_type() const {
-    if (instruction->result == none) mistyped();
-    return module.type_of(instruction->result);
-}
-
 const Type& Lifter::overload() const {
     const Type& type = result_type();
     return type.bits != 0 ? type : module.types[module.member_type(module.values[instruction->result].type, 0)];
-}
-
-void Lifter::give(ir::Value value) {
-    typed(b.ref(value), scalar_type(result_type()));
-    slot_of(instruction->result) = {.kind = Slot::Kind::scalar, .value = value};
 }
 
 void Lifter::give(const Slot& slot) {

@@ -27,7 +27,7 @@ struct Shader {
 struct Slot {
     enum class Kind : uint8_t {
         unset,
-        scalar,
+        scalar,     // `object` is the block that computes it
         aggregate,  // `object` is its first leaf
         pointer,    // `value` counts the cells of an Object
         handle      // `value` is the index in a Binding
@@ -81,7 +81,7 @@ public:
     Slot task_payload;
 
     // Minimum precision floats are computed in 32 bits.
-    ir::Type scalar_type(const Type& type) const;
+    ir::Type scalar_type(const Type& type) const { return type.bits == 32 ? b32 : other_scalar_type(type); }
     // A constant's numbers, or with `none` only their types.
     std::vector<Leaf> flatten(uint32_t type, uint32_t constant = none);
     // Fails when hostile input has made us work too long.
@@ -106,7 +106,13 @@ public:
             mistyped();
         return slot;
     }
-    Ref scalar(uint32_t value) { return use(get(value, Slot::Kind::scalar).value); }
+    Ref scalar(uint32_t value) {
+        const Slot& slot = get(value, Slot::Kind::scalar);
+        if (slot.object != user_ && slot.object != 0 && !b.program.dominators.dominates(slot.object, user_))
+            [[unlikely]]
+            not_computed();
+        return b.ref(slot.value);
+    }
     // A scalar is its own leaf 0.
     Ref leaf(uint32_t value, uint32_t index);
     // Makes room for an aggregate's leaves, which are absent at first.
@@ -125,16 +131,26 @@ public:
         return value;
     }
     // Of 16 bits or more.
-    Ref number(size_t index);
+    Ref number(size_t index) {
+        const Ref value = arg(index);
+        if (value.type() == b1) mistyped();
+        return value;
+    }
 
     // The result.
-    const Type& result_type() const;
+    const Type& result_type() const {
+        if (instruction->result == none) mistyped();
+        return module.type_of(instruction->result);
+    }
     // Its first number's.
     const Type& overload() const;
     bool wants(uint32_t member) const {
         return plan.moves_structures || plan.extracted[instruction->result] >> member & 1;
     }
-    void give(ir::Value value);
+    void give(ir::Value value) { give_unchecked(typed(b.ref(value), scalar_type(result_type()))); }
+    void give_unchecked(ir::Value value) {
+        slots_[instruction->result + shift] = {Slot::Kind::scalar, false, user_, value};
+    }
     void give(const Slot& slot);
     // Members that are not wanted may be absent.
     void give(std::span<const ir::Value> members);
@@ -142,6 +158,14 @@ public:
 
     ir::Flags float_flags(ir::Type type) const {
         return type == b32 && strict_denormals_ ? denormal_flags_ : instruction->precise ? 0 : ir::flag::relaxed;
+    }
+    // A float operation on one or two operands of the result's type. DXC has folded and shared these already, so they
+    // are put in as they are.
+    Ref real(Op op, ir::Type type, ir::Value x, ir::Value y = {}) {
+        const ir::Value made{size32(b.program.insts)};
+        b.program.insts.push_back({op, type, float_flags(type), 0, 0, y ? 2U : 1U, {x, y}, 0, 0, {}, b.origin});
+        b.program.append(b.program.blocks[user_].body, user_, made);
+        return b.ref(made);
     }
     bool waves_exclude_helpers() const { return waves_exclude_helpers_; }
     // Between a number and the 32 bits that stand for it in a signature or a texel.
@@ -152,6 +176,7 @@ public:
 
 private:
     const Slot& make_constant(uint32_t value);
+    ir::Type other_scalar_type(const Type& type) const;
     uint64_t constant_bits(const Type& type, uint64_t bits) const;
     [[noreturn]] static void not_computed();
 
@@ -165,6 +190,7 @@ private:
 };
 
 // instructions.cpp
+void lift_real_binary(Lifter& l);
 void lift_arithmetic(Lifter& l);
 void lift_aggregate(Lifter& l);
 Ref divide_unsigned(Op op, Ref dividend, Ref divisor);

@@ -319,6 +319,7 @@ Run Reader::add_text(std::span<const uint64_t> letters) {
 void Reader::read_metadata(const Block& block) {
     using Kind = Metadata::Kind;
     Run* named = nullptr;
+    const size_t before = module_.metadata.size();
     for (Cursor cursor(stream_, block); cursor.next_record();) {
         const Record& record = cursor.record;
         const Run list{size32(module_.lists), record.size};
@@ -344,12 +345,21 @@ void Reader::read_metadata(const Block& block) {
                 *named = list;
                 break;
             case metadata_kind:
-                if (spells(record.from(1), "dx.precise")) precise_kind_ = record[0];
-                if (spells(record.from(1), "dx.controlflow.hints")) branch_hint_kind_ = record[0];
-                if (spells(record.from(1), "llvm.loop")) loop_kind_ = record[0];
+                kinds_ = block;
+                if (module_.metadata.size() == before && module_.entry_points.count > 0) return;
                 break;
             default: module_.metadata.emplace_back(); break;  // debug information
         }
+    }
+}
+
+void Reader::read_kinds(const Block& block) {
+    for (Cursor cursor(stream_, block); cursor.next_record();) {
+        const Record& record = cursor.record;
+        if (record.code != metadata_kind) continue;
+        if (spells(record.from(1), "dx.precise")) precise_kind_ = record[0];
+        if (spells(record.from(1), "dx.controlflow.hints")) branch_hint_kind_ = record[0];
+        if (spells(record.from(1), "llvm.loop")) loop_kind_ = record[0];
     }
 }
 

@@ -105,7 +105,8 @@ enum class Hint : uint8_t { absent, branch, flatten, unroll, keep_loop };
 struct Instruction {
     Code code{};
     uint8_t detail = 0;  // Binary, Cast, or LLVM's number for the predicate or the atomic operation
-    bool precise = false;
+    bool precise : 1 = false;
+    bool on_reals : 1 = false;  // of a binary instruction or a comparison
     Hint hint{};
     uint32_t result = none;
     Run operands;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "dxil/bitstream.hpp"
 #include "dxil/module.hpp"
@@ -51,12 +52,14 @@ private:
     void read_constants(const Block& block);
     Value read_constant(const Record& record, uint32_t type);
     void read_metadata(const Block& block);
+    void read_kinds(const Block& block);
     void read_symbols(const Block& block);
     Run add_text(std::span<const uint64_t> letters);
 
     // function.cpp
     void read_function(Function& function, const Block& block);
     uint32_t read_instruction(const Record& record, Instruction& instruction);
+    uint32_t read_binary(const Record& record, Instruction& instruction);
     uint32_t read_call(const Record& record, Instruction& instruction);
     uint32_t read_memory_access(const Record& record, Instruction& instruction);
     uint32_t read_aggregate_access(const Record& record, Instruction& instruction);
@@ -97,7 +100,8 @@ private:
     uint32_t boolean_ = 0;
     uint32_t pointer_ = 0;
     uint32_t exchange_pairs_[2]{};  // of 32 and 64 bits
-    // Kinds of attachment.
+    // Kinds of attachment, whose block is read when the first is met.
+    std::optional<Block> kinds_;
     uint64_t precise_kind_ = none;
     uint64_t branch_hint_kind_ = none;
     uint64_t loop_kind_ = none;

@@ -42,11 +42,10 @@ Ref dot(Lifter& l, unsigned count) {
 Ref compute(Lifter& l) {
     ir::Builder& b = l.b;
     const Ref x = l.number(0);
-    const ir::Flags flags = l.float_flags(x.type());
-    const auto unary = [&](Op op) { return b(op, {x}, flags); };
+    const auto unary = [&](Op op) { return l.real(op, x.type(), x); };
     const auto single = [&](Op op) {
         if (x.type() == b64) Lifter::mistyped();
-        return b(op, {x}, flags);
+        return unary(op);
     };
     switch (l.opcode) {
         case Opcode::FAbs: return b(Op::FAbs, {x});
@@ -69,8 +68,8 @@ Ref compute(Lifter& l) {
         case Opcode::Round_ni: return unary(Op::FFloor);
         case Opcode::Round_pi: return unary(Op::FCeil);
         case Opcode::Round_z: return unary(Op::FTrunc);
-        case Opcode::FMax: return b(Op::FMax, {x, l.arg(1, x.type())}, flags);
-        case Opcode::FMin: return b(Op::FMin, {x, l.arg(1, x.type())}, flags);
+        case Opcode::FMax: return l.real(Op::FMax, x.type(), x, l.arg(1, x.type()));
+        case Opcode::FMin: return l.real(Op::FMin, x.type(), x, l.arg(1, x.type()));
         case Opcode::FMad: {
             const Ref y = l.arg(1, x.type());
             return multiply_add(l, x, y, l.arg(2, x.type()));

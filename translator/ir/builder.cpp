@@ -23,7 +23,7 @@ Builder::Builder(Program& target) : program(target), variables_(*this) {
     program.analyse();
 }
 
-Value& Builder::find(Table& table, const Inst& inst, std::span<const Value> args) {
+[[gnu::always_inline]] inline Value& Builder::find(Table& table, const Inst& inst, std::span<const Value> args) {
     constexpr uint64_t odd = 0x9e3779b97f4a7c15;
     const auto words = identity(inst);
     uint64_t hash = ((words[0] * odd + words[1]) * odd >> 17 ^ words[2]) * odd;
@@ -78,7 +78,7 @@ Ref Builder::real(Type type, double number) {
 }
 
 // Gives an equal instruction that dominates the current block. Without one, adds this one, unless it exists.
-Value Builder::share(const Inst& inst, std::span<const Value> args, Value existing) {
+[[gnu::always_inline]] inline Value Builder::share(const Inst& inst, std::span<const Value> args, Value existing) {
     Value* slot = nullptr;
     if (inst.effect() <= Effect::lookup) {
         slot = &find(shared_, inst, args);
@@ -86,8 +86,17 @@ Value Builder::share(const Inst& inst, std::span<const Value> args, Value existi
     }
     Value value = existing;
     if (!existing) {
-        value = program.make(inst, args);
-        program.append(program.blocks[block_].body, block_, value);
+        // Within the capacity, the program is also within its limit, or not far past it.
+        value = {size32(program.insts)};
+        if (inst.count <= 3 && program.insts.size() < program.insts.capacity()) {
+            program.insts.push_back(inst);
+        } else {
+            program.make(inst, args);
+        }
+        List& body = program.blocks[block_].body;
+        (body.last ? program[body.last].next : body.first) = value;
+        body.last = value;
+        program.insts.back().block = block_;
     }
     if (slot && !std::exchange(*slot, value) && ++shared_.used * size_t{2} > shared_.slots.size()) grow(shared_);
     return value;
@@ -115,11 +124,18 @@ Ref Builder::emit(Op op, Type type, std::span<const Value> args, uint32_t imm, F
     }
     // The caller's operands may lie in the program, which moves as it grows.
     Value* own = inst.count <= 3 ? inst.args.data() : many.data();
-    for (size_t i = 0; i < args.size(); ++i) own[i] = args[i];
+    if (args.size() == 2) {
+        own[0] = args[0];
+        own[1] = args[1];
+    } else if (args.size() == 1) {
+        own[0] = args[0];
+    } else if (own != args.data()) {
+        std::ranges::copy(args, own);
+    }
     return ref(place(inst, {own, inst.count}, {}));
 }
 
-Value Builder::place(Inst& inst, std::span<const Value> args, Value existing) {
+[[gnu::always_inline]] inline Value Builder::place(Inst& inst, std::span<const Value> args, Value existing) {
     // Rules build through emit(), so a chain of them could recurse as deep as the input goes.
     if (folding_depth_ < 12) {
         ++folding_depth_;

@@ -1,17 +1,34 @@
+#include <memory>
+
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
 
 using namespace ir;
 
+namespace {
+
+constexpr auto is_kept = [] {
+    std::array<bool, op_table.size()> kept{};
+    for (size_t op = 0; op < kept.size(); ++op) kept[op] = op_table[op].effect >= Effect::writes;
+    return kept;
+}();
+
+}  // namespace
+
 void prune(Program& program) {
     for (Inst& inst : program.insts) inst.uses = 0;
-    std::vector<Value> work;
-    work.reserve(256);
+    Inst* const insts = program.insts.data();
+    // No instruction gets on it twice.
+    const auto work = std::make_unique_for_overwrite<Inst*[]>(program.insts.size());
+    Inst** top = work.get();
     const auto use = [&](Value& value) {
-        value = program.resolve(value);
-        Inst& inst = program[value];
-        if (inst.uses++ == 0 && inst.count != 0 && inst.effect() < Effect::writes) work.push_back(value);
+        Inst* inst = &insts[value.id];
+        if (inst->op == Op::Alias) [[unlikely]] {
+            value = program.resolve(value);
+            inst = &insts[value.id];
+        }
+        if (inst->uses++ == 0 && inst->count != 0 && !is_kept[static_cast<size_t>(inst->op)]) *top++ = inst;
     };
     for (const BlockId id : program.order) {
         Block& block = program.blocks[id];
@@ -21,25 +38,23 @@ void prune(Program& program) {
             std::swap(block.successors[0], block.successors[1]);
         }
         use(block.condition);
-        for (const Value value : program.each(block.body))
-            if (program[value].effect() >= Effect::writes) work.push_back(value);
+        for (Value value = block.body.first; value; value = insts[value.id].next)
+            if (is_kept[static_cast<size_t>(insts[value.id].op)]) *top++ = &insts[value.id];
     }
-    while (!work.empty()) {
-        Inst& inst = program[work.back()];
-        work.pop_back();
-        for (Value& arg : program.operands(inst)) use(arg);
-    }
+    while (top != work.get())
+        for (Value& arg : program.operands(**--top)) use(arg);
     for (const BlockId id : program.order)
         for (List* list : {&program.blocks[id].phis, &program.blocks[id].body}) {
             Value* link = &list->first;
-            list->last = {};
-            for (Value value = list->first; value; value = program[value].next) {
-                Inst& inst = program[value];
-                if (inst.uses == 0 && inst.effect() < Effect::writes) continue;
-                *link = list->last = value;
+            Value last;
+            for (Value value = list->first; value; value = insts[value.id].next) {
+                Inst& inst = insts[value.id];
+                if (inst.uses == 0 && !is_kept[static_cast<size_t>(inst.op)]) continue;
+                *link = last = value;
                 link = &inst.next;
             }
             *link = {};
+            list->last = last;
         }
 }
 

@@ -12,6 +12,10 @@ struct Simple {
     uint16_t opcode = 0;
     uint8_t extended = 0;  // its number in GLSL.std.450
     bool could_fuse = false;
+    char result = 0;
+    // A bit for each operand.
+    uint8_t reals = 0;
+    uint8_t like_result = 0;
 };
 
 constexpr auto simple_ops = [] {
@@ -87,6 +91,13 @@ constexpr auto simple_ops = [] {
     glsl(Op::FTanh, GLSLstd450Tanh);
     glsl(Op::PackHalves, GLSLstd450PackHalf2x16);
     glsl(Op::UnpackHalves, GLSLstd450UnpackHalf2x16);
+    for (size_t op = 0; op < table.size(); ++op) {
+        table[op].result = op_table[op].result;
+        for (unsigned i = 0; i < 4; ++i) {
+            if (op_table[op].operands[i] == 'f') table[op].reals |= static_cast<uint8_t>(1 << i);
+            if (op_table[op].operands[i] == 'x') table[op].like_result |= static_cast<uint8_t>(1 << i);
+        }
+    }
     return table;
 }();
 
@@ -124,22 +135,30 @@ constexpr std::array float_comparisons{spv::OpNop,
 
 }  // namespace
 
-bool Emitter::emit_simple(const Inst& inst, std::span<const Value> args) {
+bool Emitter::emit_simple(const Inst& inst) {
     const Simple simple = simple_ops[static_cast<size_t>(inst.op)];
     if (simple.opcode == 0) return false;
-    const OpInfo& op = info(inst.op);
-    const bool is_real = typing.is_real(current);
-    const Id result = id(current, is_real);
+    const bool is_real = simple.result == 'x' ? typing.is_real(current) : simple.result == 'f';
+    auto* const known = ids.data();
+    Id& own = known[current.id][is_real];
+    if (!own) own = module.fresh();
+    const Id result = own;
+    const Id type = module.type(inst.type, number(is_real));
+    const std::span<const Value> args = program.operands(inst);
     Word* at = code.start(static_cast<spv::Op>(simple.opcode), args.size() + (simple.extended ? 4 : 2));
-    *at++ = module.type(inst.type, number(is_real));
+    *at++ = type;
     *at++ = result;
     if (simple.extended) {
         *at++ = module.glsl();
         *at++ = simple.extended;
     }
-    for (size_t i = 0; i < args.size(); ++i)
-        *at++ = id(args[i], op.operands[i] == 'f' || (op.operands[i] == 'x' && is_real));
-    if (op.result != 'f' || inst.flags & flag::relaxed) return true;
+    unsigned reals = simple.reals | (is_real ? simple.like_result : 0U);
+    for (const Value arg : args) {
+        const Id operand = known[arg.id][reals & 1];
+        *at++ = operand ? operand : new_id(arg, reals & 1);
+        reals >>= 1;
+    }
+    if (inst.flags & flag::relaxed || simple.result != 'f') return true;
     float_widths |= width(inst.type);
     // A decoration group would be smaller, but crashes the validation layer 1.3.239.
     if (simple.could_fuse) module.decorate(result, spv::DecorationNoContraction);

@@ -71,10 +71,13 @@ private:
     void emit_exit(ir::BlockId id);
     bool is_joined(size_t rank) const;
     void emit_value(const ir::Inst& inst, std::span<const ir::Value> args);
-    void cast_if_needed(ir::Value value);
+    void cast(ir::Value value);
+    void cast_if_needed(ir::Value value) {
+        if (typing.needs_cast(value)) cast(value);
+    }
 
     // arithmetic.cpp. Each family's function says whether the instruction was its own.
-    bool emit_simple(const ir::Inst& inst, std::span<const ir::Value> args);
+    bool emit_simple(const ir::Inst& inst);
     bool emit_arithmetic(const ir::Inst& inst, std::span<const ir::Value> args);
     void emit_float_comparison(const ir::Inst& inst);
 

@@ -65,8 +65,7 @@ void Emitter::define_as(Number declared, spv::Op op, std::span<const Word> opera
     define(spv::OpBitcast, {compute(op, module.type(program[current].type, declared), operands)});
 }
 
-void Emitter::cast_if_needed(Value value) {
-    if (!typing.needs_cast(value)) return;
+void Emitter::cast(Value value) {
     const bool other = !typing.is_real(value);
     code.put(spv::OpBitcast, {module.type(program[value].type, number(other)), id(value, other), as_own(value)});
 }
@@ -92,7 +91,7 @@ void Emitter::emit_function() {
         if (!is_joined(rank)) label = module.fresh();
     }
 
-    code.reserve(program.insts.size() * 4);
+    code.reserve(program.insts.size() * 6);
     const Id nothing = module.type(Type::none, Number::uint);
     code.put(spv::OpFunction,
              {nothing, function, spv::FunctionControlMaskNone, module.type(spv::OpTypeFunction, {nothing})});
@@ -134,8 +133,7 @@ void Emitter::emit_block(BlockId block_id) {
         const Inst& inst = program[current = value];
         if (module.has_source() && std::exchange(line, inst.origin) != inst.origin)
             module.mark_line(program.name, line);
-        const auto args = program.operands(inst);
-        if (!emit_simple(inst, args)) emit_value(inst, args);
+        if (!emit_simple(inst)) emit_value(inst, program.operands(inst));
         cast_if_needed(value);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <spirv/unified1/spirv.hpp>
 #include <string_view>
@@ -33,20 +34,32 @@ public:
 
     // The place for the operands of a new instruction.
     Word* start(spv::Op op, size_t operands) {
-        if (operands >= 0xffff) fail("an instruction needs {} words, and SPIR-V allows 65535", operands + 1);
-        if (size_ + operands >= words_.size()) words_.resize(2 * (size_ + operands) + 256);
-        Word* at = &words_[size_];
-        size_ += operands + 1;
+        if (operands >= 0xffff || static_cast<size_t>(end_ - next_) <= operands) [[unlikely]]
+            reserve_instruction(operands + 1);
+        Word* at = next_;
+        next_ += operands + 1;
         *at = static_cast<Word>(operands + 1) << 16 | op;
         return at + 1;
     }
 
-    void reserve(size_t words) { words_.resize(std::max(words_.size(), size_ + words)); }
-    std::span<const Word> words() const { return {words_.data(), size_}; }
+    void reserve(size_t more) {
+        const std::span<const Word> old = words();
+        auto larger = std::make_unique_for_overwrite<Word[]>(old.size() + more);
+        next_ = std::copy(old.begin(), old.end(), larger.get());
+        end_ = next_ + more;
+        words_ = std::move(larger);
+    }
+    std::span<const Word> words() const { return {words_.get(), next_}; }
 
 private:
-    std::vector<Word> words_;
-    size_t size_ = 0;
+    [[gnu::noinline]] void reserve_instruction(size_t size) {
+        if (size > 0xffff) fail("an instruction needs {} words, and SPIR-V allows 65535", size);
+        reserve(words().size() + size + 256);
+    }
+
+    std::unique_ptr<Word[]> words_;
+    Word* next_ = nullptr;
+    Word* end_ = nullptr;
 };
 
 }  // namespace dragoman::spirv

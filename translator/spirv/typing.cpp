@@ -6,6 +6,27 @@ namespace dragoman::spirv {
 
 using namespace ir;
 
+namespace {
+
+// For arithmetic whose result and first two operands are all integers or all floats, that letter.
+constexpr auto one_kind = [] {
+    std::array<char, op_table.size()> kinds{};
+    for (size_t op = 0; op < kinds.size(); ++op) {
+        const OpInfo& row = op_table[op];
+        if ((row.result == 'u' || row.result == 'f') && row.operands[0] == row.result && row.operands[1] == row.result)
+            kinds[op] = row.result;
+    }
+    return kinds;
+}();
+
+}  // namespace
+
+inline void Typing::note_use(Value value, uint32_t wanted) {
+    if (wanted == node_of_[value.id]) return;
+    const Op op = program_[value].op;
+    if (op != Op::Const && op != Op::Undef) uses_.push_back({value, wanted});
+}
+
 Typing::Typing(const Program& program)
     : program_(program),
       first_free_(first_resource + size32(program.resources)),
@@ -19,8 +40,16 @@ Typing::Typing(const Program& program)
     for (const BlockId id : program.order) {
         for (const Value phi : program.each(program.blocks[id].phis)) node_of_[phi.id] = result_node(program[phi]);
         for (const Value value : program.each(program.blocks[id].body)) {
-            node_of_[value.id] = result_node(program[value]);
-            note_uses(value);
+            const Inst& inst = program[value];
+            const char kind = one_kind[static_cast<size_t>(inst.op)];
+            if (!kind || inst.count != 2) {
+                node_of_[value.id] = result_node(inst);
+                note_uses(value);
+                continue;
+            }
+            const uint32_t node = node_of_[value.id] = kind == 'f' ? real : integer;
+            note_use(inst.args[0], node);
+            note_use(inst.args[1], node);
         }
     }
     for (const BlockId id : program.order) {
@@ -98,9 +127,7 @@ void Typing::note_uses(Value value) {
             if (inst.op != Op::Pack) continue;
             wanted = inst.type == Type::b32 ? real : integer;
         }
-        if (wanted == node_of_[args[i].id]) continue;
-        const Inst& used = program_[args[i]];
-        if (used.op != Op::Const && used.op != Op::Undef) uses_.push_back({args[i], wanted});
+        note_use(args[i], wanted);
     }
 }
 

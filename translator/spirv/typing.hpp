@@ -35,6 +35,7 @@ private:
     uint32_t root(uint32_t node);
     uint32_t declared(const ir::Inst& inst) const;
     uint32_t result_node(const ir::Inst& inst);
+    void note_use(ir::Value value, uint32_t wanted);
     void note_uses(ir::Value value);
     void decide();
 
