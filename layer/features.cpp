@@ -183,6 +183,10 @@ void DevicePlan::read_properties(const VkPhysicalDeviceProperties& basics) {
     // Vulkan does not say. GPUs round once; of the drivers that run on a CPU, only newer lavapipes are known to.
     host_.fuses_fma = basics.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ||
                       (basics.vendorID == VK_VENDOR_ID_MESA && VK_API_VERSION_MAJOR(basics.driverVersion) >= 24);
+    // Nor does it say what becomes of denormals. GPUs keep those of doubles; lavapipe kept all, and now flushes all.
+    if (basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        host_.kept_denormals =
+            basics.vendorID == VK_VENDOR_ID_MESA && VK_API_VERSION_MAJOR(basics.driverVersion) < 23 ? 32 | 64 : 0;
 
     const auto note = [&](Feature feature, bool present) {
         if (present) host_.features.add(feature);

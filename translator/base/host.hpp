@@ -36,7 +36,8 @@ struct Host {
     uint32_t max_subgroup_size = 32;
     uint32_t subgroup_stages = ~0U;  // a bit for each Stage that has subgroup operations
     uint32_t descriptor_sets = 32;
-    bool fuses_fma = true;  // Fma rounds once
+    bool fuses_fma = true;         // Fma rounds once
+    uint32_t kept_denormals = 64;  // the widths, ored, whose denormals survive without a float control
     ExactFloats exact_floats = ExactFloats::kernels;
 
     bool has(Feature feature) const { return features.has(feature); }

@@ -15,7 +15,7 @@ namespace {
 
 Json to_json(const Target& target) {
     // Named one by one, so that a new member cannot stay out of dumps and keys.
-    const auto& [features, version, size, least, most, stages, sets, fuses, exact] = target.host();
+    const auto& [features, version, size, least, most, stages, sets, fuses, kept, exact] = target.host();
     return {{"features", names_of(features)},
             {"spirv_version", version},
             {"subgroup_size", size},
@@ -24,13 +24,14 @@ Json to_json(const Target& target) {
             {"subgroup_stages", stages},
             {"descriptor_sets", sets},
             {"fuses_fma", fuses},
+            {"kept_denormals", kept},
             {"exact_floats", exact_floats_names[static_cast<size_t>(exact)]},
             {"debug_info", target.debug_info()}};
 }
 
 Target read_target(Node node) {
     node.allow({"features", "spirv_version", "subgroup_size", "min_subgroup_size", "max_subgroup_size",
-                "subgroup_stages", "descriptor_sets", "fuses_fma", "exact_floats", "debug_info"});
+                "subgroup_stages", "descriptor_sets", "fuses_fma", "kept_denormals", "exact_floats", "debug_info"});
     Host host;
     if (node["features"]) host.features.reset();
     for (const Node& name : node["features"].items())
@@ -42,6 +43,7 @@ Target read_target(Node node) {
     host.subgroup_stages = node["subgroup_stages"].u32(host.subgroup_stages);
     host.descriptor_sets = node["descriptor_sets"].u32(host.descriptor_sets);
     if (const Node fuses = node["fuses_fma"]) host.fuses_fma = fuses.flag();
+    host.kept_denormals = node["kept_denormals"].u32(host.kept_denormals);
     if (const Node exact = node["exact_floats"]) host.exact_floats = ExactFloats(exact.choice(exact_floats_names));
     return Target(host, node["debug_info"].flag());
 }

@@ -13,7 +13,7 @@ void isolate_lanes(Builder& b, const Host& host) {
     Program& program = b.program;
     if (program.stage >= Stage::fragment || host.subgroup_stages >> static_cast<unsigned>(program.stage) & 1) return;
     const auto is_affected = [](const Inst& inst) { return inst.op == Op::LaneId || inst.effect() == Effect::lanes; };
-    if (program.modes.wave_size != 0 || std::ranges::none_of(program.insts, is_affected)) return;
+    if (std::ranges::none_of(program.insts, is_affected)) return;
     b.rewrite([&](Value value) -> Value {
         const Inst inst = program[value];
         if (!is_affected(inst)) return value;
