@@ -34,6 +34,14 @@ void absorb_offset(Builder& b, ImageAccess& access, Move moved) {
 
 // The level that a sample reads, or the nearer of the two.
 Ref level_of(Builder& b, const ImageAccess& access) {
+    const Ref level = level_of_detail(b, access);
+    const Ref whole = b(Op::FToU, {b(Op::FRound, {b(Op::FMin, {b(Op::FMax, {level, b.f32(0)}), b.f32(31)})})});
+    return whole.with(Op::UMin, b.emit(Op::ImageLevels, Type::b32, {access.image}) - 1);
+}
+
+}  // namespace
+
+Ref level_of_detail(Builder& b, const ImageAccess& access) {
     Ref level = b.ref(access.lod);
     const Ref coordinates = b.ref(access.coordinates);
     const unsigned count = dimensions(b.program.resource_of(access.image).image.dim);
@@ -56,11 +64,8 @@ Ref level_of(Builder& b, const ImageAccess& access) {
                        {access.image, access.sampler, b.vector(std::span(parts).first(count))})[1];
         if (access.bias) level = b(Op::FAdd, {level, access.bias}, flag::relaxed);
     }
-    const Ref whole = b(Op::FToU, {b(Op::FRound, {b(Op::FMin, {b(Op::FMax, {level, b.f32(0)}), b.f32(31)})})});
-    return whole.with(Op::UMin, b.emit(Op::ImageLevels, Type::b32, {access.image}) - 1);
+    return level;
 }
-
-}  // namespace
 
 unsigned dimensions(Dim dim) { return std::array{1U, 2U, 3U, 3U, 1U}[static_cast<size_t>(dim)]; }
 

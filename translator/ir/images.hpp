@@ -27,6 +27,9 @@ Ref gather(Builder& b, const ImageAccess& access, uint32_t component, Flags flag
 // At integer coordinates, from a texture or a storage image.
 Ref fetch(Builder& b, ImageAccess access, Flags flags = 0);
 
+// Before it is clamped to the image's levels.
+Ref level_of_detail(Builder& b, const ImageAccess& access);
+
 // How many coordinates address it, without the layer.
 unsigned dimensions(Dim dim);
 // Its width, height and depth as far as it has them, then its layers. The level is ignored where there are none.
