@@ -61,7 +61,7 @@ void lift_flow(Lifter& l) {
             const Ref target = l.src_pair(0).low;
             l.put(Pair{l.b.u32(in.next()), l.aperture(aperture::image)});
             if (l.is(target, Guest::word)) {
-                const Place place{l.detail(target), static_cast<uint32_t>(*l.arg(target, 0).constant())};
+                const Place place = l.place_of(target);
                 l.ask(place, Kind::code);
                 if (!l.shader.inputs)
                     l.refuse("no \"code\" resource is listed at {}, and no header lists vertex inputs",
@@ -115,7 +115,11 @@ void lift_relative(Lifter& l) {
     } else if (in.name == Name::s_movreld_b32 || in.name == Name::v_movreld_b32) {
         value[0] = l.src(0);
     } else {
-        for (uint32_t i = 0; i < words; ++i) value[i] = l.read((in.source[0] >= operand::v0 ? operand::v0 : 0U) + i);
+        for (uint32_t i = 0; i < words; ++i) {
+            value[i] = l.read((in.source[0] >= operand::v0 ? operand::v0 : 0U) + i);
+            // The bits of a descriptor there need not be known, and no code is after them.
+            if (l.is(value[i], Guest::word) && l.module.resources.covering(l.place_of(value[i]))) value[i] = l.b.u32(0);
+        }
         each_relative(l, in.source[0], words, [&](uint32_t code, Ref hit) {
             for (uint32_t i = 0; i < words; ++i) value[i] = hit.pick(l.read(code + i), value[i]);
         });

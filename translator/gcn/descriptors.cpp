@@ -92,9 +92,7 @@ bool Lifter::trace(Value word, std::vector<Origin>& origins, unsigned depth) {
         return true;
     }
     if (!is(word, Guest::word)) return false;
-    origins.push_back({{detail(word), static_cast<uint32_t>(program[inst.args[0]].constant())},
-                       b.ref(inst.args[1]),
-                       b.boolean(true)});
+    origins.push_back({place_of(word), b.ref(inst.args[1]), b.boolean(true)});
     return true;
 }
 

@@ -119,11 +119,12 @@ std::vector<uint32_t> Flow::targets_of(uint32_t context, const Instruction& in) 
         return known->second;
     if (in.name == Name::s_setpc_b64 && context != 0) return {contexts_[context].returns_to};
     const uint32_t source = in.source[in.name == Name::s_cbranch_g_fork ? 1 : 0];
-    const auto guess = source < addresses_.size() ? addresses_[source] : std::nullopt;
-    if (guess == attribute_fetch && in.name == Name::s_swappc_b64) return {*guess};
+    if (source >= addresses_.size() || !addresses_[source]) return {};
+    const uint32_t guess = *addresses_[source];
+    if (guess == attribute_fetch && in.name == Name::s_swappc_b64) return {guess};
     // A guess that led into data would be an error that the real target is not.
     const auto is_code = [&](const Module::Range& range) { return guess >= range.first && guess < range.end; };
-    if (std::ranges::any_of(module_.code, is_code) && decode(module_.image, *guess)) return {*guess};
+    if (std::ranges::any_of(module_.code, is_code) && decode(module_.image, guess)) return {guess};
     return {};
 }
 

@@ -6,6 +6,15 @@
 namespace dragoman::gcn {
 namespace {
 
+// From the first level's, which the host can keep for all lanes and levels.
+Words size_at(ir::Builder& b, const Texture& texture, Ref level) {
+    const Ref first = ir::image_size(b, texture.descriptor);
+    Words size{b.u32(1), b.u32(1), b.u32(1)};
+    for (unsigned i = 0; i < ir::components(first.type()); ++i)
+        size[i] = i < texture.axes() && level.constant() != 0 ? (first[i] >> level).with(Op::UMax, 1) : first[i];
+    return size;
+}
+
 class Texels {
 public:
     Texels(Lifter& lifter, const Texture& of, bool has_level);
@@ -48,7 +57,7 @@ Texels::Texels(Lifter& lifter, const Texture& of, bool has_level) : l(lifter), b
         inside = level.ult(is_storage ? b.u32(1) : b.emit(Op::ImageLevels, Type::b32, {at.image}));
         at.lod = inside.pick(level, 0);
     }
-    const Ref size = ir::image_size(b, at.image, at.lod);
+    const Words size = size_at(b, texture, at.lod ? b.ref(at.lod) : b.u32(0));
     for (unsigned i = 0; i < count; ++i) inside = inside & b.ref(parts[i]).ult(size[i]);
     b.set_guard(guard & inside);
 }
@@ -89,9 +98,8 @@ Words measure(Lifter& l, const Texture& texture) {
     const Ref levels = has_levels ? b.emit(Op::ImageLevels, Type::b32, {texture.descriptor}) : b.u32(1);
     const Ref level = type.multisampled ? b.u32(0) : l.read(l.in->source[0]);
     const Ref inside = level.constant() == 0 ? b.boolean(true) : level.ult(levels);
-    const Ref size = ir::image_size(b, texture.descriptor, inside.pick(level, 0));
-    Words result{b.u32(1), b.u32(1), b.u32(1), levels};
-    for (unsigned i = 0; i < ir::components(size.type()); ++i) result[i] = size[i];
+    Words result = size_at(b, texture, inside.pick(level, 0));
+    result[3] = levels;
     if (type.dim == ir::Dim::cube) result[2] = result[2] * 6;
     for (unsigned i = 0; i < 3; ++i) result[i] = inside.pick(result[i], 0);
     return result;

@@ -149,6 +149,7 @@ public:
 
     // descriptors.cpp
     Ref table_word(Place place, Ref further = {});
+    Place place_of(Value word) { return {detail(word), static_cast<uint32_t>(*arg(word, 0).constant())}; }
     // Nothing if, on some path, the word is not made from one in a table.
     std::vector<Origin> trace(Value word);
     // How far the code has moved an address from the one at its origin.

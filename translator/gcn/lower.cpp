@@ -25,7 +25,7 @@ Ref lower_quad_any(ir::Builder& b, Ref truth) {
 
 Value Lifter::lower_word(Value value) {
     Resources& resources = module.resources;
-    const Place place{detail(value), static_cast<uint32_t>(*arg(value, 0).constant())};
+    const Place place = place_of(value);
     const Ref further = arg(value, 1);
     const Entry* entry = further ? resources.array_at(place) : resources.covering(place);
     if (entry && entry->size) return b.u32(entry->words[entry->kind == Kind::sampler ? 3 : 0]);

@@ -27,6 +27,7 @@ private:
         return b(Op::FDiv, {texels, b(Op::UToF, {ir::image_size(b, at.image)[axis]})}, any);
     }
     Ref whole(Ref layer);
+    Ref sample(bool has_quads, Flags flags);
     std::optional<std::array<Ref, 3>> original_direction(Ref s, Ref t, Ref face, Ref& layer);
     void place_on_cube(Ref face);
 
@@ -144,6 +145,22 @@ Sampling::Sampling(Lifter& lifter, const Texture& of, const Bound& sampler)
     if (form.clamp) at.min_lod = next();
 }
 
+Ref Sampling::sample(bool has_quads, Flags flags) {
+    if (!at.min_lod || (!has_quads && !at.dx) || l.source.host.has(Feature::shaderResourceMinLod))
+        return ir::sample(b, at, has_quads, flags);
+    // On a host without the clamp, a second sample at that level stands in where the clamp would act.
+    ir::ImageAccess clamped = at;
+    clamped.lod = std::exchange(at.min_lod, {});
+    clamped.min_lod = clamped.bias = clamped.dx = clamped.dy = {};
+    const Ref acts = b.fcmp(ir::less, ir::level_of_detail(b, at), clamped.lod, any);
+    const Ref free = ir::sample(b, at, has_quads, flags);
+    const Ref held = ir::sample(b, clamped, has_quads, flags);
+    Words parts;
+    const unsigned count = ir::components(free.type());
+    for (unsigned i = 0; i < count; ++i) parts[i] = acts.pick(held[i], free[i]);
+    return vector(std::span(parts).first(count));
+}
+
 Words Sampling::run(Flags flags) {
     const bool has_quads = l.shader.stage == Stage::fragment;
     Ref result;
@@ -162,7 +179,7 @@ Words Sampling::run(Flags flags) {
     } else {
         if (at.reference && (texture.type.dim == ir::Dim::d3 || texture.type.number != Number::real))
             l.refuse("Vulkan does not compare with 3D or integer images");
-        result = ir::sample(b, at, has_quads, flags);
+        result = sample(has_quads, flags);
     }
     if (flags) return {b(Op::Resident, {result}).pick(0, 1)};
     return {result[0], result[1], result[2], result[3]};
