@@ -171,8 +171,9 @@ const std::string library = R"(
     )" + resources(srv(0, acceleration, 0, "@scene"), uav(0, raw_buffer, 0, "@buffer"));
 
 TEST_F(DxilRays, ALibraryIsAPipeline) {
+    const Blob code = shader(ShaderKind::library, library);
     VkShaderModule module{};
-    gpu().check(gpu().create_module(shader(ShaderKind::library, library), module));
+    gpu().check(gpu().create_module(code, module));
     job.at_end([module] { vkDestroyShaderModule(gpu().device, module, nullptr); });
     std::vector<VkPipelineShaderStageCreateInfo> stages;
     for (const auto& [stage, name] : {std::pair(VK_SHADER_STAGE_RAYGEN_BIT_KHR, "generate"),
@@ -182,6 +183,12 @@ TEST_F(DxilRays, ALibraryIsAPipeline) {
                                       {VK_SHADER_STAGE_ANY_HIT_BIT_KHR, "any"},
                                       {VK_SHADER_STAGE_INTERSECTION_BIT_KHR, "intersect"}})
         stages.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, name});
+    const VkShaderModuleCreateInfo chained{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
+                                           reinterpret_cast<const uint32_t*>(code.data())};
+    for (VkPipelineShaderStageCreateInfo& stage : std::span(stages).last(3)) {
+        stage.pNext = &chained;
+        stage.module = VK_NULL_HANDLE;
+    }
     constexpr uint32_t unused = VK_SHADER_UNUSED_KHR;
     constexpr VkStructureType group = VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR;
     std::vector<VkRayTracingShaderGroupCreateInfoKHR> groups;
