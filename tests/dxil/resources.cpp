@@ -60,7 +60,7 @@ TEST(DxilResources, AStructuresIndexDoesNotWrapAround) {
                        .all_resources = resources(srv(0) + srv(1, structured_buffer, 16), uav(0))};
     Job job;
     job.storage(0, 129, blob({1, 2, 3, 4, 5, 6, 7, 8}));
-    EXPECT_EQ(load.run({1, 0, 0, 0, 0x10000001, 0, 0, 0}, std::move(job)), (Words{6, 8, 0, 0, 0, 0, 0, 0}));
+    EXPECT_EQ(load.run({1, 0, 0, 0, 0x10000001, 0, 0, 0}, job), (Words{6, 8, 0, 0, 0, 0, 0, 0}));
 }
 
 TEST(DxilResources, EachLaneWritesItsOwnBuffer) {
@@ -72,9 +72,36 @@ TEST(DxilResources, EachLaneWritesItsOwnBuffer) {
     Job job;
     const Buffer first = job.storage(0, 257, Blob(4));
     const Buffer second = job.storage(0, 257, Blob(4));
-    scatter.run({1, 1, 0, 0, 0, 20, 0, 0, 1, 300, 0, 0}, std::move(job));
+    scatter.run({1, 1, 0, 0, 0, 20, 0, 0, 1, 300, 0, 0}, job);
     EXPECT_THAT(first.read<uint32_t>(), ElementsAre(20));
     EXPECT_THAT(second.read<uint32_t>(), ElementsAre(301));
+}
+
+TEST(DxilResources, AnImageOfFloatsIsExchangedByItsBits) {
+    const Compute swap{.body = R"(
+        %image Handle CreateHandle i8:1 1 1 i1:0; TextureStore %image 0 0 i32:undef 1.5 1.5 1.5 1.5 i8:15
+        %old i32 AtomicCompareExchange %image 0 0 i32:undef %a %b; put 0 %old)",
+                       .threads = "1 1 1",
+                       .all_resources = resources(srv(0), uav(0) + uav(1, texture_2d, type_float))};
+    Job job;
+    const Image image = job.storage_image(0, 257, {.format = VK_FORMAT_R32_UINT});
+    EXPECT_EQ(swap.run({bits(1.5F), bits(4)}, job), (Words{bits(1.5F), 0}));
+    EXPECT_THAT(job.read<float>(image), ElementsAre(4));
+}
+
+TEST(DxilResources, TexelsOf64BitsAreTwoWordsToLoadsAndStores) {
+    NEEDS(gpu().has(VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME));
+    const Compute sum{
+        .body = R"(
+        %image Handle CreateHandle i8:1 1 1 i1:0; TextureStore %image 0 0 i32:undef %a %b %a %b i8:15
+        %old i64 AtomicBinOp %image 0 0 0 i32:undef i64:3
+        %texel Four<i32> TextureLoad %image i32:undef 0 0 i32:undef i32:undef i32:undef i32:undef
+        %low i32 extractvalue %texel 0; %high i32 extractvalue %texel 1; put 0 %low; put 4 %high)",
+        .threads = "1 1 1",
+        .all_resources = resources(srv(0), uav(0) + R"({ 1 null "" 0 1 1 2 i1:0 i1:0 i1:0 { 0 5 3 1 } })")};
+    Job job;
+    job.storage_image(0, 257, {.format = VK_FORMAT_R64_UINT});
+    EXPECT_EQ(sum.run({~0U, 7}, job), (Words{2, 8}));
 }
 
 class DxilTextures : public testing::Test {
@@ -90,14 +117,14 @@ protected:
         const Compute code{.body = "%t Handle CreateHandle i8:0 1 1 i1:0; %s Handle CreateHandle i8:3 0 0 i1:0;" + body,
                            .threads = threads,
                            .all_resources = resources(srv(0) + srv(1, texture_2d, type_float), uav(0), "", sampler(0))};
-        return as_floats(code.run(inputs, std::move(job)));
+        return as_floats(code.run(inputs, job));
     }
 };
 
-TEST_F(DxilTextures, OffsetsMayVary) {
+TEST_F(DxilTextures, OffsetsMayVaryAndHaveFourBits) {
     EXPECT_THAT(
         run("%r Four<f32> SampleLevel %t %s 0.375 0.375 f32:undef f32:undef %a %b i32:undef 0.0" + floats_of("%r"),
-            {-1U, 2, 0, 0}),
+            {15, 2, 0, 0}),
         ElementsAre(12, 0, 0, 1));
 }
 

@@ -85,7 +85,7 @@ Blob Compute::code() const {
                                   native_16_bits << 23, threads));
 }
 
-Words Compute::run(Words inputs, Job&& job) const {
+Words Compute::run(Words inputs, Job& job) const {
     const size_t count = inputs.size();
     inputs.resize(4 * 64);
     job.shader(Stage::compute, code());

@@ -57,7 +57,11 @@ struct Compute {
 
     Blob code() const;
     // Gives as many words as it takes. The thread's first word of four is its %a.
-    Words run(Words inputs, Job&& job = Job()) const;
+    Words run(Words inputs, Job& job) const;
+    Words run(Words inputs) const {
+        Job job;
+        return run(std::move(inputs), job);
+    }
 };
 
 // It has one target of four floats, and its position as input 0. u0 is %out.

@@ -138,22 +138,21 @@ Ref Bindings::descriptor(const Slot& handle, Use use) {
     }
 
     const bool is_image = type.kind == ResourceClass::uav && type.shape <= Shape::typed_buffer;
+    const bool wide = is_image && (type.has_wide_atomics || (use == Use::atomic && l_.result_type().bits == 64));
     const bool formatted =
-        is_image && (use == Use::atomic || (use == Use::read && !l_.shader.container.loads_any_format));
-    const bool wide = formatted && use == Use::atomic && l_.result_type().bits == 64;
+        wide || (is_image && (use == Use::atomic || (use == Use::read && !l_.shader.container.loads_any_format)));
     // What one image of an array is used for says nothing of the formats of the others.
     const bool alone = binding.count == 1;
-    uint32_t& resource = binding.resources[wide ? 2 : formatted && !alone ? 1 : 0];
+    uint32_t& resource = binding.resources[wide ? 3 : !formatted || alone ? 0 : use == Use::read ? 1 : 2];
     if (resource == none) resource = declare(describe(binding), binding, binding.place, false);
     if (formatted) {
         ir::ImageType& image = l_.b.program.resources[resource].image;
-        const bool holds_64 = type.component == ComponentType::i64 || type.component == ComponentType::u64;
-        if (wide) image.scalar = b64;
-        if (wide || !holds_64)
-            image.format = {.bits = {static_cast<uint8_t>(wide ? 64 : 32)},
-                            .encoding = image.number == Number::real   ? ir::Encoding::real
-                                        : image.number == Number::sint ? ir::Encoding::sint
-                                                                       : ir::Encoding::uint};
+        if (image.number == Number::real && (wide || use == Use::atomic)) image.number = Number::uint;
+        image.scalar = wide ? b64 : b32;
+        image.format = {.bits = {static_cast<uint8_t>(ir::width(image.scalar))},
+                        .encoding = image.number == Number::real   ? ir::Encoding::real
+                                    : image.number == Number::sint ? ir::Encoding::sint
+                                                                   : ir::Encoding::uint};
     }
     return element(resource, binding.place, handle);
 }

@@ -46,7 +46,7 @@ private:
         uint32_t range = none;  // `none` in a heap
         Place place;
         uint32_t count = 0;
-        std::array<uint32_t, 3> resources{none, none, none};  // by format: unknown, as read, for atomics
+        std::array<uint32_t, 4> resources{none, none, none, none};  // by format: unknown, as read, for atomics, 64 bits
         uint32_t counter = none;
         bool read = false;
         bool written = false;

@@ -200,8 +200,8 @@ void atomic(Lifter& l) {
         const Ref coordinates = l.words(first, coordinate_count(type.shape));
         const Ref image = l.bindings.descriptor(handle, Use::atomic);
         const ir::ImageType& texels = l.b.program.resource_of(image).image;
-        if (texels.multisampled || (texels.number == Number::real && (op != AtomicOp::exchange || value.type() == b64)))
-            fail("Vulkan has no such atomic operation on an image of floats or with several samples");
+        if (texels.multisampled) fail("DXIL has no atomic operations on an image with several samples");
+        l.typed(value, texels.scalar);
         old = l.b.emit(Op::ImageAtomic, value.type(), {image, coordinates, {}, value, comparand},
                        static_cast<uint32_t>(op));
     }

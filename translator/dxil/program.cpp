@@ -134,6 +134,7 @@ Range read_range(const Module& module, const Item& item, ResourceClass kind) {
         const Item tags = item[writable ? 10 : 8];
         if (const Item component = tags.tagged(0); component && type.shape <= Shape::typed_buffer)
             type.component = component.within(ComponentType::i1, ComponentType::last, "a resource's type");
+        if (const Item wide = tags.tagged(3)) type.has_wide_atomics = wide.number() != 0;
         if (const Item stride = tags.tagged(1)) type.size = stride.number();
     }
     return range;

@@ -106,7 +106,8 @@ struct ResourceType {
     ComponentType component = ComponentType::u32;
     bool coherent = false;
     bool ordered = false;
-    uint32_t size = 0;  // a structure's stride, or a constant buffer's bytes
+    bool has_wide_atomics = false;  // so its texels have 64 bits, though DXIL loads and stores them as two words
+    uint32_t size = 0;              // a structure's stride, or a constant buffer's bytes
 
     bool operator==(const ResourceType&) const = default;
     // From the two words of `annotateHandle`.

@@ -33,14 +33,18 @@ Layout layout_of(Opcode opcode) {
 
 bool is_multisampled(Shape shape) { return shape == Shape::texture_2d_ms || shape == Shape::texture_2d_ms_array; }
 
+// Only so many of an offset's bits count.
+constexpr unsigned offset_bits = 4;
+constexpr unsigned gather_offset_bits = 6;
+
 // Absent if all are zero.
-ir::Value offsets(Lifter& l, size_t first, ir::Dim dim) {
+ir::Value offsets(Lifter& l, size_t first, ir::Dim dim, unsigned bits) {
     if (dim == ir::Dim::cube) return {};
     std::array<ir::Value, 3> parts;
     bool any = false;
     for (unsigned i = 0; i < ir::dimensions(dim); ++i) {
         const bool is_zero = !l.given(first + i) || l.word(first + i).constant() == 0;
-        parts[i] = is_zero ? l.b.u32(0) : l.word(first + i);
+        parts[i] = is_zero ? l.b.u32(0) : l.word(first + i).field(0, bits, true);
         any |= !is_zero;
     }
     return any ? l.b.vector(std::span(parts).first(ir::dimensions(dim))) : ir::Value{};
@@ -67,7 +71,8 @@ void give_texel(Lifter& l, const Read& read) {
     std::array<ir::Value, 5> members;
     const Ref texel = read(ir::Flags{});
     for (uint32_t i = 0; i < 4; ++i)
-        if (l.wants(i)) members[i] = l.narrow(texel[i], type);
+        if (l.wants(i))
+            members[i] = l.narrow(ir::scalar_of(texel.type()) == b64 ? texel[i / 2].half(i % 2) : texel[i], type);
     if (l.wants(4)) members[4] = l.b(Op::Resident, {read(ir::flag::residency)}).resize(b32);
     l.give(members);
 }
@@ -78,7 +83,7 @@ void lift_sample(Lifter& l) {
     const ir::ImageType image = b.program.resource_of(access.image).image;
     const unsigned dimensions = ir::dimensions(image.dim);
     const Layout at = layout_of(l.opcode);
-    access.offset = offsets(l, 6, image.dim);
+    access.offset = offsets(l, 6, image.dim, offset_bits);
     if (at.reference && (image.dim == ir::Dim::d3 || image.number != Number::real))
         fail("a comparison needs a texture of floats that is no volume");
     if (at.reference) access.reference = l.word(at.reference);
@@ -108,7 +113,7 @@ void lift_gather(Lifter& l) {
     const ir::ImageType image = l.b.program.resource_of(access.image).image;
     if (image.dim != ir::Dim::d2 && image.dim != ir::Dim::cube)
         fail("only flat textures and cubes can be gathered from");
-    access.offset = offsets(l, 6, image.dim);
+    access.offset = offsets(l, 6, image.dim, gather_offset_bits);
     if (l.opcode == Opcode::TextureGatherCmp) {
         if (image.number != Number::real) fail("a comparison needs a texture of floats");
         access.reference = l.word(9);
@@ -136,7 +141,7 @@ void lift_load(Lifter& l) {
     for (unsigned i = 0; i < count; ++i) {
         const bool moved = i < count - (shape >= Shape::texture_1d_array) && l.given(5 + i);
         const Ref coordinate = l.word(2 + i);
-        parts[i] = moved ? coordinate + l.word(5 + i) : coordinate;
+        parts[i] = moved ? coordinate + l.word(5 + i).field(0, offset_bits, true) : coordinate;
     }
     const Ref coordinates = l.b.vector(std::span(parts).first(count));
     const Ref level = l.given(1) ? l.word(1) : l.b.u32(0);
@@ -201,6 +206,7 @@ void store_texel(Lifter& l, const Slot& handle, Ref coordinates, size_t first, i
     std::array<ir::Value, 4> parts;
     for (size_t i = 0; i < parts.size(); ++i)
         parts[i] = l.widen(l.number(first + i), l.module.type_of(l.operands[first + i]), is_signed);
+    if (l.b.program.resource_of(image).image.scalar == b64) parts.fill(l.b.pack(parts[0], parts[1]));
     l.b.emit(Op::ImageWrite, ir::Type::none, {image, coordinates, sample, l.b.vector(parts)});
 }
 
