@@ -141,10 +141,16 @@ inline uint64_t* Bitstream::Cursor::room_for(uint64_t kept, uint64_t more, uint6
 
 inline void Bitstream::Cursor::read_plain() {
     Bits in = bits();
-    uint64_t head[2];
-    in.vbr6_list(head, 2);
-    record.code = static_cast<uint32_t>(head[0]);
-    const uint64_t count = head[1];
+    const uint64_t word = in.peek();
+    const unsigned code_bits = word & 0x20 ? 12 : 6;
+    uint64_t count = word >> code_bits & 0x3f;
+    if (count < 0x20 && (word & 0x820) != 0x820) {
+        record.code = static_cast<uint32_t>((word & 0x1f) | (word & 0x20 ? word >> 1 & 0x3e0 : 0));
+        in.position += code_bits + 6;
+    } else {
+        record.code = static_cast<uint32_t>(in.vbr(6));
+        count = in.vbr(6);
+    }
     uint64_t* const operands = room_for(0, count, in.position);
     in.vbr6_list(operands, count);
     record.operands = operands;

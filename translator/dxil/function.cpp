@@ -39,6 +39,7 @@ enum : uint32_t {
 constexpr uint64_t fast_math_flag = 1;
 constexpr uint64_t call_names_type = 1 << 15;
 constexpr uint64_t alloca_names_contents = 1 << 6;
+constexpr auto last_binary = static_cast<uint8_t>(Binary::bit_xor);
 constexpr uint32_t most_parameters = 256;
 
 uint8_t up_to(uint64_t number, uint8_t last) {
@@ -70,15 +71,41 @@ inline void Reader::add_label(uint64_t label) {
 }
 
 // A comparison's record is like it. Returns the operands' type.
-[[gnu::always_inline]] inline uint32_t Reader::read_binary(const Record& record, Instruction& instruction) {
+uint32_t Reader::read_binary(const Record& record, Instruction& instruction) {
     uint32_t at = 0;
     const uint32_t operand = add_typed(record, at);
-    instruction.detail =
-        up_to(record[at + 1], record.code == binary_record ? static_cast<uint8_t>(Binary::bit_xor) : UINT8_MAX);
-    add_relative(record.operands[at]);
-    instruction.precise = record.size <= at + 2 || !(record.operands[at + 2] & fast_math_flag);
+    add_relative(record[at]);
+    instruction.detail = up_to(record[at + 1], record.code == binary_record ? last_binary : UINT8_MAX);
+    instruction.precise = record.size <= at + 2 || !(record[at + 2] & fast_math_flag);
     instruction.on_reals = module_.types[operand].kind == Type::Kind::real;
     return operand;
+}
+
+// Most of a shader is binary instructions on earlier values, which this reads in far fewer steps.
+[[gnu::always_inline]] inline bool Reader::read_plain_binary(const Record& record) {
+    const uint64_t* const fields = record.operands;
+    const uint32_t next = next_number_;
+    if (record.code != binary_record || record.size < 3 || fields[0] - 1 >= next || fields[1] - 1 >= next ||
+        fields[2] > last_binary)
+        return false;
+    const auto earlier = [&](uint64_t distance) {
+        const uint32_t number = next - static_cast<uint32_t>(distance);
+        return number < module_values_ ? number : number + skipped_values_;
+    };
+    const uint32_t left = earlier(fields[0]);
+    const uint32_t right = earlier(fields[1]);
+    const Value result{Value::Kind::result, module_.values[left].type, size32(module_.instructions)};
+    const Instruction instruction{.detail = static_cast<uint8_t>(fields[2]),
+                                  .precise = record.size == 3 || !(fields[3] & fast_math_flag),
+                                  .on_reals = module_.types[result.type].kind == Type::Kind::real,
+                                  .result = next + skipped_values_,
+                                  .operands = {size32(module_.lists), 2}};
+    next_number_ = next + 1;
+    module_.lists.push_back(left);
+    module_.lists.push_back(right);
+    module_.values.push_back(result);
+    module_.instructions.push_back(instruction);
+    return true;
 }
 
 void Reader::read_function(Function& function, const Block& block) {
@@ -103,6 +130,7 @@ void Reader::read_function(Function& function, const Block& block) {
             continue;
         }
         const Record& record = cursor.record;
+        if (read_plain_binary(record)) continue;
         if (record.code == debug_location || record.code == same_debug_location) continue;
         if (record.code == declare_blocks) {
             if (block_count_ != 0 || record[0] >= none) corrupt("a function's count of blocks is wrong");
@@ -112,8 +140,7 @@ void Reader::read_function(Function& function, const Block& block) {
         const uint32_t position = size32(module_.instructions);
         Instruction& instruction = module_.instructions.emplace_back();
         instruction.operands.first = size32(module_.lists);
-        const uint32_t result_type =
-            record.code == binary_record ? read_binary(record, instruction) : read_instruction(record, instruction);
+        const uint32_t result_type = read_instruction(record, instruction);
         instruction.operands.count = size32(module_.lists) - instruction.operands.first;
         if (result_type != none) {
             instruction.result = next_number_++ + skipped_values_;
@@ -140,6 +167,7 @@ void Reader::read_function(Function& function, const Block& block) {
 uint32_t Reader::read_instruction(const Record& record, Instruction& instruction) {
     uint32_t at = 0;
     switch (record.code) {
+        case binary_record: return read_binary(record, instruction);
         case compare_record: {
             const uint32_t operand = read_binary(record, instruction);
             instruction.code = Code::compare;

@@ -110,7 +110,8 @@ private:
         const uint32_t last = code.first + code.count - 1;
         for (uint32_t at = code.first; at < last; ++at) {
             const Instruction& instruction = module_.instructions[at];
-            if (instruction.code <= Code::compare) continue;
+            if (instruction.code <= Code::compare) [[likely]]
+                continue;
             if (instruction.code != Code::call) {
                 note_instruction(instruction);
                 continue;

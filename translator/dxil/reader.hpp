@@ -59,6 +59,7 @@ private:
     // function.cpp
     void read_function(Function& function, const Block& block);
     uint32_t read_instruction(const Record& record, Instruction& instruction);
+    bool read_plain_binary(const Record& record);
     uint32_t read_binary(const Record& record, Instruction& instruction);
     uint32_t read_call(const Record& record, Instruction& instruction);
     uint32_t read_memory_access(const Record& record, Instruction& instruction);

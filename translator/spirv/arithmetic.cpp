@@ -135,7 +135,7 @@ constexpr std::array float_comparisons{spv::OpNop,
 
 }  // namespace
 
-bool Emitter::emit_simple(const Inst& inst) {
+[[gnu::always_inline]] inline bool Emitter::emit_simple(const Inst& inst) {
     const Simple simple = simple_ops[static_cast<size_t>(inst.op)];
     if (simple.opcode == 0) return false;
     const bool is_real = simple.result == 'x' ? typing.is_real(current) : simple.result == 'f';
@@ -163,6 +163,19 @@ bool Emitter::emit_simple(const Inst& inst) {
     // A decoration group would be smaller, but crashes the validation layer 1.3.239.
     if (simple.could_fuse) module.decorate(result, spv::DecorationNoContraction);
     return true;
+}
+
+void Emitter::emit_body(const List& body) {
+    const bool has_source = module.has_source();
+    uint32_t line = flow::nowhere;
+    const Inst* const insts = program.insts.data();
+    for (Value value = body.first; value; value = insts[value.id].next) {
+        const Inst& inst = insts[value.id];
+        current = value;
+        if (has_source && std::exchange(line, inst.origin) != inst.origin) module.mark_line(program.name, line);
+        if (!emit_simple(inst)) emit_value(inst, program.operands(inst));
+        cast_if_needed(value);
+    }
 }
 
 void Emitter::emit_float_comparison(const Inst& inst) {

@@ -77,6 +77,7 @@ private:
     }
 
     // arithmetic.cpp. Each family's function says whether the instruction was its own.
+    void emit_body(const ir::List& body);  // here, so that emit_simple() is inlined in it
     bool emit_simple(const ir::Inst& inst);
     bool emit_arithmetic(const ir::Inst& inst, std::span<const ir::Value> args);
     void emit_float_comparison(const ir::Inst& inst);

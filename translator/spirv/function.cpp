@@ -128,14 +128,7 @@ void Emitter::emit_block(BlockId block_id) {
         define(spv::OpPhi, scratch);
     }
     for (const Value phi : program.each(block.phis)) cast_if_needed(phi);
-    uint32_t line = flow::nowhere;
-    for (const Value value : program.each(block.body)) {
-        const Inst& inst = program[current = value];
-        if (module.has_source() && std::exchange(line, inst.origin) != inst.origin)
-            module.mark_line(program.name, line);
-        if (!emit_simple(inst)) emit_value(inst, program.operands(inst));
-        cast_if_needed(value);
-    }
+    emit_body(block.body);
 }
 
 void Emitter::emit_value(const Inst& inst, std::span<const Value> args) {
