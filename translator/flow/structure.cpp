@@ -33,6 +33,7 @@ public:
         Flow flow(&arena);
         Context context{0, Flow(&arena), Flow(&arena)};
         nested(0, flow, context, 0);
+        if (flow.header != nowhere) land(flow, Exit::unreachable, 0);
         return std::move(result);
     }
 
