@@ -36,6 +36,7 @@ private:
     Bound bound{};
     Words words;
     bool is_described = true;
+    bool is_whole_range = false;
 };
 
 Buffer::Buffer(Lifter& lifter, uint32_t first, const Origin* from) : l(lifter), b(lifter.b), origin(from) {
@@ -54,6 +55,7 @@ Buffer::Buffer(Lifter& lifter, uint32_t first, const Origin* from) : l(lifter), 
     const auto is_loaded = [&](size_t i) { return !words[i].constant() && (i != 2 || !l.trace(words[i]).empty()); };
     is_described = !is_loaded(1);
     if (is_loaded(1)) words[1] = b.u32(0);
+    is_whole_range = kind == Kind::buffer && is_loaded(2) && !is_described;
     if (kind == Kind::buffer && is_loaded(2)) words[2] = b.emit(Op::BufferWords, Type::b32, {bound.descriptor}) << 2;
     if (is_loaded(3)) words[3] = b.u32(0);
 }
@@ -136,6 +138,15 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
     const Ref has_stride = stride().ne(0);
     if (!index) {
         const Ref size = words[2] * stride().with(Op::UMax, 1);
+        const bool is_fixed = origin && offset.constant() && (size.constant() || is_whole_range) &&
+                              l.distance(words[0], *origin).constant() == 0 && !l.program[bound.descriptor].args[0];
+        if (is_fixed && !l.plan.rereads_constants) {
+            Words result;
+            for (uint32_t i = 0; 4 * i < how.bytes; ++i)
+                result[i] =
+                    l.constant_word(l.program[bound.descriptor].imm, *offset.constant() + 4 * i, size.constant());
+            return result;
+        }
         return reach(offset, size, how, data);
     }
     if (index.constant() != 0 && !is_described)

@@ -27,7 +27,8 @@ struct Plan {
     // and nothing more.
     enum class Loops : uint8_t { guessed, proved, given_up };
 
-    bool whole_waves = false;  // lanes look at each other: masks are integers and branches are the wave's
+    bool whole_waves = false;        // lanes look at each other: masks are integers and branches are the wave's
+    bool rereads_constants = false;  // the shader writes a buffer that it reads with scalar loads
     Loops loops = Loops::guessed;
     bool has_guessed_loops = false;
     std::set<std::tuple<Site, uint32_t, uint32_t>> changing;  // by a loop's header, slot and aspect
@@ -54,7 +55,8 @@ public:
     struct Loop {
         ir::BlockId header;
         uint32_t parent = flow::nowhere;
-        uint32_t exits = 0;  // edges that leave it from its own blocks
+        uint32_t outermost = 0;  // that holds it, or itself
+        uint32_t exits = 0;      // edges that leave it from its own blocks
         std::bitset<slot::spills> written;
     };
 

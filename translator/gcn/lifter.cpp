@@ -50,6 +50,9 @@ bool Lifter::run() try {
     }
     for (const Flow::Loop& loop : flow.loops) close_loop(loop.header);
     finish_aspects();
+    for (const auto& [key, value] : constants_)
+        if (const uint32_t resource = std::get<0>(key); resource < is_written_.size() && is_written_[resource])
+            is_wrong_ = plan.rereads_constants = true;
     if (is_wrong_) {
         if (++plan.corrections >= most_corrections * (plan.whole_waves ? 2 : 1)) plan.loops = Plan::Loops::given_up;
         return false;

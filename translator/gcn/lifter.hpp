@@ -169,6 +169,8 @@ public:
     // What lies at or past `limit`, if there is one, reads as 0 and is not written.
     Words access(Value memory, Ref offset, Ref limit, Access how, const Words& data = {});
     Words access_if(Ref inside, Value memory, Ref offset, Access how, const Words& data);
+    // Of a buffer that the shader does not write. Without a size, the buffer is as large as the bound range.
+    Ref constant_word(uint32_t resource, uint64_t offset, std::optional<uint64_t> size);
     Words access_image(Ref offset, Access how, std::optional<Module::Range> range = {});
     Words gather_data(uint32_t code, Access how);
     void scatter_result(Access how, const Words& words);
@@ -271,6 +273,9 @@ private:
     std::array<std::optional<uint32_t>, 5> unbound_;
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> windows_;
     std::multimap<std::pair<uint32_t, uint32_t>, uint32_t> bindings_;
+    std::pmr::monotonic_buffer_resource arena_;
+    std::pmr::map<std::tuple<uint32_t, uint64_t, bool>, Value> constants_{&arena_};  // by resource, offset and check
+    std::vector<bool> is_written_;                                                   // by resource
     size_t window_bytes_ = 0;
     bool is_lowering_ = false;
     bool is_wrong_ = false;

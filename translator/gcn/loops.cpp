@@ -68,6 +68,8 @@ void Flow::find_loops(const ir::Program& program) {
             pending.insert(pending.end(), sources.begin(), sources.end());
         }
     }
+    for (uint32_t id = size32(loops); id-- > 0;)
+        loops[id].outermost = loops[id].parent == flow::nowhere ? id : loops[loops[id].parent].outermost;
     if (!loops.empty()) {
         flow::Graph parents;
         parents.add_node();

@@ -105,6 +105,8 @@ Words Lifter::access_if(Ref inside, Value memory, Ref offset, Access how, const 
             ir::load_words(b, memory, at, words, flags);
     } else {
         b.set_guard(guard & inside);
+        is_written_.resize(program.resources.size());
+        is_written_[program[memory].imm] = true;
         if (how.action != Action::store)
             result = atomic(*this, memory, offset, how, data);
         else if (how.unaligned)
@@ -117,6 +119,24 @@ Words Lifter::access_if(Ref inside, Value memory, Ref offset, Access how, const 
     }
     for (uint32_t i = 0; i < count && how.action != Action::store; ++i) result[i] = inside.pick(result[i], 0);
     return result;
+}
+
+// Each is loaded once, and before any loop.
+Ref Lifter::constant_word(uint32_t resource, uint64_t offset, std::optional<uint64_t> size) {
+    if (offset >= size.value_or(UINT32_MAX)) return b.u32(0);
+    const BlockId here = b.block();
+    Value& known = constants_[{resource, offset, size.has_value()}];
+    if (known && program.dominators.dominates(program[known].block, here)) return b.ref(known);
+    const Ref guard = b.guard();
+    if (const uint32_t loop = flow.blocks[here].loop; loop != flow::nowhere && !flow.is_irreducible)
+        b.move_to(program.dominators.parent(flow.loops[flow.loops[loop].outermost].header));
+    b.set_guard(ir::yes);
+    const Ref memory = b.descriptor(resource);
+    const Ref limit = size ? Ref{} : b.emit(Op::BufferWords, Type::b32, {memory}) << 2;
+    known = access(memory, b.u32(static_cast<uint32_t>(offset)), limit, {Action::load, 4})[0];
+    b.set_guard(guard);
+    b.move_to(here);
+    return b.ref(known);
 }
 
 // Reads the module's own bytes. Only the parts that a run-time offset can reach go into the output.
