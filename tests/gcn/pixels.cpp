@@ -1,0 +1,220 @@
+// Pixel shaders: interpolation, quads, kills, exports and images.
+#include <cmath>
+
+#include "wave.hpp"
+
+namespace dragoman::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::FloatNear;
+using testing::HasSubstr;
+using testing::Not;
+using testing::Pointwise;
+using Floats = std::vector<float>;
+
+// I and J are in v0 and v1, and u and v, from 0 to 1 across the target, in v2 and v3. A table's address is in s[0:1].
+Blob pixel_shader(const std::string& text, std::string_view resources = "", uint32_t format = 9) {
+    return enveloped(
+        "fragment",
+        "s_mov_b64 s[30:31], exec; s_wqm_b64 exec, exec; s_mov_b32 m0, s2; v_interp_p1_f32 v2, v0, attr0.x;"
+        "v_interp_p2_f32 v2, v1, attr0.x; v_interp_p1_f32 v3, v0, attr0.y; v_interp_p2_f32 v3, v1, attr0.y;" +
+            text,
+        fmt::format(R"("SPI_SHADER_PGM_RSRC2_PS": 4, "SPI_PS_INPUT_ENA": 2, "SPI_SHADER_COL_FORMAT": {})", format),
+        resources);
+}
+
+Floats draw(const Blob& shader, const std::function<void(Job&)>& bind = {}, uint32_t size = 2) {
+    Job job;
+    job.shader(Stage::fragment, shader);
+    const Image target = job.target({.extent{size, size, 1}});
+    if (bind) bind(job);
+    job.draw();
+    return job.read<float>(target);
+}
+
+TEST(Gcn, AKilledPixelStillFeedsDerivatives) {
+    const Blob shader = pixel_shader(
+        "v_cmp_gt_f32 vcc, 0.5, v2; s_andn2_b64 s[30:31], s[30:31], vcc; s_cbranch_scc0 1f; s_wqm_b64 exec, s[30:31];"
+        "v_mul_f32 v2, 4.0, v2; ds_swizzle_b32 v4, v2 offset:0x80f5; ds_swizzle_b32 v5, v2 offset:0x80a0; v_sub_f32 "
+        "v4, v4, v5;"
+        "s_mov_b64 exec, s[30:31]; exp mrt0 v4, v2, v3, v3 done vm; s_endpgm; 1: s_mov_b64 exec, 0; exp null off, off, "
+        "off, off done vm");
+    EXPECT_THAT(draw(shader),
+                Pointwise(FloatNear(1e-5F), Floats{0, 0, 0, 0, 2, 3, 0.25, 0.25, 0, 0, 0, 0, 2, 3, 0.75, 0.75}));
+    EXPECT_THAT(spirv_text(shader), Not(HasSubstr("GroupNonUniform")));
+}
+
+TEST(Gcn, InterpolationAtAnOffset) {
+    // I and J move by a quarter of their change across a pixel.
+    std::string text;
+    for (const char* which : {"v0", "v1"})
+        text += fmt::format(
+            "ds_swizzle_b32 v4, {0} offset:0x8055; ds_swizzle_b32 v5, {0} offset:0x8000; v_sub_f32 v4, v4, v5;"
+            "v_mac_f32 {0}, 0x3e800000, v4;",
+            which);
+    const Floats pixels = draw(pixel_shader(
+        text + "v_interp_p1_f32 v4, v0, attr0.x; v_interp_p2_f32 v4, v1, attr0.x; exp mrt0 v4, v2, v2, v2 done vm"));
+    EXPECT_NEAR(pixels[0], 0.375, 1e-5);
+    EXPECT_NEAR(pixels[4], 0.875, 1e-5);
+    EXPECT_THAT(refusal(pixel_shader("exp mrt0 v0, v0, v0, v0 done vm")), HasSubstr("computing with I, J"));
+    EXPECT_THAT(refusal(pixel_shader("v_interp_p1_f32 v4, v1, attr0.x; v_interp_p2_f32 v4, v0, attr0.x")),
+                HasSubstr("I and J are not"));
+}
+
+TEST(Gcn, HalfExportsAreCutTowardZero) {
+    const Blob shader = pixel_shader(
+        "v_mul_f32 v4, 0x40003fff, v2; v_mul_f32 v5, 0xce000000, v2; v_mul_f32 v6, 0x34780000, v2; v_mul_f32 v7, "
+        "0x7f800000, v2;"
+        "v_cvt_pkrtz_f16_f32 v4, v4, v5; v_cvt_pkrtz_f16_f32 v5, v6, v7; exp mrt0 v4, v4, v5, v5 done compr vm",
+        "", 4);
+    EXPECT_THAT(draw(shader, {}, 1), ElementsAre(1 + 0x1p-10F, -65504, 0x1p-24F, INFINITY));
+}
+
+// Every form of sample and gather. The image is 4 by 4, and a texel's value says where it is.
+class Sampled : public testing::TestWithParam<bool> {
+protected:
+    static float texel(uint32_t x, uint32_t y, uint32_t level) {
+        return static_cast<float>(1 + x + 4 * y + 16 * level) / 64;
+    }
+    bool compares() const { return GetParam(); }
+    float expected(uint32_t x, uint32_t y, uint32_t level) const {
+        return compares() ? texel(x, y, level) > reference : texel(x, y, level);
+    }
+
+    Floats run(const std::string& name, const std::string& operands, bool gathers, uint32_t levels) const {
+        std::string text = "s_load_dwordx8 s[8:15], s[0:1], 0; s_load_dwordx4 s[16:19], s[0:1], 8;";
+        uint32_t count = 0;
+        for (size_t at = 0, end = 0; at < operands.size(); at = end + 1) {
+            end = operands.find(' ', at);
+            text += fmt::format("v_mov_b32 v{}, {};", 10 + count++, operands.substr(at, end - at));
+        }
+        text += fmt::format("{} {}, v[10:{}], s[8:15], s[16:19] dmask:1; exp mrt0 v4, {} done vm", name,
+                            gathers ? "v[4:7]" : "v4", 9 + count, gathers ? "v5, v6, v7" : "v4, v4, v4");
+        const std::string resources = fmt::format(
+            R"({{"kind": "sampled_image", "at": [0, 0], "words": [0, 473956352, 49155, {}], "set": 1, "binding": 0}},
+               {{"kind": "sampler", "at": [0, 32], "set": 1, "binding": 1}})",
+            0x90000facU | (levels - 1) << 16);
+        Floats data;
+        for (uint32_t level = 0; level < levels; ++level)
+            for (uint32_t i = 0; i < 16U >> 2 * level; ++i)
+                data.push_back(texel(i % (4 >> level), i / (4 >> level), level));
+        return draw(
+            pixel_shader(text, resources),
+            [&](Job& job) {
+                job.sampled_image(1, 0,
+                                  {.format = compares() ? VK_FORMAT_D32_SFLOAT : VK_FORMAT_R32_SFLOAT,
+                                   .extent{4, 4, 1},
+                                   .levels = levels,
+                                   .data = blob(data)});
+                job.bind(1, 1, job.sampler({.compare = compares() ? std::optional(VK_COMPARE_OP_LESS) : std::nullopt}));
+            },
+            4);
+    }
+
+    float reference = 0;
+};
+
+TEST_P(Sampled, EveryForm) {
+    struct Form {
+        std::string suffix;
+        std::string bias, gradients, last;
+        uint32_t level;
+    };
+    const std::string wide = "0.5 0 0 0.5 ";
+    const std::string narrow = "0.25 0 0 0.25 ";
+    const std::vector<Form> forms{{"", "", "", "", 0},
+                                  {"_cl", "", "", "1.0 ", 1},
+                                  {"_l", "", "", "1.0 ", 1},
+                                  {"_b", "1.0 ", "", "", 1},
+                                  {"_b_cl", "-1.0 ", "", "1.0 ", 1},
+                                  {"_lz", "", "", "", 0},
+                                  {"_d", "", wide, "", 1},
+                                  {"_d_cl", "", narrow, "1.0 ", 1},
+                                  {"_cd", "", wide, "", 1},
+                                  {"_cd_cl", "", narrow, "1.0 ", 1}};
+    for (const Form& form : forms)
+        for (const uint32_t moved : {0U, 1U}) {
+            const std::string suffix = (compares() ? "_c" : "") + form.suffix + (moved ? "_o" : "");
+            const auto operands = [&](const char* place) {
+                return (moved ? "1 " : "") + form.bias + (compares() ? fmt::format("{:#x} ", bits(reference)) : "") +
+                       form.gradients + place + form.last;
+            };
+            // Just below the texel's value, so that only it and those after it pass.
+            reference = texel(moved, 0, form.level) - 0x1p-8F;
+            const Floats samples = run("image_sample" + suffix, operands("v2 v3 "), false, 2);
+            EXPECT_EQ(samples[0], expected(moved, 0, form.level)) << suffix;
+            if (!form.gradients.empty()) continue;
+            reference = texel(2 + moved, 1, 0) - 0x1p-8F;
+            const Floats gathered = run("image_gather4" + suffix, operands("0.5 0.5 "), true, 1);
+            EXPECT_THAT(Floats(gathered.begin(), gathered.begin() + 4),
+                        ElementsAre(expected(1 + moved, 2, 0), expected(2 + moved, 2, 0), expected(2 + moved, 1, 0),
+                                    expected(1 + moved, 1, 0)))
+                << suffix;
+        }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gcn, Sampled, testing::Bool());
+
+TEST(Gcn, APointOnACubesFace) {
+    // Faces of 2 by 2 texels, numbered in order. s and t choose the top right one.
+    std::vector<Case> cases;
+    for (uint32_t face = 0; face < 6; ++face)
+        cases.push_back({"image_sample_lz v8, v[0:2], s[28:35], s[36:39] dmask:1",
+                         {bits(1.75F), bits(1.25F), bits(static_cast<float>(face))},
+                         {bits(static_cast<float>(4 * face + 1))}});
+    check(
+        cases,
+        {.text = "s_load_dwordx8 s[28:35], s[8:9], 0; s_load_dwordx4 s[36:39], s[8:9], 8",
+         .resources =
+             R"(, {"kind": "sampled_image", "at": [8, 0], "words": [0, 473956352, 16385, 2952794028, 0, 40960, 0, 0], "set": 0, "binding": 2},
+                             {"kind": "sampler", "at": [8, 32], "set": 0, "binding": 3})"},
+        [](Job& job) {
+            Floats data(24);
+            for (size_t i = 0; i < data.size(); ++i) data[i] = static_cast<float>(i);
+            job.sampled_image(
+                0, 2,
+                {VK_FORMAT_R32_SFLOAT, {2, 2, 1}, VK_IMAGE_VIEW_TYPE_CUBE, 6, 1, VK_SAMPLE_COUNT_1_BIT, blob(data)});
+            job.bind(0, 3, job.sampler());
+        });
+}
+
+TEST(Gcn, TexelsAndTheirBits) {
+    // Both images have two signed bytes a texel. The first, 2 by 2, has a second level.
+    check(
+        {{"image_load_pck v8, v[0:1], s[28:35] dmask:1; image_load_pck_sgn v9, v[0:1], s[28:35] dmask:1",
+          {1, 0},
+          {0xfe03, 0xfffffe03}},
+         {"image_load_mip_pck v8, v[0:2], s[28:35] dmask:1; image_load_mip_pck_sgn v9, v[0:2], s[28:35] dmask:1",
+          {0, 0, 1},
+          {0x8009, 0xffff8009}},
+         {"image_load_mip v8, v[0:2], s[28:35] dmask:1; image_load_mip v9, v[3:5], s[28:35] dmask:1",
+          {1, 0, 1, 0, 0, 2},
+          {0, 0}},
+         {"image_get_resinfo v[8:11], v0, s[28:35] dmask:15", {1}, {1, 1, 1, 2}},
+         {"image_store_pck v3, v[0:1], s[36:43] dmask:1; image_load v[8:9], v[0:1], s[36:43] dmask:3",
+          {0, 0, 0, 0xff05},
+          {5, ~0U}},
+         {"image_store_mip_pck v3, v[0:2], s[36:43] dmask:1; image_load v[8:9], v[0:1], s[36:43] dmask:3",
+          {0, 0, 0, 0x0607},
+          {7, 6}},
+         {"image_store_mip v3, v[0:2], s[36:43] dmask:2; image_store_mip v4, v[5:7], s[36:43] dmask:2; image_load "
+          "v[8:9], v[0:1], s[36:43] dmask:3",
+          {0, 0, 0, 8, 9, 0, 0, 1},
+          {0, 8}}},
+        {.text = "s_load_dwordx16 s[28:43], s[8:9], 0",
+         .resources =
+             R"(, {"kind": "sampled_image", "at": [8, 0], "words": [0, 338690048, 16385, 2415988652], "set": 0, "binding": 2},
+                             {"kind": "storage_image", "at": [8, 32], "words": [0, 338690048, 0, 2415923116], "set": 0, "binding": 3})"},
+        [](Job& job) {
+            job.sampled_image(0, 2,
+                              {.format = VK_FORMAT_R8G8_SINT,
+                               .extent{2, 2, 1},
+                               .levels = 2,
+                               .data{1, 2, 3, 0xfe, 5, 6, 7, 8, 9, 0x80}});
+            job.storage_image(0, 3, {VK_FORMAT_R8G8_SINT});
+        });
+}
+
+}  // namespace
+}  // namespace dragoman::test
