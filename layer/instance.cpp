@@ -56,7 +56,6 @@ VkResult hooks::CreateInstance(const VkInstanceCreateInfo* info, const VkAllocat
     DRAGOMAN_INSTANCE_HOOKS(FETCH)
     DRAGOMAN_INSTANCE_QUERIES(FETCH)
 #undef FETCH
-    instance->handle = *handle;
     instances().put(dispatch_key(*handle), instance);
     return VK_SUCCESS;
 } catch (...) {

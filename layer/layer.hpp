@@ -43,7 +43,6 @@ namespace dragoman {
 struct Instance {
     explicit Instance(Settings chosen) : settings(std::move(chosen)), messages(settings.log), cache(settings.cache) {}
 
-    VkInstance handle{};
     struct {
         DRAGOMAN_NEXT(GetInstanceProcAddr)
         DRAGOMAN_INSTANCE_HOOKS(DRAGOMAN_NEXT)

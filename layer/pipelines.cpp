@@ -31,7 +31,7 @@ public:
         for (VkShaderModule module : modules_) device_.next.DestroyShaderModule(device_.handle, module, nullptr);
     }
 
-    bool has_edited() const { return !stages_.empty(); }
+    bool has_edited() const { return edited_; }
 
     template <class Info>
     VkResult edit(Info& info) {
@@ -66,8 +66,9 @@ private:
         Chain& chain = chains_.emplace_back(stage.pNext);
         chain.remove(ours);
         if (shader) chain.remove(chained_code);
-        stage.pNext = chain.head();
+        edited_ |= std::exchange(stage.pNext, chain.head()) != chain.head();
         if (!shader || shader == device_.modules.find(stage.module)) return VK_SUCCESS;
+        edited_ = true;
         const VkShaderModuleCreateInfo info = module_info(*shader);
         VkShaderModule& module = modules_.emplace_back();
         const VkResult result = device_.next.CreateShaderModule(device_.handle, &info, nullptr, &module);
@@ -79,6 +80,7 @@ private:
     std::list<std::vector<StageInfo>> stages_;
     std::list<Chain> chains_;
     std::vector<VkShaderModule> modules_;
+    bool edited_ = false;
 };
 
 // A refused shader costs only its own pipeline, as Vulkan has it. `down` is told whether anything was edited.

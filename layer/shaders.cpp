@@ -79,9 +79,9 @@ ShaderPtr translate_variant(Device& device, const ShaderPtr& shader, std::string
     return envelope == shader->input.envelope() ? shader : unless_refused(obtain(device, {envelope}));
 }
 
-VkShaderModuleCreateInfo module_info(const Shader& shader, const void* chain) {
+VkShaderModuleCreateInfo module_info(const Shader& shader) {
     const std::vector<uint32_t>& spirv = shader.translation.spirv;
-    return {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, chain, 0, bytes_of(spirv).size(), spirv.data()};
+    return {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, bytes_of(spirv).size(), spirv.data()};
 }
 
 VkResult hooks::CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo* info,

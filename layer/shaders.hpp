@@ -11,6 +11,6 @@ ShaderPtr translate_code(Device& device, const void* code, size_t size, const vo
 // The same shader with more state, where its own does not say otherwise.
 ShaderPtr translate_variant(Device& device, const ShaderPtr& shader, std::string_view state);
 
-VkShaderModuleCreateInfo module_info(const Shader& shader, const void* chain = nullptr);
+VkShaderModuleCreateInfo module_info(const Shader& shader);
 
 }  // namespace dragoman

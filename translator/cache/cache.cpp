@@ -111,7 +111,9 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& t
         }
     } catch (const Error& error) {
         shader->error = error.what();
-    } catch (const std::logic_error& error) {
+    } catch (const std::bad_alloc&) {
+        throw;
+    } catch (const std::exception& error) {
         shader->error = fmt::format("a fault in Dragoman: {}", error.what());
     }
     input.answers = interview->answers();
