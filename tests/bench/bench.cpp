@@ -34,13 +34,10 @@ std::unique_ptr<Gpu> open_device(const std::string& memory_cache, const std::str
 }
 
 void add(const std::string& name, const std::function<void()>& work) {
-    benchmark::RegisterBenchmark(name.c_str(),
-                                 [work](benchmark::State& state) {
-                                     work();  // fills the caches
-                                     for (auto turn : state) work();
-                                 })
-        ->Unit(benchmark::kMicrosecond)
-        ->UseRealTime();
+    benchmark::RegisterBenchmark(name.c_str(), [work](benchmark::State& state) {
+        work();  // fills the caches
+        for (auto turn : state) work();
+    })->Unit(benchmark::kMicrosecond);
 }
 
 void add_creation(const std::string& name, Gpu& on, const Blob& code) {
@@ -62,7 +59,7 @@ public:
         for (const Run& run : runs) {
             if (run.run_type != Run::RT_Iteration) continue;
             double& best = times_.try_emplace(run.run_name.function_name, INFINITY).first->second;
-            best = std::min(best, run.GetAdjustedRealTime());
+            best = std::min(best, run.GetAdjustedCPUTime());
         }
     }
 
