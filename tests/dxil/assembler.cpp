@@ -200,6 +200,8 @@ private:
             declare({name,
                      pointer_to(contents),
                      {7, {contents, flags, line.more() ? value(line).number + 1 : 0, 0, 0, 0}}});
+        } else if (line.took("type")) {
+            intern(structure_names_, line.take());
         } else if (line.took("function")) {
             read_function(line);
         } else if (line.took("meta")) {
@@ -377,6 +379,10 @@ private:
             attributes.record(2, {id});
         }
         for (const Entry& entry : types_) types.record(entry.code, entry.operands);
+        for (const std::string& name : structure_names_) {
+            types.record(19, with_text({}, name));
+            types.record(20, {0});
+        }
         for (auto [of, entry] : constants_) {
             if (entry.code == 7)
                 for (uint64_t& member : entry.operands) member += symbols_.size();
@@ -409,6 +415,7 @@ private:
     std::vector<Symbol> symbols_;
     std::vector<std::pair<uint64_t, Entry>> constants_;
     std::vector<std::string> attributes_;
+    std::vector<std::string> structure_names_;
     std::map<size_t, Scope> scopes_;
     std::vector<Body> bodies_;
     Writer metadata_;

@@ -1,6 +1,7 @@
 // Writes DXIL from text, for what no fixture has. It checks nothing, so it can write bad modules too.
 //
 //     global @table constant [2 i32] [2 i32]:{5 7}      also `shared` and `static`, with or without contents
+//     type struct.Name                                  an empty structure that has a name
 //     function @main void ( %parameter *f32 ) key=value
 //     label:
 //     %sum i32 add %x 1                                 a result, its type, LLVM's mnemonic, operands

@@ -1,5 +1,6 @@
 // Operations and instructions that the suites never execute, or not at their edges.
 #include "shaders.hpp"
+#include "translate/translate.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -153,6 +154,16 @@ TEST(DxilFloats, MinimumPrecisionIsComputedIn32Bits) {
         .body = "%x f32 bitcast %a; %h f16 fptrunc %x; %s f16 fadd %h f16:0x3e00; %r f32 fpext %s; put 0 %r f32",
         .native_16_bits = false};
     EXPECT_EQ(halves.run({bits(100000)}), Words{bits(100001.5F)});
+}
+
+TEST(DxilFloats, ExactHalvesRoundTowardZero) {
+    const Compute halves{.body = "%x f32 bitcast %a; %r i32 LegacyF32ToF16 %x; put 0 %r", .threads = "2 1 1"};
+    Job job;
+    job.shader(Stage::compute, blob(translate(halves.code(), {.exact_floats = ExactFloats::always}).spirv));
+    job.storage(0, 128, blob<float>({1.0009F, 0, 0, 0, 70000, 0, 0, 0}));
+    const Buffer out = job.storage(0, 256, Blob(20));
+    job.dispatch();
+    EXPECT_EQ(out.read<uint32_t>(), (Words{0x3c00, 0, 0, 0, 0x7bff}));
 }
 
 TEST(DxilFloats, DenormalsAreFlushedWhereTheFunctionAsks) {

@@ -33,6 +33,7 @@ TEST(DxilRefusals, NameTheirCause) {
          "work graphs"},
         {Compute{"WriteSamplerFeedbackLevel %out %in %in 0.0 0.0 0.0 0.0 0.0"}.code(), "sampler feedback"},
         {with_resources("", R"({ 1 null "" 0x7fff0ade 0 1 11 i1:0 i1:0 i1:0 null })"), "AMD's vendor intrinsics"},
+        {Compute{"", "type struct.NvShaderExtnStruct"}.code(), "NVIDIA's vendor intrinsics"},
         {Compute{"%r i32 call @dx.op.new 258 0"}.code(), "no operation of shader models 6.0 to 6.8"},
         {Compute{"Discard i1:1"}.code(), "offset 0x9 (Discard 1): Discard is not allowed in a compute shader"},
         {Compute{"%r i32 UMax %a"}.code(), "UMax takes 2 operands"},
@@ -88,6 +89,11 @@ TEST(DxilContainer, DamageGivesAnErrorOrAValidModule) {
             EXPECT_NO_THROW(validate(spirv)) << name << ", round " << round;
         }
     }
+}
+
+TEST(DxilHints, ReachTheModule) {
+    EXPECT_THAT(disassemble_spirv(translate(fixture("dxil/private-tables.cs.dxil"), {}).spirv),
+                HasSubstr("DontUnroll"));
 }
 
 TEST(DxilListing, NamesOperationsAndOperands) {
