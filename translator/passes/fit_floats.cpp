@@ -91,6 +91,11 @@ private:
             case Op::UToF:
             case Op::SToF: return rounding ? integer_to_float(x, inst.op == Op::SToF, inst.type, rounding) : Value{};
             case Op::FRound: return bits == 64 ? round_double(x) : Value{};
+            case Op::FTrunc:
+            case Op::FFloor:
+            case Op::FCeil:
+                if (bits == 64 && is_exact) return cut_double(x, inst.op);
+                [[fallthrough]];
             default: return by_hand ? with_denormals(inst, x, y) : Value{};
         }
     }
@@ -111,6 +116,18 @@ private:
         const Ref high = whole.half(1);
         const Ref rounded = b.pack(whole.half(0), high | (x.half(1) & 0x80000000));
         return b.fcmp(less, size, limit).pick(rounded, x);
+    }
+
+    // Lavapipe's other roundings leave doubles above 2^24 as they are.
+    Ref cut_double(Ref x, Op op) {
+        const Ref exponent = x.half(1).field(20, 11);
+        const Ref fraction = b.u64(low_mask(52)) >> (exponent - 1023).with(Op::UMin, 52);
+        const Ref whole = x & ~exponent.ult(1023).pick(b.u64(low_mask(63)), fraction);
+        if (op == Op::FTrunc) return whole;
+        const Ref is_negative = x.half(1).slt(0);
+        const Ref is_cut = whole.ne(x);
+        const Ref moves = is_cut & (op == Op::FFloor ? is_negative : ~is_negative);
+        return moves.pick(b(Op::FAdd, {whole, b.real(Type::b64, op == Op::FFloor ? -1 : 1)}), whole);
     }
 
     // The operations that only need to tell a denormal from zero and from another.
