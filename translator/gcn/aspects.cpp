@@ -8,6 +8,7 @@ namespace dragoman::gcn {
 namespace {
 
 constexpr unsigned deepest = 24;
+constexpr uint32_t most_parked_steps = 1U << 26;
 constexpr unsigned select_depth = 6;  // what a select counts for, as nothing is remembered of it
 
 }  // namespace
@@ -38,6 +39,8 @@ Value Lifter::aspect_of(uint32_t which, Value low, Value high, unsigned depth) {
         for (; is(*word, Guest::wave_value); diverged = true) *word = arg(*word, 0);
     while (which < aspect::mine && is(low, Guest::parked)) {
         if (detail(low) == which) return arg(low, 1);
+        if (++parked_steps_ > most_parked_steps)
+            refuse("finding what is parked in lanes takes more than the limit of {} steps", most_parked_steps);
         low = arg(low, 0);
     }
     const Value lead = low ? low : high;

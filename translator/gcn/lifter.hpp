@@ -247,6 +247,8 @@ private:
     bool trace(Value word, std::vector<Origin>& origins, unsigned depth);
     bool trace_phi(Value phi, std::vector<Origin>& origins, unsigned depth);
     void check_origins();
+    uint32_t image_word(uint64_t at, uint32_t size, Module::Range range) const;
+    Ref window(Module::Range range, uint32_t step);
 
     // lower.cpp
     bool lower();
@@ -271,11 +273,12 @@ private:
     Value guard_;         // for vector instructions, while EXEC is as `guard_of_` says
     std::array<Value, 3> guard_of_;
     std::array<std::optional<uint32_t>, 5> unbound_;
-    std::map<std::pair<uint32_t, uint32_t>, uint32_t> windows_;
+    std::map<std::array<uint32_t, 3>, uint32_t> windows_;
     std::multimap<std::pair<uint32_t, uint32_t>, uint32_t> bindings_;
     std::pmr::monotonic_buffer_resource arena_;
     std::pmr::map<std::tuple<uint32_t, uint64_t, bool>, Value> constants_{&arena_};  // by resource, offset and check
     std::vector<bool> is_written_;                                                   // by resource
+    uint32_t parked_steps_ = 0;
     size_t window_bytes_ = 0;
     bool is_lowering_ = false;
     bool is_wrong_ = false;

@@ -139,39 +139,56 @@ Ref Lifter::constant_word(uint32_t resource, uint64_t offset, std::optional<uint
     return b.ref(known);
 }
 
-// Reads the module's own bytes. Only the parts that a run-time offset can reach go into the output.
+uint32_t Lifter::image_word(uint64_t at, uint32_t size, Module::Range range) const {
+    uint32_t word = 0;
+    if (at >= range.first && at < range.end && at + size <= module.image.size())
+        std::memcpy(&word, &module.image[at], size);
+    return word;
+}
+
+// The words at every `step` bytes of a part of the module, as constant data.
+Ref Lifter::window(Module::Range range, uint32_t step) {
+    const auto [at, is_new] = windows_.try_emplace({range.first, range.end, step}, size32(program.resources));
+    if (is_new) {
+        std::vector<uint32_t> words;
+        for (uint64_t from = range.first; from < range.end; from += step)
+            words.push_back(
+                image_word(from, static_cast<uint32_t>(std::min<uint64_t>(4, module.image.size() - from)), range));
+        if ((window_bytes_ += 4 * words.size()) > most_image_bytes)
+            refuse("the constants that the code can reach are more than the limit of {} bytes", most_image_bytes);
+        program.add(
+            ir::Resource{.kind = ResourceKind::constant_data, .size = 4 * size32(words), .data = std::move(words)});
+    }
+    return b.descriptor(at->second);
+}
+
+// Reads the module's own bytes. Only those that a run-time offset can reach go into the output.
 Words Lifter::access_image(Ref offset, Access how, std::optional<Module::Range> range) {
     const auto fixed = offset.constant();
+    const uint32_t size = std::min<uint32_t>(how.bytes, 4);
     Words result;
     for (uint32_t i = 0; 4 * i < how.bytes; ++i) {
-        uint32_t word = 0;
-        const uint32_t size = std::min<uint32_t>(how.bytes, 4);
-        const uint64_t at = (fixed.value_or(0) & (how.unaligned ? ~0U : ~(size - 1))) + 4 * i;
-        if (fixed && at + size <= module.image.size() && (!range || (at >= range->first && at < range->end)))
-            std::memcpy(&word, &module.image[at], size);
-        result[i] = b.u32(word);
+        const uint64_t at = (fixed.value_or(0) & (how.unaligned ? ~0U : ~(size - 1))) + uint64_t{4} * i;
+        result[i] = b.u32(fixed ? image_word(at, size, range.value_or(Module::Range{0, UINT32_MAX})) : 0);
     }
     if (fixed || how.action >= Action::store) return result;
-    Module::Range reach{0, UINT32_MAX};
-    if (program.is(offset, Op::IAdd) && arg(offset, 1).constant()) {
-        const uint64_t base = *arg(offset, 1).constant();
-        const uint64_t end = base + program[arg(offset, 0)].ones + how.bytes;
-        if (end <= UINT32_MAX) reach = {static_cast<uint32_t>(base), static_cast<uint32_t>(end)};
-    }
-    for (Module::Range window : range ? std::span(&*range, 1) : std::span(module.data)) {
-        window = {std::max(window.first, reach.first) & ~3U, std::min({window.end, reach.end, size32(module.image)})};
-        if (window.first >= window.end) continue;
-        const auto [at, is_new] = windows_.try_emplace({window.first, window.end}, size32(program.resources));
-        if (is_new) {
-            if ((window_bytes_ += window.end - window.first) > most_image_bytes)
-                refuse("the constants that the code can reach are more than the limit of {} bytes", most_image_bytes);
-            std::vector<uint32_t> words((window.end - window.first + 3) / 4);
-            std::memcpy(words.data(), &module.image[window.first], window.end - window.first);
-            program.add(
-                ir::Resource{.kind = ResourceKind::constant_data, .size = 4 * size32(words), .data = std::move(words)});
-        }
-        const Words own = access(b.descriptor(at->second), offset - window.first, {}, how);
-        for (uint32_t i = 0; 4 * i < how.bytes; ++i) result[i] = result[i] | own[i];
+    const bool has_base = program.is(offset, Op::IAdd) && arg(offset, 1).constant() &&
+                          *arg(offset, 1).constant() + program[arg(offset, 0)].ones < INT32_MAX;
+    const uint32_t base = has_base ? static_cast<uint32_t>(*arg(offset, 1).constant()) : 0;
+    const Ref rest = has_base ? arg(offset, 0) : offset;
+    const uint32_t ones = program[rest].ones;
+    const uint32_t end = has_base ? base + ones + how.bytes : UINT32_MAX;
+    for (const Module::Range part : range ? std::span(&*range, 1) : std::span(module.data)) {
+        const Module::Range reach{std::max(part.first, base) & ~3U, std::min({part.end, end, size32(module.image)})};
+        if (reach.first >= reach.end) continue;
+        // In a table of records, each word of the access reads a column of its own.
+        const int shift = std::countr_zero(ones);
+        const bool has_columns = has_base && size == 4 && reach.first == base && shift > 2 && shift < 16;
+        const Words whole = has_columns ? Words{} : access(window(reach, 4), offset - reach.first, {}, how);
+        for (uint32_t i = 0; 4 * i < how.bytes; ++i)
+            result[i] = result[i] |
+                        (has_columns ? ir::load(b, window({base + 4 * i, reach.end}, 1U << shift), rest >> (shift - 2))
+                                     : whole[i]);
     }
     return result;
 }
