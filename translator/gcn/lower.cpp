@@ -148,6 +148,8 @@ bool Lifter::lower() {
         b.set_guard(ir::yes);
         b.emit(Op::GuestEffect, Type::none, {target}, tag(Guest::target, 0));
     }
+    // Much of what was lifted is flags and old values that nothing reads, and is not worth simplifying.
+    passes::prune(program);
     passes::simplify(b);
     passes::prune(program);
     bool has_placeholders = false;
