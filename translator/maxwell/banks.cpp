@@ -191,7 +191,10 @@ std::vector<Lifter::Candidate> Lifter::candidates(Ref handle, bool of_buffers) {
                             (of_buffers && traced->other && slot.is_read);
         if (!may_be) continue;
         const Ref index = of_buffers || has_sampler ? handle - slot.handle() : (handle & 0xfffff) - slot.tag;
-        all.push_back({&slot, index, index.ult(slot.count)});
+        // A host that cannot index descriptors gets a choice among the elements.
+        const bool can_index = index.constant() || host.has(Feature::shaderSampledImageArrayNonUniformIndexing);
+        for (uint32_t i = 0; !can_index && i < slot.count; ++i) all.push_back({&slot, b.u32(i), index.eq(i)});
+        if (can_index) all.push_back({&slot, index, index.ult(slot.count)});
     }
     if (of_buffers && (traced->other || all.empty())) {
         Ref elsewhere = b.boolean(true);
@@ -217,7 +220,10 @@ std::vector<Lifter::Candidate> Lifter::images_named(Ref handle, uint32_t immedia
 
 Lifter::Words Lifter::for_each(std::span<const Candidate> all, const std::function<Words(const Candidate&)>& visit) {
     Words joined;
-    if (all.empty()) joined.fill(b.emit(Op::GuestValue, Type::b32, {}, unknown));
+    if (all.empty()) {
+        joined.fill(b.emit(Op::GuestValue, Type::b32, {}, unknown));
+        joined[4] = joined[0].ne(0);
+    }
     const Ref guard = b.guard();
     for (const Candidate& candidate : all) {
         b.set_guard(guard & candidate.chosen);

@@ -66,8 +66,6 @@ bool passes(const std::vector<Check>& checks, uint64_t word) {
     });
 }
 
-}  // namespace
-
 uint32_t take_number(std::string_view& text) {
     uint32_t number = 0;
     for (; !text.empty() && text[0] >= '0' && text[0] <= '9'; text.remove_prefix(1))
@@ -75,18 +73,28 @@ uint32_t take_number(std::string_view& text) {
     return number;
 }
 
+bool take(std::string_view& text, char sign) {
+    const bool found = text.starts_with(sign);
+    text.remove_prefix(found ? 1 : 0);
+    return found;
+}
+
+}  // namespace
+
+Placeholder::Placeholder(std::string_view& text) : kind(text[0]) {
+    text.remove_prefix(1);
+    first = take_number(text);
+    if (take(text, '+')) count = take_number(text);
+    if (take(text, '*')) scale = take_number(text);
+}
+
 Choice::Choice(std::string_view& text) {
-    const auto take = [&](char sign) {
-        const bool found = text[0] == sign;
-        text.remove_prefix(found ? 1 : 0);
-        return found;
-    };
     for (Field& part : fields) {
         part.first = static_cast<uint8_t>(take_number(text));
-        part.count = static_cast<uint8_t>(take('+') ? take_number(text) : 1);
-        if (!take('&')) break;
+        part.count = static_cast<uint8_t>(take(text, '+') ? take_number(text) : 1);
+        if (!take(text, '&')) break;
     }
-    if (take('=')) only = take_number(text);
+    if (take(text, '=')) only = take_number(text);
     size_t start = 1;
     for (size_t at = 1, depth = 1; depth > 0; ++at) {
         if (text[at] == '{') ++depth;
@@ -116,8 +124,9 @@ std::string_view Row::mnemonic() const {
 
 bool Instruction::has_predicate() const {
     using enum Opcode;
-    return opcode < CAL || !(opcode == SSY || opcode == PBK || opcode == PCNT || opcode == PRET || opcode == PEXIT ||
-                             opcode == PLONGJMP || opcode == CAL || opcode == JCAL);
+    static constexpr std::array without{SAM, RAM, SSY, PBK, PCNT, PRET, PEXIT, PLONGJMP, CAL, JCAL};
+    if (opcode == BAR) return bits(32, 3) != 4;
+    return opcode < SAM || (opcode < BPT && std::ranges::find(without, opcode) == without.end());
 }
 
 Instruction decode(uint64_t word, uint32_t offset) {

@@ -2,6 +2,8 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "maxwell/isa.hpp"
 
@@ -18,7 +20,7 @@ std::string predicate_name(uint32_t number) { return number == pt ? "PT" : fmt::
 
 template <class Real>
 std::string real_text(Real number) {
-    if (std::isfinite(number)) return fmt::format("{}", number);
+    if (std::isfinite(number)) return fmt::format("{:.{}}", number, std::numeric_limits<Real>::max_digits10);
     return std::string(std::signbit(number) ? "-" : "+") + (std::isinf(number) ? "INF" : "NAN");
 }
 
@@ -34,22 +36,38 @@ class Printer {
 public:
     explicit Printer(const Instruction& printed) : at(printed) {}
 
-    std::string expand(std::string_view syntax) {
-        std::string text;
+    void expand(std::string_view syntax) {
         while (!syntax.empty()) {
             const char letter = syntax[0];
             syntax.remove_prefix(1);
             if (letter == '{') {
                 const Choice choice(syntax);
-                text += expand(choice.options[choice.index(at.word)]);
-            } else {
-                text += letter == '%' ? operand(syntax) : std::string(1, letter);
+                expand(choice.options[choice.index(at.word)]);
+            } else if (letter == '%') {
+                add(operand(Placeholder(syntax)));
+            } else if (letter != '|' || !std::exchange(drops_bar, false)) {
+                text += letter;
             }
         }
-        return text;
     }
 
+    std::string text;
+
 private:
+    // An immediate has its modifiers after it.
+    void add(std::string operand) {
+        const bool is_immediate = operand.find_first_of("+-0123456789") == 0;
+        const auto take = [&](char sign) {
+            const bool found = is_immediate && text.ends_with(sign);
+            if (found) text.pop_back();
+            return found;
+        };
+        drops_bar = take('|');
+        if (take('-')) operand += ".NEG";
+        if (take('~')) operand += ".INV";
+        text += drops_bar ? operand + ".ABS" : operand;
+    }
+
     std::string bank() const {
         return fmt::format("c[{:#x}][{}]", at.bits(34, 5), signed_hex(at.signed_bits(20, 14) * 4));
     }
@@ -57,6 +75,7 @@ private:
     std::string operand_b(char kind) const {
         if (at.form == Form::bank) return bank();
         if (at.form != Form::immediate) return register_name(at.bits(at.form == Form::reg ? 20 : 39, 8));
+        if (kind == 'j') return fmt::format("{:#x}", at.immediate());
         if (kind == 'f') return real_text(std::bit_cast<float>(at.immediate() << 12));
         if (kind == 'd') return real_text(std::bit_cast<double>(uint64_t{at.immediate()} << 44));
         return signed_hex(static_cast<uint32_t>(sign_extend(at.immediate(), 20)));
@@ -67,40 +86,42 @@ private:
         return (at.bits(8, 8) == rz ? "" : register_name(at.bits(8, 8)) + "+") + signed_hex(offset);
     }
 
-    std::string operand(std::string_view& syntax) const {
-        const char kind = syntax[0];
-        syntax.remove_prefix(1);
-        const auto after = [&](char sign) {
-            if (!syntax.starts_with(sign)) return 1U;
-            syntax.remove_prefix(1);
-            return take_number(syntax);
-        };
-        const uint32_t first = take_number(syntax);
-        const uint32_t count = after('+');
-        const uint32_t scale = after('*');
+    static std::string list(uint32_t members) {
+        std::string numbers;
+        for (uint32_t i = 32; i-- > 0;)
+            if (members >> i & 1) numbers += fmt::format("{}{}", numbers.empty() ? "" : ",", i);
+        return "{" + numbers + "}";
+    }
+
+    std::string operand(Placeholder placeholder) const {
+        const auto [kind, first, count, scale] = placeholder;
         switch (kind) {
             case 'r': return register_name(at.bits(first, 8));
-            case 'n':
-                return register_name(at.bits(first, 8) + (at.bit(at.opcode == Opcode::ATOM_cas ? 49 : 52) ? 2 : 1));
+            case 'n': return register_name(at.bits(first, 8) + (at.bit(scale) ? 2 : 1));
             case 'p': return predicate_name(at.bits(first, 3));
             case 'P': return (at.bit(first + 3) ? "!" : "") + predicate_name(at.bits(first, 3));
             case 'S': {
                 const std::string_view name = special_register_name(at.bits(first, 8));
-                return name.empty() ? fmt::format("SR{}", at.bits(first, 8)) : fmt::format("SR_{}", name);
+                return name.empty() ? fmt::format("SR{}", at.bits(first, 8))
+                                    : fmt::format("{}_{}", name == "SHADER_TYPE" ? "SM" : "SR", name);
             }
             case 'u': return fmt::format("{:#x}", at.bits(first, count));
+            case 'N': return fmt::format("-{:#x}", at.bits(first, count));
             case 's': return signed_hex(at.signed_bits(first, count));
-            case 'a': return address(at.signed_bits(first, count) * scale);
+            case 'a': return address(at.displacement(first, count) * scale);
             case 'A': return address(at.bits(first, count));
             case 't': return signed_hex(at.relative_target());
             case 'c': return at.form == Form::c_in_bank ? bank() : register_name(at.bits(39, 8));
             case 'F': return real_text(std::bit_cast<float>(at.bits(first, 32)));
-            case 'h': return half_text(at.bits(first, count) << (count == 16 ? 0 : 6));
+            case 'h':
+                return half_text(count == 16 ? at.bits(first, 16) : at.bits(first, 9) << 6 | at.bits(scale, 1) << 15);
+            case 'l': return list(at.bits(first, count));
             default: return operand_b(kind);
         }
     }
 
     const Instruction& at;
+    bool drops_bar = false;
 };
 
 }  // namespace
@@ -134,8 +155,10 @@ std::string_view special_register_name(uint32_t number) {
 std::string text_of(const Instruction& instruction) {
     if (instruction.opcode == Opcode::invalid) return fmt::format(".word {:#018x}", instruction.word);
     Printer printer(instruction);
-    const std::string guard = instruction.has_predicate() ? printer.expand("{16+4=7:@%P16 ;}") : "";
-    return guard + std::string(instruction.row().mnemonic()) + printer.expand(instruction.row().syntax);
+    if (instruction.has_predicate()) printer.expand("{16+4=7:@%P16 ;}");
+    printer.text += instruction.row().mnemonic();
+    printer.expand(instruction.row().syntax);
+    return printer.text;
 }
 
 }  // namespace dragoman::maxwell

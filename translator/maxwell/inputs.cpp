@@ -167,7 +167,7 @@ void Lifter::load_attribute() {
     const bool patch = bit(31);
     const bool of_outputs = bit(32) && shader.stage != Stage::tess_eval;
     require_stage(!patch || shader.stage == (of_outputs ? Stage::tess_control : Stage::tess_eval));
-    const Ref address = reg(8) + bits(20, 10);
+    const Ref address = reg(8) + at.attribute_offset();
     const Ref vertex = reg(39);
     if (of_outputs) order_patch(false);
     for (uint32_t i = 0; i <= bits(47, 2); ++i)
@@ -181,7 +181,7 @@ void Lifter::load_attribute() {
 
 // A physical address is the attribute's own here, and a vertex's handle its number.
 void Lifter::attribute_address() {
-    result(reg(8) + at.signed_bits(20, 11));
+    result(reg(8) + at.attribute_offset());
     set_predicate(44, yes);
 }
 

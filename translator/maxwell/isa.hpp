@@ -52,10 +52,15 @@ struct Instruction {
     uint32_t signed_bits(unsigned first, unsigned count) const {
         return static_cast<uint32_t>(sign_extend(word >> first, count));
     }
+    // What is added to the register at bit 8. Without one, it is unsigned.
+    uint32_t displacement(unsigned first, unsigned count) const {
+        return bits(8, 8) == rz ? bits(first, count) : signed_bits(first, count);
+    }
+    uint32_t attribute_offset() const { return displacement(20, bits(8, 8) == rz ? 10 : 11); }
     // The 20 bits of the immediate form.
     uint32_t immediate() const { return bits(20, 19) | bits(56, 1) << 19; }
     uint32_t relative_target() const { return offset + 8 + signed_bits(20, 24); }
-    // Those that push onto the control stack have none.
+    // Those that push onto the control stack, and the driver's own, have none.
     bool has_predicate() const;
     const Row& row() const { return rows()[static_cast<size_t>(opcode)]; }
 };
@@ -86,7 +91,15 @@ struct Choice {
     std::vector<std::string_view> options;
 };
 
-// Takes a decimal number off the front of the text.
-uint32_t take_number(std::string_view& text);
+// An operand in a row's syntax: `%kind first+count*scale`.
+struct Placeholder {
+    // Takes one off the front of the text, which starts after its percent sign.
+    explicit Placeholder(std::string_view& text);
+
+    char kind;
+    uint32_t first = 0;
+    uint32_t count = 1;
+    uint32_t scale = 1;
+};
 
 }  // namespace dragoman::maxwell

@@ -177,7 +177,7 @@ private:
     std::vector<Candidate> candidates(Ref handle, bool of_buffers);
     std::vector<Candidate> images_named(Ref handle, uint32_t immediate);
     // Calls `visit` for each under its condition, and joins the values that they give.
-    using Words = std::array<Ref, 5>;
+    using Words = std::array<Ref, 5>;  // the last is a boolean: a texel was not resident
     Words for_each(std::span<const Candidate> all, const std::function<Words(const Candidate&)>& visit);
 
     // memory.cpp
@@ -187,6 +187,7 @@ private:
     Words at_address(bool is_wide, uint32_t offset, bool is_generic, const Access& access);
     Words load_words(Ref memory, Ref offset, uint32_t size, bool coherent);
     Words store_words(Ref memory, Ref offset, uint32_t size, bool coherent);
+    void report_fault(unsigned first, Value fault);
     void loaded(const Words& words, uint32_t size);
     struct AtomicKind {
         ir::AtomicOp op;

@@ -94,6 +94,11 @@ Lifter::Words Lifter::store_words(Ref memory, Ref offset, uint32_t size, bool co
     return {};
 }
 
+// The predicate's number is inverted. Vulkan's buffers have no faults to report.
+void Lifter::report_fault(unsigned first, Value fault) {
+    if (bits(first, 3) != 0) b.write(first_predicate + (bits(first, 3) ^ 7), fault);
+}
+
 void Lifter::loaded(const Words& words, uint32_t size) {
     for (uint32_t i = 0; i < words_of(size); ++i)
         put(bits(0, 8) + i, size == 1 || size == 3 ? words[i].field(0, 8 * bytes_of(size), true) : words[i]);
@@ -101,7 +106,7 @@ void Lifter::loaded(const Words& words, uint32_t size) {
 
 void Lifter::load_constant() {
     const uint32_t size = bits(48, 3);
-    const uint32_t base = bits(8, 8) == rz ? bits(20, 16) : at.signed_bits(20, 16);
+    const uint32_t base = at.displacement(20, 16);
     const Ref index = reg(8);
     const uint32_t mode = bits(44, 2);
     // .IL lets the sum run on into later banks. With .IS and .ISL, the register's high half is added to the bank.
@@ -123,37 +128,36 @@ void Lifter::load_constant() {
 
 void Lifter::load_local() {
     const Ref memory = unbound(ResourceKind::scratch);
-    loaded(load_words(memory, local_offset(reg(8) + at.signed_bits(20, 24)), bits(48, 3), false), bits(48, 3));
+    loaded(load_words(memory, local_offset(reg(8) + at.displacement(20, 24)), bits(48, 3), false), bits(48, 3));
 }
 
 void Lifter::store_local() {
     const Ref memory = unbound(ResourceKind::scratch);
-    store_words(memory, local_offset(reg(8) + at.signed_bits(20, 24)), bits(48, 3), false);
+    store_words(memory, local_offset(reg(8) + at.displacement(20, 24)), bits(48, 3), false);
 }
 
 void Lifter::load_shared() {
     const Ref memory = unbound(ResourceKind::shared);
-    loaded(load_words(memory, reg(8) + at.signed_bits(20, 24), bits(48, 3), false), bits(48, 3));
+    loaded(load_words(memory, reg(8) + at.displacement(20, 24), bits(48, 3), false), bits(48, 3));
 }
 
 void Lifter::store_shared() {
     const Ref memory = unbound(ResourceKind::shared);
-    store_words(memory, reg(8) + at.signed_bits(20, 24), bits(48, 3), false);
+    store_words(memory, reg(8) + at.displacement(20, 24), bits(48, 3), false);
 }
 
 void Lifter::load_global() {
     const bool is_sparse = at.opcode == Opcode::LDG_p;
-    loaded(at_address(bit(45), at.signed_bits(20, is_sparse ? 20 : 24), false,
+    loaded(at_address(bit(45), at.displacement(20, is_sparse ? 20 : 24), false,
                       [&](Ref memory, Ref offset) {
                           return load_words(memory, offset, bits(48, 3), is_coherent(bits(46, 2)));
                       }),
            bits(48, 3));
-    // The predicate reports a fault, and Vulkan's buffers have none to report.
-    if (is_sparse && bits(41, 3) != 0) b.write(first_predicate + (bits(41, 3) ^ 7), no);
+    if (is_sparse) report_fault(41, no);
 }
 
 void Lifter::store_global() {
-    at_address(bit(45), at.signed_bits(20, 24), false, [&](Ref memory, Ref offset) {
+    at_address(bit(45), at.displacement(20, 24), false, [&](Ref memory, Ref offset) {
         return store_words(memory, offset, bits(48, 3), is_coherent(bits(46, 2)));
     });
 }
@@ -193,7 +197,13 @@ std::pair<Ref, Ref> Lifter::atomic_operands(AtomicKind kind, uint32_t first) {
         return kind.is_wide ? get_pair(first + 2 * index) : get(first + index);
     };
     if (kind.op != AtomicOp::compare_exchange) return {operand(0), {}};
-    return {operand(1), operand(0)};
+    // ATOM and ATOMS can take zero for either.
+    const uint32_t zeroed = at.row().mnemonic() == "ATOM"    ? bits(50, 2)
+                            : at.row().mnemonic() == "ATOMS" ? bits(28, 2)
+                                                             : 0;
+    const Ref given = operand(0);
+    const Ref other = zeroed == 0 ? operand(1) : b.constant(given.type(), 0);
+    return zeroed == 2 ? std::pair(given, other) : std::pair(other, given);
 }
 
 Lifter::Words Lifter::atomic_at(Ref memory, Ref offset, AtomicKind kind, uint32_t first) {
@@ -204,26 +214,29 @@ Lifter::Words Lifter::atomic_at(Ref memory, Ref offset, AtomicKind kind, uint32_
 }
 
 void Lifter::atomic_global() {
-    const AtomicKind kind = at.opcode == Opcode::ATOM_cas ? atomic_kind(compare_and_swap, 2 * bits(49, 1))
-                                                          : atomic_kind(bits(52, 4), bits(49, 3));
-    loaded(at_address(bit(48), at.signed_bits(28, 20), false,
+    const bool is_sparse = at.opcode == Opcode::ATOM_p || at.opcode == Opcode::ATOM_cas_p;
+    const bool swaps = at.opcode == Opcode::ATOM_cas || at.opcode == Opcode::ATOM_cas_p;
+    const AtomicKind kind =
+        swaps ? atomic_kind(compare_and_swap, 2 * bits(49, 1)) : atomic_kind(bits(is_sparse ? 44 : 52, 4), bits(49, 3));
+    loaded(at_address(bit(48), is_sparse ? 0 : at.displacement(28, 20), false,
                       [&](Ref memory, Ref offset) { return atomic_at(memory, offset, kind, bits(20, 8)); }),
            kind.is_wide ? 5 : 4);
+    if (is_sparse) report_fault(41, no);
 }
 
 void Lifter::reduce_global() {
     const AtomicKind kind = atomic_kind(bits(23, 3), bits(20, 3));
-    at_address(bit(48), at.signed_bits(28, 20), false,
+    at_address(bit(48), at.displacement(28, 20), false,
                [&](Ref memory, Ref offset) { return atomic_at(memory, offset, kind, bits(0, 8)); });
 }
 
 void Lifter::atomic_shared() {
-    const bool swaps = at.opcode == Opcode::ATOMS_cas;
+    const bool swaps = at.opcode != Opcode::ATOMS;
     const AtomicKind kind = swaps ? atomic_kind(compare_and_swap, 2 * bits(52, 1))
                                   : atomic_kind(bits(52, 4), bits(28, 2) == 3 ? 5 : bits(28, 2));
     const Ref memory = unbound(ResourceKind::shared);
-    const Words old = atomic_at(memory, reg(8) + 4 * at.signed_bits(30, 22), kind, bits(20, 8));
-    if (!swaps || bits(53, 2) == 2) return loaded(old, kind.is_wide ? 5 : 4);
+    const Words old = atomic_at(memory, reg(8) + 4 * at.displacement(30, 22), kind, bits(20, 8));
+    if (at.opcode != Opcode::ATOMS_cast) return loaded(old, kind.is_wide ? 5 : 4);
     // .CAST says whether it stored.
     const Ref expected = atomic_operands(kind, bits(20, 8)).second;
     result((kind.is_wide ? b.pack(old[0], old[1]) : old[0]).eq(expected).pick(1, 0));

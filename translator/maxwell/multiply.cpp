@@ -35,7 +35,7 @@ void Lifter::multiply_wide() {
 void Lifter::multiply_add() {
     const Ref x = reg(8);
     const Ref part = product(x, integer_b(), bit(48), bit(53), bit(54));
-    result(sum({part, bit(51)}, {operand_c(), bit(52)}, {bit(49), bit(47), bit(50)}));
+    result(sum({part, bit(52)}, {operand_c(), bit(51)}, {bit(49), bit(47), bit(50)}));
 }
 
 void Lifter::multiply_add_wide() {

@@ -61,7 +61,7 @@ void Lifter::write_output(uint32_t word, Ref value) {
 
 void Lifter::store_attribute() {
     require_stage(bit(31) ? shader.stage == Stage::tess_control : shader.stage < Stage::fragment);
-    const Ref address = reg(8) + bits(20, 10);
+    const Ref address = reg(8) + at.attribute_offset();
     order_patch(true);
     for (uint32_t i = 0; i <= bits(47, 2); ++i) {
         const Ref value = get(bits(0, 8) + i);

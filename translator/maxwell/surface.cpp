@@ -74,11 +74,14 @@ void Lifter::load_surface() {
     const Words words = at_surface(
         bit(51), is_raw && bit(23), is_raw ? words_format(bits(20, 3)) : TexelFormat{}, [&](const Surface& at_texel) {
             if (bit(24)) program.resources[program[at_texel.image].imm].coherent = true;
-            const Ref texel = ir::fetch(b, {.image = at_texel.image, .coordinates = at_texel.coordinates});
+            const ImageAccess access{.image = at_texel.image, .coordinates = at_texel.coordinates};
+            const Ref texel = ir::fetch(b, access);
+            const Ref is_absent = bits(30, 3) != 0 ? ~b(Op::Resident, {ir::fetch(b, access, flag::residency)}) : Ref{};
             std::array parts{texel[0], texel[1], texel[2], texel[3]};
             if (is_raw) parts = encode_texel(at_texel.format, parts);
-            return Words{parts[0], parts[1], parts[2], parts[3]};
+            return Words{parts[0], parts[1], parts[2], parts[3], is_absent};
         });
+    report_fault(30, words[4]);
     if (is_raw) return loaded(words, bits(20, 3));
     for (uint32_t i = 0, number = bits(0, 8); i < 4; ++i)
         if (bit(20 + i)) put(number++, words[i]);
@@ -101,8 +104,11 @@ void Lifter::store_surface() {
 void Lifter::atomic_surface() {
     const bool reduces = at.opcode == Opcode::SURED;
     const bool swaps = at.opcode == Opcode::SUATOM_cas || at.opcode == Opcode::SUATOM_cas_b;
-    const bool is_bound = reduces ? bit(51) : at.opcode == Opcode::SUATOM || at.opcode == Opcode::SUATOM_cas;
-    const uint32_t type = bits(reduces ? 20 : is_bound ? 51 : 36, 3);
+    const bool has_own_type = at.opcode == Opcode::SUATOM || at.opcode == Opcode::SUATOM_cas;
+    const bool is_raw = has_own_type || bit(52);
+    // .P leaves the type to the image, as .SD32 does.
+    const uint32_t type = is_raw ? bits(reduces ? 20 : has_own_type ? 51 : 36, 3) : 6;
+    if (swaps && bits(30, 3) != 0) refuse("Vulkan's atomics do not report residency");
     // .SD32 and .SD64 take their sign from the image.
     const auto kind_for = [&](bool is_signed) {
         return atomic_kind(swaps     ? 15
@@ -115,16 +121,17 @@ void Lifter::atomic_surface() {
     const bool is_wide = kind_for(false).is_wide;
     const TexelFormat usual{{static_cast<uint8_t>(is_wide ? 64 : 32)},
                             type == 1 || type == 5 ? Encoding::sint : Encoding::uint};
-    const Words old = at_surface(is_bound, bit(reduces ? 23 : 28), usual, [&](const Surface& at_texel) {
-        const AtomicKind kind = kind_for(at_texel.format.encoding == Encoding::sint);
-        if (at_texel.format.encoding == Encoding::real && kind.op != AtomicOp::exchange)
-            refuse("Vulkan's images of floats take no atomic but exchange");
-        const auto [value, comparand] = atomic_operands(kind, bits(reduces ? 0 : 20, 8));
-        const Ref found =
-            b.emit(Op::ImageAtomic, value.type(), {at_texel.image, at_texel.coordinates, {}, value, comparand},
-                   static_cast<uint32_t>(kind.op), kind.flags);
-        return is_wide ? Words{found.half(0), found.half(1)} : Words{found};
-    });
+    const Words old =
+        at_surface(has_own_type || bit(51), is_raw && bit(reduces ? 23 : 28), usual, [&](const Surface& at_texel) {
+            const AtomicKind kind = kind_for(at_texel.format.encoding == Encoding::sint);
+            if (at_texel.format.encoding == Encoding::real && kind.op != AtomicOp::exchange)
+                refuse("Vulkan's images of floats take no atomic but exchange");
+            const auto [value, comparand] = atomic_operands(kind, bits(reduces ? 0 : 20, 8));
+            const Ref found =
+                b.emit(Op::ImageAtomic, value.type(), {at_texel.image, at_texel.coordinates, {}, value, comparand},
+                       static_cast<uint32_t>(kind.op), kind.flags);
+            return is_wide ? Words{found.half(0), found.half(1)} : Words{found};
+        });
     if (!reduces) loaded(old, is_wide ? 5 : 4);
 }
 

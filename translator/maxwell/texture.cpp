@@ -166,14 +166,14 @@ Lifter::Words Lifter::texture_from(const Texturing& job, const Candidate& candid
         if (job.job == Job::gather) return ir::gather(b, access, job.component, flags);
         return by_texel ? ir::fetch(b, access, flags) : ir::sample(b, access, shader.stage == Stage::fragment, flags);
     };
-    Words words{zero, zero, zero, zero, zero};
+    Words words{zero, zero, zero, zero, b.boolean(false)};
     Ref texel;
     for (uint32_t i = 0; i < 4; ++i) {
         // With an offset for each, every texel is the one at the origin of its own footprint, which is the last.
         if (job.offsets == 2) access.offset = offset_from(job.offset_words[i / 2], 16 * (i % 2));
         if (i == 0 || job.offsets == 2) {
             texel = read(0);
-            if (job.asks_residency) words[4] = words[4] | b(Op::Resident, {read(flag::residency)}).pick(0, 1);
+            if (job.asks_residency) words[4] = words[4] | ~b(Op::Resident, {read(flag::residency)});
         }
         words[i] = texel[job.offsets == 2 ? 3 : i];
     }
@@ -198,7 +198,7 @@ void Lifter::texture_long(Texturing job, bool is_bindless) {
     read_operands(job, run_from(bits(8, 8)), run_from(bits(20, 8)));
     const Words words = texture(job);
     masked_result(words);
-    if (job.asks_residency) set_predicate(51, words[4].ne(0));
+    if (job.asks_residency) set_predicate(51, words[4]);
 }
 
 // The short forms spread up to four operands over two pairs of registers, and the results likewise.

@@ -24,7 +24,7 @@ Ref clamped(Ref value, unsigned size, bool is_signed) {
 constexpr std::array<uint16_t, 14> a_orders{0x0000, 0x1111, 0x2222, 0x3333, 0x3210, 0x4321, 0x5432,
                                             0x6543, 0x3201, 0x3012, 0x0213, 0x3120, 0x1230, 0x2310};
 constexpr std::array<uint16_t, 11> b_orders{0x4444, 0x5555, 0x6666, 0x7777, 0x7654, 0x6543,
-                                            0x5432, 0x4321, 0x4567, 0x6745, 0x5467};
+                                            0x5432, 0x4321, 0x4567, 0x6745, 0x5476};
 
 }  // namespace
 
@@ -77,7 +77,7 @@ void Lifter::video_multiply_add() {
     const bool is_signed = bit(48) || bit(49) || signs == 1 || signs == 2;
     const Ref part = x * y;
     const Ref addend = reg(39).resize(Type::b64, is_signed);
-    Ref value = signs == 1 ? addend - part : signs == 2 ? part - addend : part + addend + (signs == 3 ? 1 : 0);
+    Ref value = signs == 2 ? addend - part : signs == 1 ? part - addend : part + addend + (signs == 3 ? 1 : 0);
     const uint32_t shift = std::array{0U, 7U, 15U}[bits(51, 2)];
     value = is_signed ? value.sar(shift) : value >> shift;
     if (bit(55)) value = is_signed ? clamped(value, 32, true) : value.with(Op::UMin, 0xffffffff);
@@ -85,7 +85,8 @@ void Lifter::video_multiply_add() {
 }
 
 void Lifter::video_bytes() {
-    const std::array words{reg(8), reg(20)};
+    const bool is_immediate = bits(28, 4) == 15;
+    const std::array words{reg(8), is_immediate ? b.u32(bits(20, 8) * 0x01010101) : reg(20)};
     const uint32_t lanes = bits(51, 2) | bits(36, 2) << 2;
     const auto byte = [&](uint32_t order, uint32_t lane, bool is_signed) {
         const uint32_t index = field(order, 4 * lane, 4);
@@ -95,7 +96,7 @@ void Lifter::video_bytes() {
     for (uint32_t lane = 0; lane < 4; ++lane) {
         if (!(lanes >> lane & 1)) continue;
         const Ref x = byte(a_orders[bits(32, 4)], lane, bit(48));
-        Ref distance = b(Op::IAbs, {x - byte(b_orders[bits(28, 4)], lane, bit(49))});
+        Ref distance = b(Op::IAbs, {x - byte(b_orders[is_immediate ? 0 : bits(28, 4)], lane, bit(49))});
         if (bit(50)) distance = clamped(distance, 8, bit(38));
         value = bit(53) ? value + distance : value.insert(distance, 8 * lane, 8);
     }

@@ -114,7 +114,7 @@ void Lifter::barrier() {
     if (shader.stage == Stage::tess_control && mode == sync) return;  // see order_patch()
     require_stage(shader.stage == Stage::compute);
     const auto& size = shader.modes.workgroup_size;
-    const auto threads = (bit(44) ? b.u32(bits(20, 12)) : reg(20) & 0xfff).constant();
+    const auto threads = (bit(43) ? b.u32(bits(20, 12)) : reg(20) & 0xfff).constant();
     const bool is_for_all =
         threads == 0 || (threads && size[0] != 0 && *threads >= uint64_t{size[0]} * size[1] * size[2]);
     if ((mode != sync && mode != reduce) || !is_for_all)

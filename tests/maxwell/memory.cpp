@@ -1,0 +1,123 @@
+#include <numeric>
+
+#include "assembler.hpp"
+
+namespace dragoman::maxwell {
+namespace {
+
+using testing::_;
+using testing::ElementsAre;
+
+constexpr std::string_view two_buffers = R"(, {"kind": "storage", "bank": 0, "offset": 16, "set": 0, "binding": 1},
+                                              {"kind": "storage", "bank": 0, "offset": 32, "set": 0, "binding": 2})";
+
+Words column(const std::vector<Words>& rows, size_t index = 0) {
+    Words words;
+    for (const Words& row : rows) words.push_back(row[index]);
+    return words;
+}
+
+// R0 for R1 = 0 and 1, with the buffers {10, 11} and {20, 21, 22}.
+Words from_two_buffers(std::string_view body) {
+    test::Job job;
+    job.storage(0, 1, test::blob({10, 11}));
+    job.storage(0, 2, test::blob({20, 21, 22}));
+    return column(run(job, kernel(body, two_buffers), {{0, 0}, {0, 1}}));
+}
+
+TEST(MaxwellMemory, FollowsAnAddressThroughASelect) {
+    EXPECT_THAT(from_two_buffers("R2P PR, R1, 1; MOV R4, c[0][16]; MOV R5, c[0][20]; @P0 MOV R4, c[0][32]; @P0 MOV R5, "
+                                 "c[0][36]; LDG.E R0, [R4+4];"),
+                ElementsAre(11, 21));
+}
+
+TEST(MaxwellMemory, FollowsAnAddressRoundALoop) {
+    EXPECT_THAT(from_two_buffers(R"(LDC.64 R4, c[0][32]; IADD R4.CC, R4, 8; IADD.X R5, R5, RZ;
+                                    loop: LDG.E R2, [R4]; IADD R0, R0, R2; IADD R4.CC, R4, -4; IADD.X R5, R5, -1;
+                                    IADD R1.CC, R1, -1; BRA CC.GE, $loop;)"),
+                ElementsAre(22, 43));
+}
+
+TEST(MaxwellMemory, FollowsAnAddressThroughLocalMemory) {
+    NEEDS(test::gpu().v12.bufferDeviceAddress);
+    EXPECT_THAT(from_two_buffers("LDC.64 R4, c[0][16]; LDC.64 R6, c[0][32]; STL.128 [RZ], R4; LOP.AND R1, R1, 1; SHL "
+                                 "R2, R1, 3; LDL.64 R4, [R2]; LDG.E R0, [R4];"),
+                ElementsAre(10, 20));
+}
+
+TEST(MaxwellMemory, IndexesATableOfBuffers) {
+    EXPECT_THAT(from_two_buffers("SHL R2, R1, 4; LDC.64 R4, c[0][R2+16]; LDG.E R0, [R4];"), ElementsAre(10, 20));
+    EXPECT_THAT(from_two_buffers("LOP.AND R2, R1, 1; SHL R2, R2, 4; LDC R0, c[0][R2+24];"), ElementsAre(8, 12));
+}
+
+TEST(MaxwellMemory, TakesAnyOtherAddressAsTheDevices) {
+    NEEDS(test::gpu().v12.bufferDeviceAddress);
+    test::Job job;
+    const test::Buffer other = job.buffer(test::blob({5, 0x1234ff80}));
+    const Words row{0, 0, field(other.address, 0, 32), field(other.address, 32, 32)};
+    const auto results =
+        run(job, kernel("ISETP.EQ.AND P0, PT, R20, RZ, PT; @!P0 EXIT; LDG.E.S8 P1, R0, [R2+4]; ST.E.U16 [R2+2], R0;"),
+            {row});
+    EXPECT_EQ(results[0][0], 0xffffff80);
+    EXPECT_EQ(other.read<uint32_t>()[0], 0xff800005);
+}
+
+TEST(MaxwellMemory, ReachesTheWindowsByGenericAddresses) {
+    const auto rows =
+        run(R"(S2R R4, SR_SWINLO; S2R R6, SR_LWINLO; ISCADD R4, R20, R4, 2; ST [R4], R1; STL [8], R2; R2P PR, R20, 1;
+                             SEL R4, R4, R6, P0; @!P0 IADD R4, R4, 8; LD R0, [R4];)",
+            {{0, 1, 2}, {0, 3, 4}});
+    EXPECT_THAT(column(rows), ElementsAre(2, 3));
+}
+
+TEST(MaxwellMemory, ReadsConstantsAtAnyIndexAndSize) {
+    test::Job job;
+    job.uniform(0, 1, test::blob({1, 2, 3, 4}));
+    const Blob code =
+        kernel("LDC.S16 R0, c[1][R1+2]; LDC.IS R4, c[1][R2]; MOV R5, c[2][4];",
+               R"(, {"kind": "uniform", "bank": 2, "set": 0, "binding": 1})",
+               R"(, "constants": [)" + constants(1, 0, {0x80001234, 0x00057fff}) + "," + constants(2, 4, {99}) + "]");
+    const auto rows = run(job, code, {{0, 0, 4}, {0, 2, 0x10008}, {0, 4, 0x10004}});
+    EXPECT_THAT(column(rows), ElementsAre(0xffff8000, 0x7fff, 5));
+    EXPECT_THAT(column(rows, 4), ElementsAre(0x57fff, 3, 99));
+    EXPECT_THAT(column(rows, 5), ElementsAre(99, 99, 99));
+}
+
+TEST(MaxwellMemory, AtomicsThatVulkanLacks) {
+    // Each thread has its own words: the last two of its row. R0 is what it found there.
+    const auto rows = [](std::string_view atomic, const Words& row) {
+        return run(fmt::format("{} LDG.E.CV.64 R6, [R22+24];", atomic), {row})[0];
+    };
+    EXPECT_THAT(rows("ATOM.E.ADD.F16x2.FTZ.RN R0, [R22+24], R2;", {0, 0, 0x3c004000, 0, 0, 0, 0x4000bc00}),
+                ElementsAre(0x4000bc00, _, _, _, _, _, 0x42003c00, _));
+    EXPECT_THAT(rows("ATOM.E.MAX.F16x2.FTZ.RN R0, [R22+24], R2;", {0, 0, 0x3c004000, 0, 0, 0, 0x4000bc00})[6],
+                0x40004000U);
+    EXPECT_THAT(rows("ATOM.E.CAS R0, [R22+24], RZ, R2;", {0, 0, 9})[6], 9U);
+    EXPECT_THAT(rows("ATOM.E.CAS R0, [R22+24], R2, RZ;", {0, 0, 9, 0, 0, 0, 9})[6], 0U);
+    EXPECT_THAT(rows("IADD R22, R22, 24; ATOM.E.XOR P2, R0, [R22], R2; IADD R22, R22, -24; SEL R1, RZ, 1, P2;",
+                     {0, 0, 9, 0, 0, 0, 3}),
+                ElementsAre(3, 1, _, _, _, _, 10, _));
+    EXPECT_THAT(rows("RED.E.DEC [R22+24], R2;", {0, 0, 9, 0, 0, 0, 0})[6], 9U);
+    EXPECT_THAT(rows("RED.E.INC [R22+24], R2;", {0, 0, 9, 0, 0, 0, 9})[6], 0U);
+    NEEDS(test::gpu().v12.shaderBufferInt64Atomics);
+    EXPECT_THAT(rows("ATOM.E.MIN.S64 R0, [R22+24], R2;", {0, 0, 1, 0x80000000, 0, 0, 2, 3}),
+                ElementsAre(2, 3, _, _, _, _, 1, 0x80000000));
+}
+
+TEST(MaxwellMemory, CompareAndStoreSucceedsForOneThread) {
+    const auto rows =
+        run("STS [RZ], RZ; BAR.SYNC 0; IADD R3, R20, 1; ATOMS.CAST R0, [RZ], R2, R3;", std::vector<Words>(8));
+    const Words stored = column(rows);
+    EXPECT_EQ(std::accumulate(stored.begin(), stored.end(), 0U), 1U);
+}
+
+TEST(MaxwellMemory, BarriersReduceOverTheBlock) {
+    const auto rows = run(R"(ISETP.LT.AND P0, PT, R20, 3, PT; BAR.RED.POPC 0, P0; B2R.RESULT R0;
+                             BAR.RED.AND 0, P0; B2R.RESULT RZ, P1; BAR.RED.OR 0, P0; B2R.RESULT RZ, P2; P2R R1, PR, RZ, 6;
+                             S2R R2, SR_NTID; S2R R3, SR_SMEMSZ;)",
+                          std::vector<Words>(8));
+    EXPECT_THAT(rows, testing::Each(ElementsAre(3, 4, 8, 256, _, _, _, _)));
+}
+
+}  // namespace
+}  // namespace dragoman::maxwell
