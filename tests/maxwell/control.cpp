@@ -111,7 +111,8 @@ TEST(MaxwellControl, NamesWhatItCannotFollow) {
                 HasSubstr("offset 0x8 (.word 0xffffffffffffffff): unknown instruction"));
     EXPECT_THAT(test::refusal(shader(Stage::compute, R"("block": [1, 1, 1])", assemble("NOP; NOP; NOP;"))),
                 HasSubstr("offset"));
-    EXPECT_THAT(for_each_input("NOP; DEPBAR; CCTLL.IVALL; CCTLT.IVALL; IDE.EN 0x0; MOV R0, 7;", 1), ElementsAre(7));
+    EXPECT_THAT(for_each_input("NOP; DEPBAR; VOTE.VTG.R 0x0; CCTLL.IVALL; CCTLT.IVALL; IDE.EN 0x0; MOV R0, 7;", 1),
+                ElementsAre(7));
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ TEST(MaxwellTextures, GiveHalves) {
     test::Job job;
     job.texture(0, 1, {.data = test::blob({1.0F, 2.0F, -0.5F, 0.0F})});
     const Blob code =
-        kernel("TEXS.F16.LZ R1, R0, RZ, RZ, 0x8, 2D, RGB;", described("texture", 32, 1, "", "R32G32B32A32_SFLOAT"));
+        kernel("TEXS.F16.LZ R1, R0, RZ, 0x8, 2D, RGB;", described("texture", 32, 1, "", "R32G32B32A32_SFLOAT"));
     EXPECT_THAT(run(job, code, {{}})[0], ElementsAre(0x40003c00, 0xb800, _, _, _, _, _, _));
 }
 

@@ -83,6 +83,13 @@ TEST(MaxwellMemory, ReadsConstantsAtAnyIndexAndSize) {
     EXPECT_THAT(column(rows, 5), ElementsAre(99, 99, 99));
 }
 
+TEST(MaxwellMemory, GivesBothHalvesAFloatFromABank) {
+    test::Job job;
+    const Blob code = kernel("HADD2 R0, R1, c[1][0]; HFMA2 R2, R1, R1, -c[1][0]; LDC.IL R3, c[1][R3+4];", "",
+                             R"(, "constants": [)" + constants(1, 0, {bits(2), 7}) + "]");
+    EXPECT_THAT(run(job, code, {{0, 0x40003c00}})[0], ElementsAre(0x44004200, _, 0x4000bc00, 7, _, _, _, _));
+}
+
 TEST(MaxwellMemory, AtomicsThatVulkanLacks) {
     // Each thread has its own words: the last two of its row. R0 is what it found there.
     const auto rows = [](std::string_view atomic, const Words& row) {
@@ -114,7 +121,7 @@ TEST(MaxwellMemory, CompareAndStoreSucceedsForOneThread) {
 TEST(MaxwellMemory, BarriersReduceOverTheBlock) {
     const auto rows = run(R"(ISETP.LT.AND P0, PT, R20, 3, PT; BAR.RED.POPC 0, P0; B2R.RESULT R0;
                              BAR.RED.AND 0, P0; B2R.RESULT RZ, P1; BAR.RED.OR 0, P0; B2R.RESULT RZ, P2; P2R R1, PR, RZ, 6;
-                             S2R R2, SR_NTID; S2R R3, SR_SMEMSZ;)",
+                             S2R R2, SR_NTID; CS2R R3, SR_SMEMSZ;)",
                           std::vector<Words>(8));
     EXPECT_THAT(rows, testing::Each(ElementsAre(3, 4, 8, 256, _, _, _, _)));
 }
