@@ -36,7 +36,7 @@ Host to_host(const DragomanHost& from) {
     host.subgroup_stages = given(stage_bits(from.subgroup_stages), host.subgroup_stages);
     host.descriptor_sets = given(from.descriptor_sets, host.descriptor_sets);
     host.fuses_fma = !from.splits_fma;
-    host.kept_denormals = from.kept_denormals;
+    host.kept_denormals = (from.keeps_float32_denormals ? 32U : 0U) | (from.flushes_float64_denormals ? 0U : 64U);
     host.exact_floats = static_cast<ExactFloats>(from.exact_floats);
     return host;
 }

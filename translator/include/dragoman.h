@@ -124,8 +124,10 @@ typedef struct DragomanHost {
     uint32_t max_subgroup_size;
     uint32_t subgroup_stages; /* VkShaderStageFlags */
     uint32_t descriptor_sets;
-    uint32_t splits_fma;     /* Fma rounds twice */
-    uint32_t kept_denormals; /* 32 and 64, ored: the widths whose denormals survive without a float control */
+    uint32_t splits_fma; /* Fma rounds twice */
+    /* What becomes of denormals without a float control. */
+    uint32_t keeps_float32_denormals;
+    uint32_t flushes_float64_denormals;
     DragomanExactFloats exact_floats;
 } DragomanHost;
 
