@@ -121,6 +121,7 @@ Ref Lifter::read_attribute(uint32_t word, Ref vertex) {
         return b.input(Builtin::TessCoord)[word % 4];
     }
     if (word == attribute::layer || word == attribute::viewport) require_stage(stage == Stage::fragment);
+    if (word == attribute::point_size) require_stage(stage != Stage::fragment);
     require_stage(is_generic(word) || stage != Stage::vertex);
     if (is_generic(word) && shader.unwritten[word - attribute::generic]) return default_attribute(word);
     const Home home = home_of(word, false, false);

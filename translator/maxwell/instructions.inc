@@ -113,7 +113,7 @@ PLAIN(PSET, predicates_set, 0xfff8, 0x5088, ON(44, ".BF") BOP(24) BOP(45) TO(47)
 PLAIN(CSETP, flags_set_predicate, 0xfff8, 0x50a0, CCOND(8) BOP(45) " %p3, %p0, CC, %P39")
 PLAIN(CSET, flags_set, 0xfff8, 0x5098, ON(44, ".BF") CCOND(8) BOP(45) TO(47) "CC, %P39")
 FORMS(P2R, predicates_to_register, 0xfff8, 0x5ce8, 0x4ce8, 0x38e8, 0, BYTE(41) " %r0, {40:PR;CC}, %r8, %i")
-FORMS(R2P, register_to_predicates, 0xfff8, 0x5cf0, 0x4cf0, 0x38f0, 0, " {40:PR;CC}, %r8" BYTE(41) ", %j")
+FORMS(R2P, register_to_predicates, 0xfff8, 0x5cf0, 0x4cf0, 0x38f0, 0, " {40:PR;CC}, %r8" BYTE(41) "{62&56&20+19=262140:, %j;}")
 
 // Video
 PLAIN(VADD, video, 0xfc00, 0x2000, "{54:.UD;}" VTYPES "{56+2=3:;.PO}" ON(55, ".SAT") VOP TO(47) "{56+2=2:;-}" VA ", {50:{56+2=1:%u20+16;%N20+16};{56+2=1:;-}" VB "}, %r39")
@@ -174,7 +174,7 @@ PLAIN(SUATOM, atomic_surface, 0xffc0, 0xea00, ".D" ON(28, ".BA") SDIM "{29+4:" A
 PLAIN(SUATOM_b, atomic_surface, 0xffe0, 0xea60, "{51+2:.P;.P;.D" ON(28, ".BA") "}" SDIM "{29+4:" ATOMIC ";.EXCH}{52:;" STYPE(36) "}" SCLAMP " %r0, [%r8], %r20, " SHANDLE)
 PLAIN(SUATOM_cas, atomic_surface, 0xffc0, 0xea80, ".D" ON(28, ".BA") SDIM ".CAS" STYPE(51) SCLAMP INVERSE_FIRST(30) " %r0, [%r8], %r20, %u36+13")
 PLAIN(SUATOM_cas_b, atomic_surface, 0xffe0, 0xeac0, "{51+2:.P;.P;.D" ON(28, ".BA") "}" SDIM "{52:{29+4:.CAS}" SCLAMP ";.CAS" STYPE(36) SCLAMP INVERSE_FIRST(30) "} %r0, [%r8], %r20, " SHANDLE)
-REFUSED(SUATOM_p, 0xffc0, 0xeb80, "Vulkan's atomics do not report residency", ".D" ON(28, ".BA") SDIM "{29+4:" ATOMIC ";.EXCH}" STYPE(36) SCLAMP INVERSE_FIRST(51) " %r0, [%r8], %r20, %r39")
+REFUSED(SUATOM_p, 0xffc0, 0xeb80, "Vulkan's atomics do not report residency", ".D" ON(28, ".BA") SDIM "{29+4:" ATOMIC ";.EXCH}" STYPE(36) SCLAMP "{51+3: PT,; P6,; P5,; P4,; P3,; P2,; P1,; P0,} %r0, [%r8], %r20, %r39")
 
 // Attributes
 PLAIN(ALD, load_attribute, 0xfff8, 0xefd8, ON(32, ".O") PHYS "{47+2:;.64;.96;.128} %r0, " ATTRIBUTE "{39+8=255:, %r39;}")
