@@ -34,7 +34,7 @@ private:
     };
     struct Port {
         const Element* element = nullptr;
-        uint32_t varying = none;  // `none` for a target that is dropped, and where an operation of its own gives the value
+        uint32_t varying = none;  // `none` for a dropped target, and where an operation gives the value
         uint32_t first = none;    // where it starts, if its varying is an array of scalars
         std::vector<Mirror> mirrors;
     };
