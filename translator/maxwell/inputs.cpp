@@ -28,9 +28,8 @@ uint32_t Lifter::generic_varying(uint32_t word, bool output, bool patch) {
     for (uint32_t other = first; is_interpolated && other < first + 4; ++other)
         is_whole &= shader.header.interpolation(other) == mode || shader.header.interpolation(other) == 0;
     const uint32_t key = (is_whole ? first : word) << 2 | uint32_t{output} << 1 | patch;
-    uint32_t& used = findings.components[key];
-    used = std::max(used, word % 4 + 1);
-    for (uint32_t i = used; output && !patch && i < 4; ++i) used = shader.header.writes(first + i) ? i + 1 : used;
+    uint8_t& used = findings.components[key];
+    used = std::max(used, static_cast<uint8_t>(word % 4 + 1));
     if (const auto found = std::ranges::find(generics, key, &std::pair<uint32_t, uint32_t>::first);
         found != generics.end())
         return found->second;

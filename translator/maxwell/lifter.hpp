@@ -25,10 +25,10 @@ struct Findings {
     };
 
     IndirectTargets targets;
-    std::map<uint32_t, Tags> handles;                    // by instruction: those that reach it
-    std::map<uint32_t, std::set<uint32_t>> table_reads;  // by instruction: the offsets that it reads
-    std::map<uint32_t, uint32_t> components;             // by generic varying: how many are used
-    bool is_crowded = false;                             // varyings get only those
+    std::map<uint32_t, Tags> handles;                      // by instruction: those that reach it
+    std::map<uint32_t, std::set<uint32_t>> table_reads;    // by instruction: the offsets that it reads
+    std::array<uint8_t, 4 * attribute::end> components{};  // by generic varying: how many are used
+    bool is_crowded = false;                               // varyings get only those
 };
 
 class Lifter {

@@ -48,13 +48,9 @@ Ref Lifter::read_output(uint32_t word, Ref vertex) {
 void Lifter::write_output(uint32_t word, Ref value) {
     const bool patch = bit(31);
     if (!patch && !shader.header.writes(word)) return;
-    if (!patch && !outputs[word]) {
-        // Refuses a fixed-function attribute.
-        if (word >= attribute::generic_end) home_of(word, true, false);
-        return;
-    }
-    if (shader.stage != Stage::tess_control) return b.write(first_output + word, value);
+    if (!patch && !outputs[word] && word < attribute::generic_end) return;
     const Home home = home_of(word, true, patch);
+    if (shader.stage != Stage::tess_control) return b.write(first_output + word, value);
     const Value vertex = patch ? Value{} : b.input(Builtin::InvocationId);
     b.output(home.varying, value, vertex, home.element, b.u32(home.component));
 }

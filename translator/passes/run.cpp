@@ -11,8 +11,9 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("expand_atomics");
     isolate_lanes(b, host);
     fit_lanes(b, host);
-    serialize_descriptors(b, host);
     after("fit_lanes");
+    serialize_descriptors(b, host);
+    after("serialize_descriptors");
     fit_floats(b, host);
     after("fit_floats");
     prune(program);

@@ -1,6 +1,1 @@
-dragoman_room(translate PUBLIC dragoman_container PRIVATE dragoman_passes dragoman_spirv)
-foreach(guest maxwell gcn dxil)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/../${guest}/${guest}.hpp)
-        target_link_libraries(dragoman_translate PRIVATE dragoman_${guest})
-    endif()
-endforeach()
+dragoman_room(translate PUBLIC dragoman_container PRIVATE dragoman_maxwell dragoman_gcn dragoman_dxil dragoman_passes dragoman_spirv)

@@ -4,17 +4,11 @@
 
 #include "container/envelope.hpp"
 #include "container/magic.hpp"
+#include "dxil/dxil.hpp"
+#include "gcn/gcn.hpp"
+#include "maxwell/maxwell.hpp"
 #include "passes/passes.hpp"
 #include "spirv/emitter.hpp"
-#if __has_include("maxwell/maxwell.hpp")
-#include "maxwell/maxwell.hpp"
-#endif
-#if __has_include("gcn/gcn.hpp")
-#include "gcn/gcn.hpp"
-#endif
-#if __has_include("dxil/dxil.hpp")
-#include "dxil/dxil.hpp"
-#endif
 
 namespace dragoman {
 namespace {
@@ -26,16 +20,10 @@ struct Guest {
     std::vector<Listing> (*disassemble)(const Source&);
 };
 
-const std::vector<Guest> guests{
-#if __has_include("maxwell/maxwell.hpp")
+constexpr std::array guests{
     Guest{"maxwell", "Maxwell", maxwell::lift, maxwell::disassemble},
-#endif
-#if __has_include("gcn/gcn.hpp")
     Guest{"gcn", "GCN", gcn::lift, gcn::disassemble},
-#endif
-#if __has_include("dxil/dxil.hpp")
     Guest{"dxil", "DXIL", dxil::lift, dxil::disassemble},
-#endif
 };
 
 // A blob taken out of its envelope, and the guest that it is for.
@@ -57,9 +45,7 @@ public:
             isa = named.text();
         }
         if (const Node stage = state_.get("stage")) source.stage = static_cast<Stage>(stage.choice(stage_names));
-        const auto found = std::ranges::find(guests, isa, &Guest::isa);
-        if (found == guests.end()) fail("no front end takes this shader");
-        guest = &*found;
+        guest = &*std::ranges::find(guests, isa, &Guest::isa);
     }
 
     // The same error, with the guest's name and the instruction at fault.
