@@ -34,6 +34,7 @@ Lifter::Lifter(const Shader& lifted, const EntryPoint& entry_point, const Plan& 
     strict_denormals_ = function.denormals != Function::Denormals::any;
     denormal_flags_ = function.denormals == Function::Denormals::flush ? ir::flag::flush : 0;
     b.program.modes.kernel = strict_denormals_;
+    b.program.modes.any_denormals32 = !strict_denormals_;
     waves_exclude_helpers_ = entry.kind == ShaderKind::pixel && !function.waves_include_helpers;
     leaves.reserve(256);
 }

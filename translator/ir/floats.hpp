@@ -9,7 +9,8 @@ inline Ref is_nan(Ref x) { return x.builder->fcmp(unordered, x, x); }
 
 // Whether roundings and denormals that the host lacks are to be emulated.
 inline bool wants_exact_floats(const Program& program, const Host& host) {
-    return host.exact_floats == ExactFloats::always || (host.exact_floats == ExactFloats::kernels && program.modes.kernel);
+    return host.exact_floats == ExactFloats::always ||
+           (host.exact_floats == ExactFloats::kernels && program.modes.kernel);
 }
 
 // What `total`, the rounded sum of x and y, lacks of the exact one (Knuth's TwoSum).

@@ -113,7 +113,7 @@ enum class AtomicOp : uint8_t {
     clear_and_set,           // old & ~comparand | value
     wrap,                    // old >= comparand ? old - comparand : old + value
     compare_exchange_float,  // compares as floats
-    add_halves,  // on both halves of a word
+    add_halves,              // on both halves of a word
     min_halves,
     max_halves,
 };

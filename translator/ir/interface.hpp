@@ -141,8 +141,9 @@ struct Modes {
 
     bool derivative_groups = false;  // a compute shader takes derivatives among each four invocations
 
-    uint32_t wave_size = 0;  // the guest's lanes; 0 where it takes the host's
-    bool kernel = false;     // its results may depend on the last bit of every float: see ExactFloats
+    uint32_t wave_size = 0;        // the guest's lanes; 0 where it takes the host's
+    bool kernel = false;           // its results may depend on the last bit of every float: see ExactFloats
+    bool any_denormals32 = false;  // the guest leaves those of 32-bit floats to the host
 
     // Chosen by the passes.
     Denormals denormals32 = Denormals::any;

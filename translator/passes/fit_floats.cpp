@@ -32,6 +32,7 @@ public:
         }
         // One mode serves the whole program. Flushing by hand costs far less than keeping by hand.
         Modes& modes = program.modes;
+        if (modes.any_denormals32) keeping &= ~32U;
         if (keeping & 32 && host.has(Feature::shaderDenormPreserveFloat32)) {
             modes.denormals32 = Denormals::keep;
         } else if (flushing & 32 && !(keeping & 32) && host.has(Feature::shaderDenormFlushToZeroFloat32)) {
@@ -40,6 +41,7 @@ public:
         if (keeping & 64 && host.has(Feature::shaderDenormPreserveFloat64)) modes.denormals64 = Denormals::keep;
         kept = host.kept_denormals | (modes.denormals32 == Denormals::keep ? 32 : 0) |
                (modes.denormals64 == Denormals::keep ? 64 : 0);
+        if (modes.any_denormals32) kept |= 32;
         if (needs_work) b.rewrite([&](Value value) { return visit(value); });
     }
 
