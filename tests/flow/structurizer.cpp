@@ -39,10 +39,10 @@ Log walk(const Edges& graph, uint32_t state) {
 }
 
 // The same as a program. Invocation n finds its seed at the start of the nth log, and writes over it.
-void build(const Edges& graph, Program& program, uint32_t lanes = 8) {
+void build(const Edges& graph, Program& program) {
     enum Variable : uint32_t { state = variables, cursor };
     program.stage = Stage::compute;
-    program.modes.workgroup_size = {lanes, 1, 1};
+    program.modes.workgroup_size = {8, 1, 1};
     const uint32_t logs = program.add({.kind = ResourceKind::storage_buffer});
     for (size_t node = 0; node < graph.size(); ++node) program.add_block();
     for (uint32_t node = 0; node < graph.size(); ++node) {
@@ -129,9 +129,9 @@ private:
     std::vector<uint64_t> locals;
 };
 
-std::vector<uint32_t> translated(const Edges& graph, Program& program, uint32_t lanes = 8) {
+std::vector<uint32_t> translated(const Edges& graph, Program& program) {
     const Host host;
-    build(graph, program, lanes);
+    build(graph, program);
     passes::run(program, host, [&](std::string_view) { verify(program); });
     spirv::Module module(host);
     spirv::Emitter(module, program).run();
@@ -209,10 +209,11 @@ TEST(Structurizer, BoundsTheNestingOfDeepGraphs) {
 }
 
 TEST(Structurizer, KeepsTheOrderOfVisitsOnTheDriver) {
-    // Before Mesa 23, lavapipe lets later rounds of a loop change the values of lanes that have left it.
+    // Before Mesa 23, lavapipe lets later rounds of a loop change the values of lanes that have left it. There,
+    // all lanes take the same way.
     const VkPhysicalDeviceProperties& device = test::gpu().properties;
-    const uint32_t lanes =
-        device.vendorID == VK_VENDOR_ID_MESA && VK_API_VERSION_MAJOR(device.driverVersion) < 23 ? 1 : 8;
+    const uint32_t spread =
+        device.vendorID == VK_VENDOR_ID_MESA && VK_API_VERSION_MAJOR(device.driverVersion) < 23 ? 0 : 977;
     for (uint32_t seed = 0, ran = 0; ran < 60; ++seed) {
         SCOPED_TRACE(seed);
         const Edges graph = random_graph(seed, 14);
@@ -220,8 +221,8 @@ TEST(Structurizer, KeepsTheOrderOfVisitsOnTheDriver) {
         Log expected = input;
         bool ends = true;
         for (uint32_t lane = 0; lane < 8; ++lane) {
-            input[size_t{lane} * log_words] = lane * 977 + seed;
-            const Log log = walk(graph, lane * 977 + seed);
+            input[size_t{lane} * log_words] = lane * spread + seed;
+            const Log log = walk(graph, lane * spread + seed);
             ends &= log.size() < longest_walk;
             std::ranges::copy(log, &expected[size_t{lane} * log_words]);
         }
@@ -229,9 +230,9 @@ TEST(Structurizer, KeepsTheOrderOfVisitsOnTheDriver) {
         ++ran;
         Program program;
         test::Job job;
-        job.shader(Stage::compute, test::blob(translated(graph, program, lanes)));
+        job.shader(Stage::compute, test::blob(translated(graph, program)));
         const test::Buffer logs = job.storage(0, 0, test::blob(input));
-        job.dispatch(8 / lanes);
+        job.dispatch();
         EXPECT_EQ(logs.read<uint32_t>(), expected);
     }
 }
