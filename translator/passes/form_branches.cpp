@@ -88,18 +88,18 @@ private:
 
     void take(Value value) {
         const Inst inst = program[value];
-        State& state = states[value.id];
+        const Condition need = states[value.id].need;  // a copy, as closing a run grows `states`
         if (!inside.empty()) {
-            if (state.need == open && !uses(inst, Place::after)) return enter(value);
-            if (state.need == always && is_movable(inst)) {
+            if (need == open && !uses(inst, Place::after)) return enter(value);
+            if (need == always && is_movable(inst)) {
                 if (!uses(inst, Place::inside) && !uses(inst, Place::after)) return put(value);
-                state.place = Place::after;
+                states[value.id].place = Place::after;
                 return after.push_back(value);
             }
             close();
         }
-        if (state.need == always || states[state.need.value.id].place != Place::settled) return put(value);
-        open = state.need;
+        if (need == always || states[need.value.id].place != Place::settled) return put(value);
+        open = need;
         enter(value);
     }
 
