@@ -1,0 +1,94 @@
+"""The shaders that are measured, what the peers made of them, and how figures are printed."""
+
+import base64
+import csv
+import functools
+import json
+import lzma
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Iterable, Sequence
+
+GUESTS = {"maxwell": "Maxwell", "gcn": "GCN", "dxil": "DXIL"}
+PEERS = {"maxwell": "yuzu", "dxil": "dxil-spirv"}
+WAVES = {"maxwell": "32", "gcn": "64", "dxil": "32"}
+Case = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Shader:
+    name: str
+    path: Path
+    native_words: int
+    peer_words: int = 0
+    peer_instructions: int = 0
+
+
+@dataclass(frozen=True)
+class Corpus:
+    suites: Path
+    build: Path
+    guests: tuple[str, ...]
+    match: str
+    verbose: bool
+
+    @property
+    def folder(self) -> Path:
+        folder = self.build / "benchmark"
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def program(self, target: str) -> Path:
+        built = subprocess.run(["cmake", "--build", self.build, "--target", target], capture_output=True, text=True)
+        if built.returncode:
+            raise SystemExit(built.stdout + built.stderr)
+        return self.build / "tests/bench" / target
+
+    def suite(self, guest: str) -> Path:
+        return self.suites / ("native/scenes.jsonl.xz" if guest == "native" else f"suites/{guest}-scenes.jsonl.xz")
+
+    @functools.cache
+    def cases(self, guest: str, tag: str) -> dict[str, Case]:
+        with lzma.open(self.suite(guest), "rt") as lines:
+            cases = [json.loads(line) for line in lines if f'"scenes/{tag}/' in line]
+        return {case["name"]: case for case in cases if re.search(self.match, case["name"])}
+
+    def file(self, guest: str, case: Case, stage: str) -> Path:
+        path: Path = self.folder / guest / f"{case['name'].split('/')[-1]}.{stage}"
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(base64.b64decode(case["shaders"][stage]))
+        return path
+
+    def peer_rows(self, guest: str) -> dict[tuple[str, str], dict[str, str]]:
+        if guest not in PEERS:
+            return {}
+        with (self.suites / f"peers/{guest}.tsv").open() as table:
+            return {(row["case"], row["stage"]): row for row in csv.DictReader(table, delimiter="\t")}
+
+    def shaders(self, guest: str, tag: str = "game") -> list[Shader]:
+        """The fragment or compute shader of each case."""
+        shaders, peer = [], self.peer_rows(guest)
+        columns = ("words", "instructions") if guest == "maxwell" else ("output_words", "translate_instructions")
+        for name, case in self.cases(guest, tag).items():
+            stage = "compute" if "compute" in case["shaders"] else "fragment"
+            native = self.file("native", self.cases("native", tag)[name], stage).stat().st_size // 4
+            figures = (int(peer.get((name, stage), {}).get(column) or 0) for column in columns)
+            shaders.append(Shader(name.split("/")[-1], self.file(guest, case, stage), native, *figures))
+        return shaders
+
+
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, in columns."""
+
+    def text(cell: object) -> str:
+        if isinstance(cell, (int, float)):
+            return "" if not cell else f"{cell:,.0f}" if cell >= 100 or isinstance(cell, int) else f"{cell:.2f}"
+        return str(cell)
+
+    lines = [[text(cell) for cell in row] for row in (heads, ["---"] * len(heads), *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines)]
+    for first, *rest in lines:
+        print("|", " | ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]), "|")
+    print(flush=True)

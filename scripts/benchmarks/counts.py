@@ -1,0 +1,68 @@
+"""What repeats exactly: the processor's instructions under callgrind, and the words of SPIR-V."""
+
+import re
+import subprocess
+from statistics import geometric_mean
+from typing import Iterable, NamedTuple
+
+from benchmarks.corpus import GUESTS, WAVES, Corpus, Shader, print_table
+
+
+class Count(NamedTuple):
+    shader: Shader
+    guest_instructions: int
+    words: int
+    instructions: int
+
+
+def count(corpus: Corpus, guest: str, tag: str) -> list[Count]:
+    """Leaves the profile of all the shaders together in the corpus's folder, for callgrind_annotate."""
+    shaders, profile = corpus.shaders(guest, tag), corpus.folder / f"{guest}-{tag}.callgrind"
+    command = ["valgrind", "-q", "--tool=callgrind", "--toggle-collect=measured", "--dump-after=measured"]
+    command += ["--combine-dumps=yes", f"--callgrind-out-file={profile}", str(corpus.program("count")), WAVES[guest], "warm"]
+    lines = subprocess.check_output([*command, *(shader.path for shader in shaders)], text=True).splitlines()
+    text = profile.read_text()
+    totals = re.findall(r"^totals: (\d+)", text, re.MULTILINE)
+    head, mark, body = text.partition("events: Ir\n")
+    between_dumps = r"^(part|desc|positions|events|summary|totals):.*\n|^calls=0 .*\n.*\n"
+    profile.write_text(head + mark + re.sub(between_dumps, "", body, flags=re.MULTILINE))
+    rows = zip(shaders, map(str.split, lines), totals)
+    return [Count(shader, int(printed[0]), int(printed[1]), int(total)) for shader, printed, total in rows]
+
+
+def mean(ratios: Iterable[tuple[float, float]]) -> float:
+    """Geometric, of those that are known; 0 of none."""
+    known = [above / below for above, below in ratios if above and below]
+    return geometric_mean(known) if known else 0
+
+
+def summary(counts: list[Count]) -> dict[str, float]:
+    return {
+        "instructions": mean((each.instructions, 1) for each in counts),
+        "for each of the guest's": mean((each.instructions, each.guest_instructions) for each in counts),
+        "the peer's over ours": mean((each.shader.peer_instructions, each.instructions) for each in counts),
+        "words": mean((each.words, 1) for each in counts),
+        "over native": mean((each.words, each.shader.native_words) for each in counts),
+        "over the peer's": mean((each.words, each.shader.peer_words) for each in counts),
+    }
+
+
+def instructions(corpus: Corpus) -> None:
+    """The instructions that translating a game-sized shader takes, and the words that it gives."""
+    rows: list[list[object]] = []
+    for guest in corpus.guests:
+        counts = count(corpus, guest, "game")
+        rows += [[each.shader.name, *summary([each]).values()] for each in counts if corpus.verbose]
+        rows.append([GUESTS[guest], *summary(counts).values()])
+    print_table(["geometric mean", *summary([])], rows)
+
+
+def growth(corpus: Corpus) -> None:
+    """Instructions for each byte of code as one shader grows, over those at its smallest."""
+    rows: list[list[object]] = []
+    for guest in corpus.guests:
+        counts = count(corpus, guest, "scale")
+        ours = [each.instructions / each.shader.path.stat().st_size for each in counts]
+        peer = [each.shader.peer_instructions / each.shader.path.stat().st_size for each in counts]
+        rows.append([GUESTS[guest], *(cost / ours[0] for cost in ours), mean([(peer[-1], peer[0])])])
+    print_table(["growth", *(each.shader.name for each in counts), "the peer's"], rows)
