@@ -9,6 +9,7 @@ import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any, Iterable, Sequence
 
 GUESTS = {"maxwell": "Maxwell", "gcn": "GCN", "dxil": "DXIL"}
@@ -77,6 +78,12 @@ class Corpus:
             figures = (int(peer.get((name, stage), {}).get(column) or 0) for column in columns)
             shaders.append(Shader(name.split("/")[-1], self.file(guest, case, stage), native, *figures))
         return shaders
+
+
+def mean(ratios: Iterable[tuple[float, float]]) -> float:
+    """Geometric, of those that are known; 0 of none."""
+    known = [above / below for above, below in ratios if above and below]
+    return geometric_mean(known) if known else 0
 
 
 def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

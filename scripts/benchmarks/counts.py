@@ -2,10 +2,9 @@
 
 import re
 import subprocess
-from statistics import geometric_mean
-from typing import Iterable, NamedTuple
+from typing import NamedTuple
 
-from benchmarks.corpus import GUESTS, WAVES, Corpus, Shader, print_table
+from benchmarks.corpus import GUESTS, WAVES, Corpus, Shader, mean, print_table
 
 
 class Count(NamedTuple):
@@ -28,12 +27,6 @@ def count(corpus: Corpus, guest: str, tag: str) -> list[Count]:
     profile.write_text(head + mark + re.sub(between_dumps, "", body, flags=re.MULTILINE))
     rows = zip(shaders, map(str.split, lines), totals)
     return [Count(shader, int(printed[0]), int(printed[1]), int(total)) for shader, printed, total in rows]
-
-
-def mean(ratios: Iterable[tuple[float, float]]) -> float:
-    """Geometric, of those that are known; 0 of none."""
-    known = [above / below for above, below in ratios if above and below]
-    return geometric_mean(known) if known else 0
 
 
 def summary(counts: list[Count]) -> dict[str, float]:

@@ -1,13 +1,21 @@
 // count LANES warm|cold FILE...
 //
 // Translates each file for a host with subgroups of LANES, so that a tool around this program can count what measured()
-// costs. Prints the guest's instructions, the words of SPIR-V and the processor time in microseconds. `warm` translates
-// once before, which fills the tables that are made at first use; `cold` leaves out that and the guest's instructions.
+// costs. Prints the guest's instructions, the words of SPIR-V, the processor time in microseconds and the peak memory
+// in KiB. `warm` translates once before, which fills the tables that are made at first use; `cold` leaves out that and
+// the guest's instructions.
 #include <ctime>
 #include <fstream>
 #include <iterator>
 
 #include "translate/translate.hpp"
+
+// getrusage() would count the parent's memory too.
+static uint64_t peak_memory() {
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word && word != "VmHWM:";) continue;
+    return *std::istream_iterator<uint64_t>(status);
+}
 
 extern "C" [[gnu::noinline]] size_t measured(const std::vector<uint8_t>& code, const dragoman::Host& host) {
     return dragoman::translate(code, host).spirv.size();
@@ -28,7 +36,8 @@ int main(int count, char** arguments) try {
         }
         const std::clock_t start = std::clock();
         const size_t words = measured(code, host);
-        fmt::print("{} {} {}\n", instructions, words, (std::clock() - start) * 1'000'000 / CLOCKS_PER_SEC);
+        const auto microseconds = (std::clock() - start) * 1'000'000 / CLOCKS_PER_SEC;
+        fmt::print("{} {} {} {}\n", instructions, words, microseconds, peak_memory());
     }
 } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
