@@ -295,6 +295,7 @@ void lift(const Source& source, ir::Sink& sink) {
             fail("two entry points are named {}", printable(entry.name));
         sink.begin(entry.name);
         ir::Program lifted;
+        lifted.optimises = sink.optimises;
         lifted.name = entry.name;
         lifted.stage = stage_of(entry.kind);
         lift_entry_point(shader, entry, lifted);

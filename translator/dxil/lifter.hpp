@@ -162,8 +162,12 @@ public:
     // A float operation on one or two operands of the result's type. DXC has folded and shared these already, so they
     // are put in as they are.
     Ref real(Op op, ir::Type type, ir::Value x, ir::Value y = {}) {
-        const ir::Value made{size32(b.program.insts)};
-        b.program.insts.push_back({op, type, float_flags(type), 0, 0, y ? 2U : 1U, {x, y}, 0, 0, {}, b.origin});
+        const ir::Value made = b.program.make({.op = op,
+                                               .type = type,
+                                               .flags = float_flags(type),
+                                               .count = y ? 2U : 1U,
+                                               .args{x, y},
+                                               .origin = b.origin});
         b.program.append(b.program.blocks[user_].body, user_, made);
         return b.ref(made);
     }

@@ -13,10 +13,12 @@ struct Visit {
     uint32_t ancestor;
     uint32_t semi;
     uint32_t label;
+    uint32_t edges_left;
+    uint32_t first_source;
 };
 
 // The least semidominator on the path up from `from`, among the visits after `current`.
-uint32_t least_semi(std::vector<Visit>& visits, uint32_t from, uint32_t current, std::vector<uint32_t>& path) {
+uint32_t least_semi(Pile<Visit>& visits, uint32_t from, uint32_t current, Pile<uint32_t>& path) {
     for (uint32_t at = from; at > current && visits[at].ancestor > current; at = visits[at].ancestor)
         path.push_back(at);
     for (; !path.empty(); path.pop_back()) {
@@ -31,45 +33,53 @@ uint32_t least_semi(std::vector<Visit>& visits, uint32_t from, uint32_t current,
 
 Graph Graph::reversed() const {
     Graph result;
-    result.ends_.assign(size() + 2, 0);
-    result.targets_.resize(targets_.size());
-    for (const uint32_t target : targets_) ++result.ends_[target + 2];
-    std::partial_sum(result.ends_.begin(), result.ends_.end(), result.ends_.begin());
+    result.starts_.resize(size() + 2, 0);
+    result.targets_.extend(targets_.size());
+    for (const uint32_t target : targets_) ++result.starts_[target + 2];
+    std::partial_sum(result.starts_.begin(), result.starts_.end(), result.starts_.begin());
     for (uint32_t node = 0; node < size(); ++node)
-        for (const uint32_t target : (*this)[node]) result.targets_[result.ends_[target + 1]++] = node;
-    result.ends_.pop_back();
+        for (const uint32_t target : (*this)[node]) result.targets_[result.starts_[target + 1]++] = node;
+    result.starts_.pop_back();
     return result;
 }
 
-Dominators::Dominators(const Graph& graph) : nodes_(graph.size()) {
-    std::vector<uint32_t> number(graph.size(), nowhere);
-    std::vector<Visit> visits;
-    std::vector<std::pair<uint32_t, uint32_t>> stack;  // a node, and how many of its edges are left
-    visits.reserve(graph.size());
-    stack.reserve(graph.size());
-    order_.reserve(graph.size());
-    const auto reach = [&](uint32_t node, uint32_t parent) {
-        number[node] = size32(visits);
-        visits.push_back({node, parent, parent, number[node], number[node]});
-        stack.emplace_back(node, size32(graph[node]));
+Dominators::Dominators(const Graph& graph) : nodes_(graph.size(), {}), order_(graph.size()) {
+    // Lists of the edges into each visit, but for the one that the search came by.
+    struct Source {
+        uint32_t visit;
+        uint32_t next;
     };
-    for (reach(0, 0); !stack.empty();) {
-        auto& [node, left] = stack.back();
-        if (left == 0) {
-            order_.push_back(node);
-            stack.pop_back();
-        } else if (const uint32_t target = graph[node][--left]; number[target] == nowhere) {
-            reach(target, number[node]);
+    Pile<Source> sources(graph.edge_count());
+    Pile<uint32_t> number(graph.size(), nowhere);
+    Pile<Visit> visits(graph.size());
+    uint32_t edges = 0;
+    uint32_t reached = 0;
+    uint32_t finished = 0;
+    const auto reach = [&](uint32_t node, uint32_t parent) {
+        visits[reached] = {node, parent, parent, reached, reached, size32(graph[node]), nowhere};
+        return number[node] = reached++;
+    };
+    for (uint32_t at = reach(0, 0); finished < reached;) {
+        Visit& visit = visits[at];
+        if (visit.edges_left == 0) {
+            order_[finished++] = visit.node;
+            at = visit.dominator;
+        } else if (const uint32_t target = graph[visit.node][--visit.edges_left]; number[target] == nowhere) {
+            at = reach(target, at);
+        } else {
+            sources[edges] = {at, visits[number[target]].first_source};
+            visits[number[target]].first_source = edges++;
         }
     }
+    visits.resize(reached);
+    order_.resize(reached);
     std::ranges::reverse(order_);
 
-    const Graph sources = graph.reversed();
-    std::vector<uint32_t> path;
+    Pile<uint32_t> path;
     for (uint32_t at = size32(visits) - 1; at > 0; --at) {
         uint32_t semi = visits[at].dominator;
-        for (const uint32_t source : sources[visits[at].node])
-            if (number[source] != nowhere) semi = std::min(semi, least_semi(visits, number[source], at, path));
+        for (uint32_t edge = visits[at].first_source; edge != nowhere; edge = sources[edge].next)
+            semi = std::min(semi, least_semi(visits, sources[edge].visit, at, path));
         visits[at].semi = visits[at].label = semi;
     }
     for (uint32_t at = 1; at < visits.size(); ++at) {
@@ -84,7 +94,7 @@ Dominators::Dominators(const Graph& graph) : nodes_(graph.size()) {
         ++node.size;
         if (rank > 0) nodes_[node.parent].size += node.size;
     }
-    std::vector<uint32_t>& next_free = number;
+    Pile<uint32_t>& next_free = number;
     for (const uint32_t id : order_) {
         Node& node = nodes_[id];
         node.first = id == 0 ? 0 : next_free[node.parent];

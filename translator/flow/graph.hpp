@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
+#include "base/pile.hpp"
 
 namespace dragoman::flow {
 
@@ -13,22 +14,36 @@ inline constexpr uint32_t nowhere = ~0U;
 
 class Graph {
 public:
+    Graph() = default;
+    // Empty, with room for about that many nodes.
+    explicit Graph(size_t nodes) {
+        starts_.reserve(nodes + 1);
+        targets_.reserve(2 * nodes);
+    }
+
     // Starts the next node. The edges added after it are its own.
-    void add_node() { ends_.push_back(size32(targets_)); }
+    void add_node() {
+        if (starts_.empty()) starts_.push_back(0);
+        starts_.push_back(size32(targets_));
+    }
     void add_edge(uint32_t target) {
         targets_.push_back(target);
-        ++ends_.back();
+        ++starts_.back();
     }
 
-    uint32_t size() const { return size32(ends_) - 1; }
+    uint32_t size() const { return starts_.empty() ? 0 : size32(starts_) - 1; }
+    uint32_t edge_count() const { return size32(targets_); }
     std::span<const uint32_t> operator[](uint32_t node) const {
-        return {targets_.data() + ends_[node], targets_.data() + ends_[node + 1]};
+        return {targets_.data() + starts_[node], targets_.data() + starts_[node + 1]};
     }
     Graph reversed() const;
+    bool operator==(const Graph& other) const {
+        return std::ranges::equal(starts_, other.starts_) && std::ranges::equal(targets_, other.targets_);
+    }
 
 private:
-    std::vector<uint32_t> ends_{0};
-    std::vector<uint32_t> targets_;
+    Pile<uint32_t> starts_;  // and the end of the last
+    Pile<uint32_t> targets_;
 };
 
 // By Semi-NCA (Georgiadis, Tarjan and Werneck, "Finding Dominators in Practice").
@@ -38,7 +53,7 @@ public:
     explicit Dominators(const Graph& graph);
 
     // The reachable nodes in reverse postorder, first successors first.
-    const std::vector<uint32_t>& order() const { return order_; }
+    const Pile<uint32_t>& order() const { return order_; }
     // The node's place in order(), or `nowhere`.
     uint32_t rank(uint32_t node) const { return nodes_[node].rank; }
     uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
@@ -56,8 +71,8 @@ private:
         uint32_t first = nowhere / 2;  // in a preorder of the tree
         uint32_t size = 0;
     };
-    std::vector<Node> nodes_;
-    std::vector<uint32_t> order_;
+    Pile<Node> nodes_;
+    Pile<uint32_t> order_;
 };
 
 }  // namespace dragoman::flow

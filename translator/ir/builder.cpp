@@ -3,68 +3,61 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/fold.hpp"
+
 namespace dragoman::ir {
 namespace {
 
 constexpr size_t most_arguments = 15;
 
-std::array<uint64_t, 3> identity(const Inst& inst) {
-    static_assert(offsetof(Inst, pool) == 24);
-    std::array<uint64_t, 3> words;
-    std::memcpy(words.data(), &inst, sizeof words);
-    return words;
-}
+constexpr auto effects = [] {
+    std::array<Effect, op_table.size()> all{};
+    for (size_t op = 0; op < all.size(); ++op) all[op] = op_table[op].effect;
+    return all;
+}();
+
+Effect effect_of(Head head) { return effects[static_cast<size_t>(head.op())]; }
 
 }  // namespace
 
-Builder::Builder(Program& target) : program(target), variables_(*this) {
-    shared_.slots.resize(256);
-    constants_.slots.resize(256);
+Builder::Builder(Program& target) : program(target), rules_(rules(target.optimises).data()) {
+    program.shared.reserve(program, 256);
+    program.constants.reserve(program, 128);
+    next_round();
     program.analyse();
 }
 
-[[gnu::always_inline]] inline Value& Builder::find(Table& table, const Inst& inst, std::span<const Value> args) {
-    constexpr uint64_t odd = 0x9e3779b97f4a7c15;
-    const auto words = identity(inst);
-    uint64_t hash = ((words[0] * odd + words[1]) * odd >> 17 ^ words[2]) * odd;
-    if (inst.count > 3)
-        for (const Value arg : args) hash = (hash + arg.id) * odd;
-    const size_t mask = table.slots.size() - 1;
-    for (size_t at = hash >> 40;; ++at) {
-        Value& slot = table.slots[at & mask];
-        if (!slot) return slot;
-        const Inst& other = program[slot];
-        const auto theirs = identity(other);
-        if (theirs[2] == words[2] && theirs[1] == words[1] && theirs[0] == words[0] &&
-            (inst.count <= 3 || std::ranges::equal(args, program.operands(other))))
-            return slot;
-    }
-}
-
-void Builder::grow(Table& table) {
-    const std::vector<Value> old = std::exchange(table.slots, std::vector<Value>(table.slots.size() * 8));
-    for (const Value value : old)
-        if (value) find(table, program[value], program.operands(program[value])) = value;
+void Builder::next_round() {
+    if (++program.round != 0) return;
+    // Old marks are about to look new.
+    for (Inst& inst : program.insts) inst.round = 0;
+    program.round = 1;
 }
 
 Value Builder::leaf(Op op, Type type, uint64_t bits) {
-    const auto low = static_cast<uint32_t>(bits);
-    const Inst inst{.op = op,
-                    .type = type,
-                    .args{Value{low}, Value{static_cast<uint32_t>(bits >> 32)}},
-                    .ones = op == Op::Const ? low : ~0U};
-    Value& slot = find(constants_, inst, {});
+    const Head head(op, type, 0, 0);
+    const Value low{static_cast<uint32_t>(bits)};
+    const Value high{static_cast<uint32_t>(bits >> 32)};
+    Value& slot = program.constants.find(Numbering::hash(head, low, high, {}), [&](Value known) {
+        return program[known].constant() == bits && Head(program[known]) == head;
+    });
     if (slot) return slot;
-    const Value made = slot = program.make(inst, {});
-    if (++constants_.used * size_t{2} > constants_.slots.size()) grow(constants_);
+    const Value made = slot =
+        program.make({.op = op, .type = type, .args{low, high}, .ones = op == Op::Const ? low.id : ~0U});
+    program.constants.added(program);
     return made;
 }
 
-Ref Builder::constant(Type type, uint64_t bits) {
-    return ref(type == Type::b1 ? (bits & 1 ? yes : no) : leaf(Op::Const, type, bits & low_mask(width(type))));
+Value Builder::word(uint32_t bits) {
+    const Value value = leaf(Op::Const, Type::b32, bits);
+    if (bits < program.small_numbers.size()) program.small_numbers[bits] = value;
+    return value;
 }
 
-Ref Builder::undef(Type type) { return ref(leaf(Op::Undef, type, 0)); }
+Value Builder::number(Type type, uint64_t bits) {
+    if (type == Type::b32) return u32(static_cast<uint32_t>(bits));
+    return type == Type::b1 ? (bits & 1 ? yes : no) : leaf(Op::Const, type, bits & low_mask(width(type)));
+}
 
 Ref Builder::real(Type type, double number) {
     if (type == Type::b64) return u64(std::bit_cast<uint64_t>(number));
@@ -77,37 +70,87 @@ Ref Builder::real(Type type, double number) {
     return constant(type, half | (bits >> 16 & 0x8000));
 }
 
-// Gives an equal instruction that dominates the current block. Without one, adds this one, unless it exists.
-[[gnu::always_inline]] inline Value Builder::share(const Inst& inst, std::span<const Value> args, Value existing) {
-    Value* slot = nullptr;
-    if (inst.effect() <= Effect::lookup) {
-        slot = &find(shared_, inst, args);
-        if (*slot && program.dominators.dominates(program[*slot].block, block_)) return *slot;
+[[gnu::always_inline]] inline bool Builder::is_at_hand(Value value) const {
+    return program[value].round == program.round && program.dominators.dominates(program[value].block, block_);
+}
+
+// Gives an equal instruction that dominates the current block. Without one, adds this one, or puts it in the place of
+// the one that exists.
+[[gnu::always_inline]] inline Value Builder::place(Head head, Value x, Value y, Value z, uint32_t count,
+                                                   Value existing) {
+    uint32_t ones = ~0U;
+    if (const auto possible = rules_[static_cast<size_t>(head.op())].ones; possible && head.type() == Type::b32) {
+        ones = possible(program, head, x, y, z);
+        if (ones == 0) return u32(0);
     }
-    Value value = existing;
+    Value unshared = yes;
+    Value* slot = &unshared;
+    if (effect_of(head) <= Effect::lookup) {
+        slot = &program.shared.find(Numbering::hash(head, x, y, z), [&](Value known) {
+            const Inst& other = program[known];
+            if (Head(other) != head || other.args[2] != z || other.count != count) return false;
+            return (other.args[0] == x && other.args[1] == y) ||
+                   (other.args[0] == y && other.args[1] == x && effect_of(head) == Effect::commutes);
+        });
+        if (*slot && is_at_hand(*slot)) return *slot;
+    }
+    const Value value = existing ? existing : program.make_blank();
+    Inst& inst = program[value];
+    head.write(inst, program.round);
+    inst.count = count;
+    inst.args = {x, y, z};
+    inst.ones = ones;
     if (!existing) {
-        // Within the capacity, the program is also within its limit, or not far past it.
-        value = {size32(program.insts)};
-        if (inst.count <= 3 && program.insts.size() < program.insts.capacity()) {
-            program.insts.push_back(inst);
-        } else {
-            program.make(inst, args);
-        }
-        List& body = program.blocks[block_].body;
-        (body.last ? program[body.last].next : body.first) = value;
-        body.last = value;
-        program.insts.back().block = block_;
+        inst.pool = inst.uses = 0;
+        inst.origin = origin;
+        program.append(program.blocks[block_].body, block_, value);
     }
-    if (slot && !std::exchange(*slot, value) && ++shared_.used * size_t{2} > shared_.slots.size()) grow(shared_);
+    if (!std::exchange(*slot, value)) program.shared.added(program);
     return value;
 }
 
-Ref Builder::emit(Op op, Type type, std::span<const Value> args, uint32_t imm, Flags flags) {
-    if (args.size() >= most_arguments) fail("internal: {} has too many operands", info(op).name);
-    Inst inst{.op = op, .type = type, .flags = flags, .imm = imm, .count = size32(args), .origin = origin};
-    std::array<Value, most_arguments> many;
-    if (guard_ != yes) [[unlikely]] {
-        const Effect effect = inst.effect();
+[[gnu::always_inline]] inline bool Builder::may_fold(Head head, Value x, Value y) const {
+    const Rule& rule = rules_[static_cast<size_t>(head.op())];
+    return rule.on_first >> (static_cast<unsigned>(program[x].op) & 63) & 1 ||
+           rule.on_second >> (static_cast<unsigned>(program[y].op) & 63) & 1 || x == y;
+}
+
+// May put a constant operand second.
+[[gnu::always_inline]] inline Value Builder::fold(Head head, Value& x, Value& y, Value z) {
+    if (program.is(x, Op::Const) && effect_of(head) == Effect::commutes && !program.is(y, Op::Const)) std::swap(x, y);
+    // Rules build, so a chain of them could recurse as deep as the input goes.
+    if (folding_depth_ == 12) return {};
+    ++folding_depth_;
+    const Value simpler = rules_[static_cast<size_t>(head.op())].apply(*this, head, x, y, z);
+    --folding_depth_;
+    return simpler;
+}
+
+[[gnu::noinline]] Value Builder::build_folded(Head head, Value x, Value y, Value z, uint32_t count) {
+    const Value simpler = fold(head, x, y, z);
+    return simpler ? simpler : place(head, x, y, z, count, {});
+}
+
+[[gnu::noinline]] Value Builder::build_guarded(Head head, Value x, Value y, Value z, uint32_t count) {
+    if (effect_of(head) >= Effect::lookup) return build(head, std::span<const Value>(std::array{x, y, z}).first(count));
+    ++program.blocks[block_].guarded_work;
+    return build_folded(head, x, y, z, count);
+}
+
+Value Builder::build(Head head, Value x, Value y, Value z, uint32_t count) {
+    if (guard_ != yes) return build_guarded(head, x, y, z, count);
+    if (may_fold(head, x, y)) return build_folded(head, x, y, z, count);
+    return place(head, x, y, z, count, {});
+}
+
+Value Builder::build(Head head, std::span<const Value> args) {
+    if (args.size() >= most_arguments) fail("internal: {} has too many operands", info(head.op()).name);
+    // The caller's operands may lie in the program, which moves as it grows.
+    std::array<Value, most_arguments> own{};
+    uint32_t count = 0;
+    for (const Value arg : args) own[count++] = arg;
+    if (guard_ != yes) {
+        const Effect effect = effect_of(head);
         const auto is_fixed = [&](Value arg) {
             return !arg || program.is(arg, Op::Const) || (program.is(arg, Op::Descriptor) && !program[arg].args[0]);
         };
@@ -115,51 +158,61 @@ Ref Builder::emit(Op op, Type type, std::span<const Value> args, uint32_t imm, F
             effect > Effect::lookup || (effect == Effect::lookup && !std::ranges::all_of(args, is_fixed));
         program.blocks[block_].guarded_work += guarded ? 64 : 1;
         if (guarded) {
-            if (guard_ == no) return undef(type);
-            std::ranges::copy(args, many.begin());
-            many[inst.count++] = guard_;
-            inst.flags |= flag::guarded;
-            args = {many.data(), inst.count};
+            if (guard_ == no) return undef(head.type());
+            own[count++] = guard_;
+            head = {head.op(), head.type(), static_cast<Flags>(head.flags() | flag::guarded), head.imm()};
         }
     }
-    // The caller's operands may lie in the program, which moves as it grows.
-    Value* own = inst.count <= 3 ? inst.args.data() : many.data();
-    if (args.size() == 2) {
-        own[0] = args[0];
-        own[1] = args[1];
-    } else if (args.size() == 1) {
-        own[0] = args[0];
-    } else if (own != args.data()) {
-        std::ranges::copy(args, own);
-    }
-    return ref(place(inst, {own, inst.count}, {}));
+    return count <= 3 ? build_folded(head, own[0], own[1], own[2], count) : build_many(head, {own.data(), count}, {});
 }
 
-[[gnu::always_inline]] inline Value Builder::place(Inst& inst, std::span<const Value> args, Value existing) {
-    // Rules build through emit(), so a chain of them could recurse as deep as the input goes.
-    if (folding_depth_ < 12) {
-        ++folding_depth_;
-        const Value simpler = fold(*this, inst, args);
-        --folding_depth_;
-        if (simpler) return simpler;
+Value Builder::build_many(Head head, std::span<const Value> args, Value existing) {
+    if (const Value simpler = fold_many(*this, head, args)) return simpler;
+    Value unshared = yes;
+    Value* slot = &unshared;
+    if (effect_of(head) <= Effect::lookup) {
+        slot = &program.shared.find(Numbering::hash(head, args), [&](Value known) {
+            return Head(program[known]) == head && std::ranges::equal(args, program.operands(program[known]));
+        });
+        if (*slot && is_at_hand(*slot)) return *slot;
     }
-    if (inst.type == Type::b32 && info(inst.op).result != 'f') {
-        inst.ones = possible_ones(program, inst);
-        if (inst.ones == 0) return u32(0);
-    }
-    if (existing) program[existing] = inst;
-    return share(inst, args, existing);
+    const Value value = existing ? existing : program.make({.origin = origin}, args);
+    head.write(program[value], program.round);
+    if (!existing) program.append(program.blocks[block_].body, block_, value);
+    if (!std::exchange(*slot, value)) program.shared.added(program);
+    return value;
+}
+
+Value Builder::binary(Op op, Value x, Operand y) {
+    const Type type = program[x].type;
+    if (!y.value && y.bits == 0 && (op == Op::IAdd || op == Op::Shl || op == Op::Shr)) return x;
+    return build({op, type, 0, 0}, x, operand(y, type), {}, 2);
+}
+
+Value Builder::compare(uint32_t relation, Value x, Operand y) {
+    return build({Op::ICmp, Type::b1, 0, relation}, x, operand(y, program[x].type), {}, 2);
+}
+
+Value Builder::pick(Value condition, Operand if_true, Operand if_false) {
+    const Value typed = if_true.value ? if_true.value : if_false.value;
+    const Type type = typed ? program[typed].type : Type::b32;
+    return emit(Op::Select, type, {condition, operand(if_true, type), operand(if_false, type)});
 }
 
 Value Builder::refold(Value value) {
-    Inst inst = program[value];
+    const Inst& inst = program[value];
+    const Head head(inst);
+    const uint32_t count = inst.count;
     if (inst.flags & flag::guarded && program.is(guard_, Op::Const))
-        return emit(inst.op, inst.type, program.operands(inst).first(inst.count - 1), inst.imm,
-                    static_cast<Flags>(inst.flags & ~flag::guarded));
-    if (inst.count <= 3) return place(inst, {inst.args.data(), inst.count}, value);
-    std::array<Value, most_arguments> many;
-    std::ranges::copy(program.operands(inst), many.begin());
-    return place(inst, {many.data(), inst.count}, value);
+        return emit(inst.op, inst.type, program.unguarded(inst), inst.imm, inst.own_flags());
+    if (count > 3) {
+        std::array<Value, most_arguments> own;
+        std::ranges::copy(program.operands(inst), own.begin());
+        return build_many(head, {own.data(), count}, value);
+    }
+    auto [x, y, z] = inst.args;
+    const Value simpler = may_fold(head, x, y) ? fold(head, x, y, z) : Value{};
+    return simpler ? simpler : place(head, x, y, z, count, value);
 }
 
 Ref Builder::pack(Value low, Value high) {
@@ -179,7 +232,7 @@ void Builder::enter(BlockId block) {
     block_ = block;
     guard_ = yes;
     const auto& sources = program.blocks[block].predecessors;
-    if (sources.size() != 1) return;
+    if (sources.size() != 1 || !program.optimises) return;
     const Block& source = program.blocks[sources[0]];
     if (source.exit == Exit::branch && source.condition &&
         (source.successors[0] == block) != (source.successors[1] == block))
@@ -190,7 +243,7 @@ void Builder::learn(Value condition, bool truth, unsigned depth) {
     const Inst& inst = program[condition];
     if (inst.op == Op::Const || depth > 6) return;
     if (inst.op == Op::Not) return learn(inst.args[0], !truth, depth + 1);
-    if (condition.id >= newest_fact_.size()) newest_fact_.resize(program.insts.size() * 2);
+    if (condition.id >= newest_fact_.size()) newest_fact_.resize(condition.id + 1);
     facts_.push_back({block_, truth, newest_fact_[condition.id]});
     newest_fact_[condition.id] = size32(facts_);
     if (inst.op != (truth ? Op::And : Op::Or)) return;
@@ -216,22 +269,21 @@ Value Builder::known(Value value, BlockId from, BlockId to) const {
 
 Value Builder::known(Value value) const { return known(value, block_, flow::nowhere); }
 
-Ref Builder::read(uint32_t variable, Type type) {
-    Value value = variables_.read(variable, type, block_);
+// What the branches above and the guard leave of a variable's value.
+Value Builder::decided(Value value) const {
     if (const Inst& inst = program[value]; inst.op == Op::Select) {
-        const Value condition = known(inst.args[0]);
-        if (condition == yes || inst.args[0] == guard_) {
+        const Value condition = inst.args[0] == guard_ ? yes : known(inst.args[0]);
+        if (condition == yes) {
             value = inst.args[1];
         } else if (condition == no || (program.is(guard_, Op::Not) && program[guard_].args[0] == inst.args[0])) {
             value = inst.args[2];
         }
     }
-    return ref(type == Type::b1 ? known(value) : value);
+    return program[value].type == Type::b1 ? known(value) : value;
 }
 
-void Builder::write(uint32_t variable, Value value) {
-    if (guard_ != yes) value = select(guard_, value, variables_.read(variable, program[value].type, block_));
-    variables_.write(variable, block_, value);
+Value Builder::merged(uint32_t variable, Value value) {
+    return select(guard_, value, variables.read(variable, program[value].type, block_));
 }
 
 }  // namespace dragoman::ir

@@ -63,6 +63,8 @@ struct Ref : Value {
     Ref half(unsigned index) const;
 };
 
+struct Rule;
+
 class Builder {
 public:
     explicit Builder(Program& target);
@@ -71,22 +73,32 @@ public:
     uint32_t origin = 0;  // given to new instructions
 
     Ref ref(Value value) { return {value, this}; }
-    Ref constant(Type type, uint64_t bits);
-    Ref u32(uint32_t bits) { return constant(Type::b32, bits); }
+    Ref constant(Type type, uint64_t bits) { return ref(number(type, bits)); }
+    Ref u32(uint32_t bits) {
+        const Value small = bits < program.small_numbers.size() ? program.small_numbers[bits] : Value{};
+        return ref(small ? small : word(bits));
+    }
     Ref u64(uint64_t bits) { return constant(Type::b64, bits); }
     Ref f32(float number) { return u32(std::bit_cast<uint32_t>(number)); }
     Ref boolean(bool truth) { return ref(truth ? yes : no); }
     // A float of any width; the number has to fit a half exactly.
     Ref real(Type type, double number);
-    Ref undef(Type type);
+    Ref undef(Type type) { return ref(leaf(Op::Undef, type, 0)); }
     Ref operand(Operand given, Type type) { return given.value ? ref(given.value) : constant(type, given.bits); }
 
-    Ref emit(Op op, Type type, std::span<const Value> args, uint32_t imm = 0, Flags flags = 0);
-    Ref emit(Op op, Type type, std::initializer_list<Value> args = {}, uint32_t imm = 0, Flags flags = 0) {
-        return emit(op, type, std::span(args.begin(), args.size()), imm, flags);
+    Ref emit(Op op, Type type, std::span<const Value> args, uint32_t imm = 0, Flags flags = 0) {
+        return ref(build({op, type, flags, imm}, args));
+    }
+    [[gnu::always_inline]] Ref emit(Op op, Type type, std::initializer_list<Value> args = {}, uint32_t imm = 0,
+                                    Flags flags = 0) {
+        const size_t count = args.size();
+        if (count > 3) return emit(op, type, std::span(args.begin(), count), imm, flags);
+        const Value* const given = args.begin();
+        return ref(build({op, type, flags, imm}, count > 0 ? given[0] : Value{}, count > 1 ? given[1] : Value{},
+                         count > 2 ? given[2] : Value{}, size32(args)));
     }
     // The result is a boolean, or of the first operand's type.
-    Ref operator()(Op op, std::initializer_list<Value> args, Flags flags = 0) {
+    [[gnu::always_inline]] Ref operator()(Op op, std::initializer_list<Value> args, Flags flags = 0) {
         return emit(op, info(op).result == 'b' ? Type::b1 : program[*args.begin()].type, args, 0, flags);
     }
     Ref fcmp(uint32_t relation, Value a, Value b, Flags flags = 0) {
@@ -124,11 +136,17 @@ public:
 
     // Variables are the guest's registers, under small numbers of the front end's choice. One that was not written is
     // Undef. The value read is right where the guard is true.
-    Ref read(uint32_t variable, Type type);
+    Ref read(uint32_t variable, Type type) {
+        const Value value = variables.read(variable, type, block_);
+        return ref(type == Type::b1 || program.is(value, Op::Select) ? decided(value) : value);
+    }
     // Where the guard is false, the variable keeps its value.
-    void write(uint32_t variable, Value value);
-    // Completes the phis of loops.
-    void finish() { variables_.finish(); }
+    void write(uint32_t variable, Value value) {
+        variables.write(variable, block_, guard_ == yes ? value : merged(variable, value));
+    }
+    // Completes the phis of loops. See Variables::finish().
+    bool finish() { return variables.finish(); }
+    Variables variables{*this};
 
     // Calls `Value visit(Value)` for each instruction but the phis, in order, with its operands resolved, and with its
     // origin and guard in force for what is built before it. visit returns the instruction to keep it, another value to
@@ -156,10 +174,14 @@ public:
     }
     // Within rewrite(): the instruction built again from its present operands, or itself if that changes nothing.
     Value refold(Value value);
+    // Refolds only the instructions that the replacement of these values may bear on, and so on.
+    void refold_users(std::span<const Value> replaced);
     // Within rewrite(): goes on in a new block, which takes over the exit of the current one. The caller links the two.
     BlockId split();
     // Within rewrite(): goes on in a block that the caller has added.
     void move_to(BlockId block) { block_ = block; }
+    // Within rewrite(): goes on in a new block that is repeated until its condition is true. Gives the block after it.
+    BlockId split_by_loop();
 
 private:
     struct Fact {
@@ -168,9 +190,28 @@ private:
         uint32_t older;
     };
 
-    Value share(const Inst& inst, std::span<const Value> args, Value existing = {});
+    friend Ref;
+
+    // These take and give what fits in registers. Absent operands fill up to three.
+    Value build(Head head, Value x, Value y, Value z, uint32_t count);
+    Value build(Head head, std::span<const Value> args);
+    Value binary(Op op, Value x, Operand y);
+    Value compare(uint32_t relation, Value x, Operand y);
+    Value pick(Value condition, Operand if_true, Operand if_false);
+    Value number(Type type, uint64_t bits);
+    Value word(uint32_t bits);
     Value leaf(Op op, Type type, uint64_t bits);
-    Value place(Inst& inst, std::span<const Value> args, Value existing);
+    Value decided(Value value) const;
+    Value merged(uint32_t variable, Value value);
+
+    Value build_guarded(Head head, Value x, Value y, Value z, uint32_t count);
+    Value build_folded(Head head, Value x, Value y, Value z, uint32_t count);
+    Value build_many(Head head, std::span<const Value> args, Value existing);
+    bool may_fold(Head head, Value x, Value y) const;
+    Value fold(Head head, Value& x, Value& y, Value z);
+    Value place(Head head, Value x, Value y, Value z, uint32_t count, Value existing);
+    bool is_at_hand(Value value) const;
+    void next_round();
     void learn(Value condition, bool truth, unsigned depth);
     void begin_rewrite();
     void prepare(Value value);
@@ -178,35 +219,26 @@ private:
     void end_block(BlockId first);
     void end_rewrite();
 
-    // Open addressing on instructions' identities.
-    struct Table {
-        std::vector<Value> slots;
-        uint32_t used = 0;
-    };
-    Value& find(Table& table, const Inst& inst, std::span<const Value> args);
-    void grow(Table& table);
-
+    const Rule* rules_;
     BlockId block_ = 0;
     Value guard_ = yes;
     unsigned folding_depth_ = 0;
-    Table shared_;
-    Table constants_;
-    std::vector<Fact> facts_;
-    std::vector<uint32_t> newest_fact_;  // by value
-    std::vector<BlockId> tails_;         // by block, where split() moved its exit
-    Variables variables_;
+    Pile<Fact> facts_;
+    Pile<uint32_t> newest_fact_;  // by value
+    std::vector<BlockId> tails_;  // by block, where split() moved its exit
 };
-
-// An equal value that is simpler than the instruction, or none. May put its operands in their usual order.
-Value fold(Builder& b, Inst& inst, std::span<const Value> args);
 
 // The result of an operation on constants, where it does not depend on the host.
 std::optional<uint64_t> evaluate(const Inst& inst, Type operand_type, std::span<const uint64_t> operands);
 
-// The bits that a 32-bit result may have set.
-uint32_t possible_ones(const Program& program, const Inst& inst);
-
 inline Type Ref::type() const { return builder->program[*this].type; }
 inline std::optional<uint64_t> Ref::constant() const { return builder->program.constant(*this); }
+inline Ref Ref::with(Op op, Operand other) const { return {builder->binary(op, *this, other), builder}; }
+inline Ref Ref::compare(uint32_t relation, Operand other) const {
+    return {builder->compare(relation, *this, other), builder};
+}
+inline Ref Ref::pick(Operand if_true, Operand if_false) const {
+    return {builder->pick(*this, if_true, if_false), builder};
+}
 
 }  // namespace dragoman::ir

@@ -1,4 +1,4 @@
-// The last column of the table of operations, and what is known of a result without constants.
+// The last column of the table of operations.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -77,23 +77,6 @@ struct Constants {
     }
 };
 
-uint32_t up_to(uint64_t most) {
-    return static_cast<uint32_t>(low_mask(64 - static_cast<unsigned>(std::countl_zero(most))));
-}
-
-uint32_t from_bit(int lowest) { return lowest >= 32 ? 0 : ~0U << lowest; }
-
-uint32_t possible_component(const Program& program, const Inst& load, uint32_t component) {
-    if (load.op != Op::LoadInput) return ~0U;
-    const auto& size = program.modes.workgroup_size;
-    switch (program.varyings[load.imm].builtin) {
-        case Builtin::LocalInvocationId: return size[0] ? up_to(size[component] - 1) : 0x7ff;
-        case Builtin::LocalInvocationIndex: return size[0] ? up_to(uint64_t{size[0]} * size[1] * size[2] - 1) : 0x7ff;
-        case Builtin::SubgroupLocalInvocationId: return 0x7f;
-        default: return ~0U;
-    }
-}
-
 }  // namespace
 
 std::optional<uint64_t> evaluate(const Inst& inst, Type operand_type, std::span<const uint64_t> operands) {
@@ -101,39 +84,6 @@ std::optional<uint64_t> evaluate(const Inst& inst, Type operand_type, std::span<
     const auto at = [&](size_t index) { return index < operands.size() ? operands[index] : 0; };
     const Result result = Constants{inst, at(0), at(1), at(2), at(3), width(operand_type)}.value();
     return result ? Result(*result & low_mask(width(inst.type))) : result;
-}
-
-uint32_t possible_ones(const Program& program, const Inst& inst) {
-    const Inst& first = program[inst.args[0]];
-    const Inst& second = program[inst.args[1]];
-    const uint32_t a = first.ones;
-    const uint32_t b = second.ones;
-    const bool by_constant = second.op == Op::Const && b < 32;
-    switch (inst.op) {
-        case Op::And: return a & b;
-        case Op::Or:
-        case Op::Xor:
-        case Op::UMax:
-        case Op::SMin:
-        case Op::SMax: return a | b;
-        case Op::UMin: return up_to(std::min(a, b)) & (a | b);
-        case Op::Select: return b | program[inst.args[2]].ones;
-        case Op::IAdd: return a & b ? up_to(uint64_t{a} + b) & from_bit(std::countr_zero(a | b)) : a | b;
-        case Op::ISub: return from_bit(std::countr_zero(a | b));
-        case Op::IMul: return up_to(uint64_t{a} * b) & from_bit(std::countr_zero(a) + std::countr_zero(b));
-        case Op::Shl: return by_constant ? a << b : from_bit(std::countr_zero(a));
-        case Op::Shr: return by_constant ? a >> b : up_to(a);
-        case Op::UField: {
-            const Inst& count = program[inst.args[2]];
-            return (by_constant ? a >> b : ~0U) & static_cast<uint32_t>(low_mask(std::min(count.ones, 32U)));
-        }
-        case Op::BitCount: return 63;
-        case Op::ZeroExtend: return first.type == Type::b16 ? 0xffff : ~0U;
-        case Op::LaneId: return program.modes.wave_size ? program.modes.wave_size - 1 : 0x7f;
-        case Op::LoadInput: return possible_component(program, inst, 0);
-        case Op::Extract: return possible_component(program, first, inst.imm);
-        default: return ~0U;
-    }
 }
 
 }  // namespace dragoman::ir

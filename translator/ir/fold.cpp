@@ -1,7 +1,9 @@
 // Algebra: each rule gives the same bits for every input.
+#include "ir/fold.hpp"
+
 #include <algorithm>
 
-#include "ir/builder.hpp"
+#include "ir/known_bits.hpp"
 
 namespace dragoman::ir {
 namespace {
@@ -15,13 +17,36 @@ uint32_t widen_half(uint64_t half) {
     return bits | field(half, 15, 1) << 31;
 }
 
+Inst inst_of(Head head) { return {.op = head.op(), .type = head.type(), .flags = head.flags(), .imm = head.imm()}; }
+
 class Folder {
 public:
-    Folder(Builder& builder, Inst& folded)
-        : b(builder), program(builder.program), inst(folded), x(b.ref(inst.args[0])), y(b.ref(inst.args[1])) {}
+    Folder(Builder& builder, Head folded, Value first, Value second, Value third)
+        : b(builder), program(builder.program), head(folded), x(b.ref(first)), y(b.ref(second)), z(b.ref(third)) {}
 
-    Value by_operation();
-    Value across_select();
+    Value on_constants() const;
+    Value across_select() const;
+    Value nothing() const { return {}; }  // NOLINT(readability-convert-member-functions-to-static)
+    Value add() const;
+    Value subtract() const;
+    Value multiply() const;
+    Value least() const { return x == y || y.constant() >= ones(x) ? x : Value{}; }
+    Value bitwise() const;
+    Value undo() const { return is(x, head.op()) ? arg(x, 0) : Value{}; }
+    Value shift() const;
+    Value field() const;
+    Value resize() const;
+    Value decided_select() const { return x == yes ? y : x == no ? z : Value{}; }
+    Value select() const;
+    Value compare() const;
+    Value real() const;
+    Value vector() const;
+    Value part() const;
+    Value part_at() const;
+    Value pack() const;
+    Value unpack_halves() const;
+    Value load_constant() const;
+    Value across_lanes() const { return is(x, Op::Const) ? x : Value{}; }
 
 private:
     bool is(Value value, Op op) const { return program.is(value, op); }
@@ -47,33 +72,24 @@ private:
     bool is_choice(Value value) const {
         return is(value, Op::Select) && is(arg(value, 1), Op::Const) && is(arg(value, 2), Op::Const);
     }
-    Ref number(uint64_t bits) const { return b.constant(inst.type, bits); }
+    Ref number(uint64_t bits) const { return b.constant(head.type(), bits); }
     Ref again(Op op, std::initializer_list<Value> args) const {
-        return b.emit(op, inst.type, args, inst.imm, inst.flags);
+        return b.emit(op, head.type(), args, head.imm(), head.flags());
     }
 
     Ref only_bits(Ref value, uint64_t wanted) const;
-    Value add();
-    Value subtract();
-    Value bitwise();
-    Value bitwise_pair(Ref p, Ref q);
-    Value shift();
-    Value field();
-    Value select();
-    Value compare();
-    Value real();
-    Value part();
-    Value pack();
+    Value bitwise_pair(Ref p, Ref q) const;
 
     Builder& b;
     Program& program;
-    Inst& inst;
+    Head head;
     Ref x;
     Ref y;
+    Ref z;
 };
 
 // A simpler value that agrees on the wanted bits, or none.
-Ref Folder::only_bits(Ref value, uint64_t wanted) const {
+[[gnu::always_inline]] inline Ref Folder::only_bits(Ref value, uint64_t wanted) const {
     if (const auto mask = step(value, Op::And); mask && (wanted & ~*mask) == 0) return arg(value, 0);
     const bool is_sum = is(value, Op::IAdd) && (ones(arg(value, 0)) & ones(arg(value, 1))) == 0;
     if (is(value, Op::Or) || is(value, Op::Xor) || is_sum)
@@ -82,7 +98,7 @@ Ref Folder::only_bits(Ref value, uint64_t wanted) const {
     return {};
 }
 
-Value Folder::add() {
+Value Folder::add() const {
     if (const auto k = y.constant()) {
         if (*k == 0) return x;
         if (const auto before = step(x, Op::IAdd)) return arg(x, 0) + (*before + *k);
@@ -94,7 +110,7 @@ Value Folder::add() {
     return {};
 }
 
-Value Folder::subtract() {
+Value Folder::subtract() const {
     if (const auto k = y.constant()) return x + (0 - *k);
     if (x == y) return number(0);
     if (is_negative(y)) return x + arg(y, 1);
@@ -103,96 +119,95 @@ Value Folder::subtract() {
 }
 
 // Rules in which q is made from p.
-Value Folder::bitwise_pair(Ref p, Ref q) {
-    if (inst.op == Op::Xor) {
+[[gnu::always_inline]] inline Value Folder::bitwise_pair(Ref p, Ref q) const {
+    if (head.op() == Op::Xor) {
         if (const Ref other = rest(q, Op::Xor, p)) return other;
-        const Ref other = inst.type == Type::b1 ? rest(q, Op::And, p) : Ref{};
+        const Ref other = head.type() == Type::b1 ? rest(q, Op::And, p) : Ref{};
         return other ? p & ~other : Value{};
     }
-    const Op dual = inst.op == Op::And ? Op::Or : Op::And;
-    if (rest(q, inst.op, p)) return q;
+    const Op dual = head.op() == Op::And ? Op::Or : Op::And;
+    if (rest(q, head.op(), p)) return q;
     if (rest(q, dual, p)) return p;
-    if (const Ref other = is(q, Op::Not) ? rest(arg(q, 0), inst.op, p) : Ref{}) return p.with(inst.op, ~other);
+    if (const Ref other = is(q, Op::Not) ? rest(arg(q, 0), head.op(), p) : Ref{}) return p.with(head.op(), ~other);
     for (size_t i = 0; i < 2 && is(p, dual); ++i)
         if (const Ref other = rest(q, dual, arg(p, i)); other && are_opposite(other, arg(p, 1 - i))) return arg(p, i);
     return {};
 }
 
-Value Folder::bitwise() {
+Value Folder::bitwise() const {
     if (const auto k = y.constant()) {
-        if (const auto before = step(x, inst.op)) return arg(x, 0).with(inst.op, y.with(inst.op, *before));
-        if (inst.op == Op::Xor) return *k == 0 ? x : *k == all() ? ~x : Value{};
-        if ((ones(x) & ~*k) == 0) return inst.op == Op::And ? x : y;
-        if (*k == 0) return inst.op == Op::And ? y : x;
-        const Ref simpler = inst.op == Op::And ? only_bits(x, *k) : Ref{};
+        if (const auto before = step(x, head.op())) return arg(x, 0).with(head.op(), y.with(head.op(), *before));
+        if (head.op() == Op::Xor) return *k == 0 ? x : *k == all() ? ~x : Value{};
+        if ((ones(x) & ~*k) == 0) return head.op() == Op::And ? x : y;
+        if (*k == 0) return head.op() == Op::And ? y : x;
+        const Ref simpler = head.op() == Op::And ? only_bits(x, *k) : Ref{};
         return simpler ? simpler & y : Value{};
     }
-    if (x == y) return inst.op == Op::Xor ? number(0) : x;
-    if (are_opposite(x, y)) return number(inst.op == Op::And ? 0 : all());
+    if (x == y) return head.op() == Op::Xor ? number(0) : x;
+    if (are_opposite(x, y)) return number(head.op() == Op::And ? 0 : all());
     // Two masks that stand for booleans.
     if (is_choice(x) && is_choice(y) && arg(x, 1) == arg(y, 1) && arg(x, 2) == arg(y, 2)) {
-        if (arg(x, 2).constant() == 0) return arg(x, 0).with(inst.op, arg(y, 0)).pick(arg(x, 1), 0);
-        if (arg(x, 1).constant() == 0) return (~arg(x, 0)).with(inst.op, ~arg(y, 0)).pick(arg(x, 2), 0);
+        if (arg(x, 2).constant() == 0) return arg(x, 0).with(head.op(), arg(y, 0)).pick(arg(x, 1), 0);
+        if (arg(x, 1).constant() == 0) return (~arg(x, 0)).with(head.op(), ~arg(y, 0)).pick(arg(x, 2), 0);
     }
     const Value result = bitwise_pair(x, y);
     return result ? result : bitwise_pair(y, x);
 }
 
-Value Folder::shift() {
+Value Folder::shift() const {
     const auto k = y.constant();
-    const unsigned bits = width(inst.type);
+    const unsigned bits = width(head.type());
     if (k == 0 || x.constant() == 0) return x;
-    if (inst.op == Op::Sar && ones(x) >> (bits - 1) == 0) return x >> y;
+    if (head.op() == Op::Sar && ones(x) >> (bits - 1) == 0) return x >> y;
     if (!k || *k >= bits) return {};
-    if (const auto before = step(x, inst.op); before && *before + *k < bits)
-        return arg(x, 0).with(inst.op, *before + *k);
-    const Ref simpler = only_bits(x, inst.op == Op::Shl ? all() >> *k : all() << *k & all());
-    if (simpler) return simpler.with(inst.op, y);
+    if (const auto before = step(x, head.op()); before && *before + *k < bits)
+        return arg(x, 0).with(head.op(), *before + *k);
+    const Ref simpler = only_bits(x, head.op() == Op::Shl ? all() >> *k : all() << *k & all());
+    if (simpler) return simpler.with(head.op(), y);
     const auto left = step(x, Op::Shl);
-    if (inst.op != Op::Shr || !left || *left >= bits) return {};
+    if (head.op() != Op::Shr || !left || *left >= bits) return {};
     const Ref source = arg(x, 0);
     if (*left == *k) return source & all() >> *k;
     if ((ones(source) & ~(all() >> *left)) != 0) return {};
     return *left > *k ? source << (*left - *k) : source >> (*k - *left);
 }
 
-Value Folder::field() {
+Value Folder::field() const {
     const auto first = y.constant();
-    const auto count = program.constant(inst.args[2]);
+    const auto count = z.constant();
     if (count == 0) return number(0);
     if (!first || !count || *first + *count > 32) return {};
     const uint64_t wanted = low_mask(static_cast<unsigned>(*count)) << *first;
-    if (*first + *count == 32) return inst.op == Op::UField ? x >> y : x.sar(y);
-    if (inst.op == Op::UField && *first == 0) return x & wanted;
-    if (const Ref simpler = only_bits(x, wanted)) return again(inst.op, {simpler, y, inst.args[2]});
-    if (inst.op == Op::UField && ones(x) >> (*first + *count) == 0) return x >> y;
+    if (*first + *count == 32) return head.op() == Op::UField ? x >> y : x.sar(y);
+    if (head.op() == Op::UField && *first == 0) return x & wanted;
+    if (const Ref simpler = only_bits(x, wanted)) return again(head.op(), {simpler, y, z});
+    if (head.op() == Op::UField && ones(x) >> (*first + *count) == 0) return x >> y;
     return {};
 }
 
-Value Folder::select() {
-    const Ref z = b.ref(inst.args[2]);
+Value Folder::select() const {
     if (x == yes || y == z || is(z, Op::Undef)) return y;
     if (x == no || is(y, Op::Undef)) return z;
     if (is(x, Op::Not)) return b.select(arg(x, 0), z, y);
     if (is(y, Op::Select) && arg(y, 0) == x) return b.select(x, arg(y, 1), z);
     if (is(z, Op::Select) && arg(z, 0) == x) return b.select(x, y, arg(z, 2));
-    if (inst.type != Type::b1) return {};
+    if (head.type() != Type::b1) return {};
     if (y == yes || y == x) return x | z;
     if (z == no || z == x) return x & y;
     if (y == no) return ~x & z;
     return z == yes ? ~x | y : Value{};
 }
 
-Value Folder::compare() {
-    const uint32_t holds = inst.imm & (less | equal | greater);
-    const uint32_t mirrored = (inst.imm & (equal | is_signed)) | (holds & less) << 2 | (holds & greater) >> 2;
+Value Folder::compare() const {
+    const uint32_t holds = head.imm() & (less | equal | greater);
+    const uint32_t mirrored = (head.imm() & (equal | is_signed)) | (holds & less) << 2 | (holds & greater) >> 2;
     if (is(x, Op::Const)) return y.compare(mirrored, x);
     const bool is_equality = holds == equal || holds == (less | greater);
-    if (is_equality) inst.imm = holds;
+    if (is_equality && head.imm() != holds) return x.compare(holds, y);
     uint32_t possible = x == y ? equal : less | equal | greater;
     if (const auto k = y.constant()) {
         if (*k & ~ones(x)) possible &= ~uint32_t{equal};
-        if (!(inst.imm & is_signed) || (ones(x) | *k) <= all() >> 1) {
+        if (!(head.imm() & is_signed) || (ones(x) | *k) <= all() >> 1) {
             if (*k == 0) possible &= ~uint32_t{less};
             if (*k >= ones(x)) possible &= ~uint32_t{greater};
         }
@@ -204,39 +219,38 @@ Value Folder::compare() {
     return {};
 }
 
-Value Folder::real() {
-    switch (inst.op) {
-        case Op::FNeg: return is(x, Op::FNeg) ? arg(x, 0) : Value{};
+Value Folder::real() const {
+    switch (head.op()) {
         case Op::FAbs: return is(x, Op::FNeg) || is(x, Op::FAbs) ? again(Op::FAbs, {arg(x, 0)}) : Value{};
         case Op::FAdd:
             if (is(y, Op::FNeg)) return again(Op::FSub, {x, arg(y, 0)});
             return is(x, Op::FNeg) ? again(Op::FSub, {y, arg(x, 0)}) : Value{};
         case Op::FSub: return is(y, Op::FNeg) ? again(Op::FAdd, {x, arg(y, 0)}) : Value{};
-        case Op::FCmp: return inst.imm == 0 ? no : inst.imm == 15 ? yes : Value{};
+        case Op::FCmp: return head.imm() == 0 ? no : head.imm() == 15 ? yes : Value{};
         default:
             if (!is(x, Op::FNeg) || !(is(y, Op::FNeg) || is(y, Op::Const))) return {};
-            if (inst.op == Op::FMul) return again(inst.op, {arg(x, 0), b(Op::FNeg, {y})});
-            return again(inst.op, {arg(x, 0), b(Op::FNeg, {y}), inst.args[2]});
+            if (head.op() == Op::FMul) return again(head.op(), {arg(x, 0), b(Op::FNeg, {y})});
+            return again(head.op(), {arg(x, 0), b(Op::FNeg, {y}), z});
     }
 }
 
-Value Folder::part() {
-    if (is(x, Op::Vector)) return program.operand(x, inst.imm);
-    if (is(x, Op::Undef)) return b.undef(inst.type);
+Value Folder::part() const {
+    if (is(x, Op::Vector)) return program.operand(x, head.imm());
+    if (is(x, Op::Undef)) return b.undef(head.type());
     if (!is(x, Op::Unpack)) return {};
     const Ref whole = arg(x, 0);
-    if (const auto k = whole.constant()) return number(*k >> inst.imm * width(inst.type));
-    if (is(whole, Op::Pack)) return arg(whole, inst.imm);
-    if (is(whole, Op::ZeroExtend) && arg(whole, 0).type() == inst.type) return inst.imm ? number(0) : arg(whole, 0);
+    if (const auto k = whole.constant()) return number(*k >> head.imm() * width(head.type()));
+    if (is(whole, Op::Pack)) return arg(whole, head.imm());
+    if (is(whole, Op::ZeroExtend) && arg(whole, 0).type() == head.type()) return head.imm() ? number(0) : arg(whole, 0);
     return {};
 }
 
 // Two words that were made as the halves of one 64-bit value.
-Value Folder::pack() {
+Value Folder::pack() const {
     if (is(x, Op::Extract) && is(y, Op::Extract) && arg(x, 0) == arg(y, 0) && is(arg(x, 0), Op::Unpack) &&
         program[x].imm < program[y].imm)
         return arg(arg(x, 0), 0);
-    if (inst.type != Type::b64) return {};
+    if (head.type() != Type::b64) return {};
     if (const auto left = step(x, Op::Shl);
         left && *left < 32 && step(y, Op::Shr) == 32 - *left && arg(x, 0) == arg(y, 0))
         return arg(x, 0).resize(Type::b64) << arg(x, 1);
@@ -262,112 +276,145 @@ Value Folder::pack() {
 }
 
 // op(c ? k1 : k2, k) is a choice of two constants again. This is what turns a guest's masks back into booleans.
-Value Folder::across_select() {
-    if (inst.count == 0 || inst.count > 2 || !is_choice(x) || (y && !is(y, Op::Const))) return {};
+Value Folder::across_select() const {
+    if (z || !is_choice(x) || (y && !is(y, Op::Const))) return {};
     const auto side = [&](size_t index) {
-        return evaluate(inst, x.type(), std::array{*arg(x, index).constant(), y ? *y.constant() : 0});
+        return evaluate(inst_of(head), x.type(), std::array{*arg(x, index).constant(), y ? *y.constant() : 0});
     };
     const auto if_true = side(1);
     const auto if_false = side(2);
-    return if_true && if_false ? b.select(arg(x, 0), number(*if_true), number(*if_false)) : Value{};
+    return if_true && if_false ? b.emit(Op::Select, head.type(), {arg(x, 0), number(*if_true), number(*if_false)})
+                               : Value{};
 }
 
-Value Folder::by_operation() {
-    switch (inst.op) {
-        case Op::IAdd: return add();
-        case Op::ISub: return subtract();
-        case Op::IMul: {
-            const auto k = y.constant();
-            if (k == 0) return y;
-            return k && std::has_single_bit(*k) ? x << std::countr_zero(*k) : Value{};
-        }
-        case Op::UMin: return x == y || y.constant() >= ones(x) ? x : Value{};
-        case Op::And:
-        case Op::Or:
-        case Op::Xor: return bitwise();
-        case Op::Not: return is(x, Op::Not) ? arg(x, 0) : Value{};
-        case Op::Shl:
-        case Op::Shr:
-        case Op::Sar: return shift();
-        case Op::UField:
-        case Op::SField: return field();
-        case Op::ZeroExtend:
-            if (is(x, Op::Pack) && arg(x, 0).type() == inst.type) return arg(x, 0);
-            return (is(x, Op::ZeroExtend) || is(x, Op::SignExtend)) && arg(x, 0).type() == inst.type &&
-                           width(x.type()) > width(inst.type)
-                       ? arg(x, 0)
-                       : Value{};
-        case Op::Select: return select();
-        case Op::ICmp: return compare();
-        case Op::FNeg:
-        case Op::FAbs:
-        case Op::FAdd:
-        case Op::FSub:
-        case Op::FMul:
-        case Op::FFma:
-        case Op::FCmp: return real();
-        case Op::Extract: return part();
-        case Op::ExtractAt: {
-            const auto k = y.constant();
-            return k && *k < components(x.type()) ? x[static_cast<unsigned>(*k)] : Value{};
-        }
-        case Op::Pack: return pack();
-        case Op::UnpackHalves: {
-            const auto k = x.constant();
-            return k ? b.vector({b.u32(widen_half(*k & 0xffff)), b.u32(widen_half(*k >> 16))}) : Value{};
-        }
-        case Op::LoadConstant: {
-            const auto k = y.constant();
-            if (!k || !is(x, Op::Descriptor) || program.resource_of(x).kind != ResourceKind::constant_data) return {};
-            const auto& data = program.resource_of(x).data;
-            return number(*k < data.size() ? data[*k] : 0);
-        }
-        case Op::QuadSwap:
-        case Op::QuadBroadcast:
-        case Op::Any:
-        case Op::All:
-        case Op::ReadFirst:
-        case Op::Shuffle: return is(x, Op::Const) ? x : Value{};
-        default: return {};
-    }
+Value Folder::on_constants() const {
+    if ((y && !is(y, Op::Const)) || (z && !is(z, Op::Const))) return {};
+    const auto result = evaluate(inst_of(head), x.type(),
+                                 std::array{program[x].constant(), program[y].constant(), program[z].constant()});
+    return result ? number(*result) : Value{};
 }
 
-Value on_constants(Builder& b, const Inst& inst, std::span<const Value> args) {
-    std::array<uint64_t, 4> operands{};
-    if (args.size() > operands.size()) return {};
-    for (size_t i = 0; i < args.size(); ++i) {
-        if (!b.program.is(args[i], Op::Const)) return {};
-        operands[i] = b.program[args[i]].constant();
-    }
-    const auto result = evaluate(inst, b.program[args[0]].type, operands);
-    return result ? b.constant(inst.type, *result) : Value{};
+Value Folder::multiply() const {
+    const auto k = y.constant();
+    if (k == 0) return y;
+    return k && std::has_single_bit(*k) ? x << std::countr_zero(*k) : Value{};
 }
 
-// The vector whose components these are, in order.
-Value whole_vector(const Program& program, Type type, std::span<const Value> parts) {
-    const Value source = program[parts[0]].args[0];
-    for (uint32_t i = 0; i < parts.size(); ++i)
-        if (const Inst& part = program[parts[i]]; part.op != Op::Extract || part.imm != i || part.args[0] != source)
-            return {};
-    return program[source].type == type ? source : Value{};
+Value Folder::resize() const {
+    if (is(x, Op::Pack) && arg(x, 0).type() == head.type()) return arg(x, 0);
+    const bool was_extended = (is(x, Op::ZeroExtend) || is(x, Op::SignExtend)) && arg(x, 0).type() == head.type();
+    return was_extended && width(x.type()) > width(head.type()) ? arg(x, 0) : Value{};
+}
+
+Value Folder::vector() const {
+    const std::array<Value, 3> parts{x, y, z};
+    return fold_many(b, head, std::span(parts).first(components(head.type())));
+}
+
+Value Folder::part_at() const {
+    const auto k = y.constant();
+    return k && *k < components(x.type()) ? x[static_cast<unsigned>(*k)] : Value{};
+}
+
+Value Folder::unpack_halves() const {
+    const auto k = x.constant();
+    return k ? b.vector({b.u32(widen_half(*k & 0xffff)), b.u32(widen_half(*k >> 16))}) : Value{};
+}
+
+Value Folder::load_constant() const {
+    const auto k = y.constant();
+    if (!k || !is(x, Op::Descriptor) || program.resource_of(x).kind != ResourceKind::constant_data) return {};
+    const auto& data = program.resource_of(x).data;
+    return number(*k < data.size() ? data[*k] : 0);
+}
+
+[[gnu::noinline]] Value on_known(Builder& b, Head head, Value x, Value y, Value z) {
+    const Folder folder(b, head, x, y, z);
+    if (b.program.is(x, Op::Const)) return folder.on_constants();
+    return b.program.optimises ? folder.across_select() : Value{};
+}
+
+template <Value (Folder::*rule)() const>
+Value by(Builder& b, Head head, Value x, Value y, Value z) {
+    if (b.program.is(x, Op::Const) || b.program.is(x, Op::Select))
+        if (const Value result = on_known(b, head, x, y, z)) return result;
+    return (Folder(b, head, x, y, z).*rule)();
+}
+
+template <Op... ops>
+constexpr void add_known_bits(Rules& table) {
+    ((table[static_cast<size_t>(ops)].ones = possible_ones<ops>), ...);
+}
+
+constexpr Rules make_rules(bool optimises) {
+    using enum Op;
+    using Ops = std::initializer_list<Op>;
+    const auto bits = [](Ops ops) {
+        uint64_t all = 0;
+        for (const Op op : ops) all |= uint64_t{1} << static_cast<unsigned>(op) % 64;
+        return all;
+    };
+    constexpr uint64_t any = ~uint64_t{0};
+    Rules table;
+    table.fill({bits({Const, Select}), 0, by<&Folder::nothing>});
+    const auto rule = [&](Ops ops, auto apply, uint64_t on_first, uint64_t on_second = 0) {
+        for (const Op op : ops) table[static_cast<size_t>(op)] = {on_first | bits({Const, Select}), on_second, apply};
+    };
+    rule({Select}, by<&Folder::decided_select>, 0);
+    rule({Extract}, by<&Folder::part>, bits({Vector, Undef, Unpack}));
+    rule({ExtractAt}, by<&Folder::part_at>, 0, bits({Const}));
+    rule({LoadConstant}, by<&Folder::load_constant>, 0, bits({Const}));
+    // SPIR-V has no such comparisons as `never` and `always`.
+    rule({ICmp}, by<&Folder::compare>, any);
+    rule({FCmp}, by<&Folder::real>, any);
+    if (!optimises) return table;
+
+    rule({IAdd}, by<&Folder::add>, bits({ISub}), bits({Const, ISub}));
+    rule({ISub}, by<&Folder::subtract>, bits({IAdd, ISub}), bits({Const, ISub}));
+    rule({IMul}, by<&Folder::multiply>, 0, bits({Const}));
+    rule({UMin}, by<&Folder::least>, 0, bits({Const}));
+    rule({And, Or, Xor}, by<&Folder::bitwise>, bits({And, Or, Xor, Not}), bits({Const, And, Or, Xor, Not}));
+    rule({Not, FNeg}, by<&Folder::undo>, bits({Not, FNeg}));
+    rule({Shl, Shr, Sar}, by<&Folder::shift>, any);
+    rule({UField, SField}, by<&Folder::field>, any);
+    rule({ZeroExtend}, by<&Folder::resize>, bits({Pack, ZeroExtend, SignExtend}));
+    rule({Select}, by<&Folder::select>, any);
+    rule({FAbs}, by<&Folder::real>, bits({FNeg, FAbs}));
+    rule({FAdd, FSub}, by<&Folder::real>, bits({FNeg}), bits({FNeg}));
+    rule({FMul, FFma}, by<&Folder::real>, bits({FNeg}));
+    rule({Vector}, by<&Folder::vector>, bits({Extract}));
+    rule({Pack}, by<&Folder::pack>, any);
+    rule({UnpackHalves}, by<&Folder::unpack_halves>, 0);
+    rule({QuadSwap, QuadBroadcast, Any, All, ReadFirst, Shuffle}, by<&Folder::across_lanes>, 0);
+    add_known_bits<And, Or, Xor, UMax, SMin, SMax, UMin, Select, IAdd, ISub, IMul, Shl, Shr, UField, BitCount,
+                   ZeroExtend, LaneId, LoadInput, Extract>(table);
+    return table;
 }
 
 }  // namespace
 
-Value fold(Builder& b, Inst& inst, std::span<const Value> args) {
+const Rules& rules(bool optimises) {
+    static constexpr std::array both{make_rules(false), make_rules(true)};
+    return both[optimises];
+}
+
+Value fold_many(Builder& b, Head head, std::span<const Value> args) {
     const Program& program = b.program;
-    if (args.empty()) return {};
-    if (inst.op == Op::Vector) return whole_vector(program, inst.type, args);
-    if (program.is(args[0], Op::Const))
-        if (const Value result = on_constants(b, inst, args)) return result;
-    if (inst.count > 3) return {};
-    if (inst.effect() == Effect::commutes && !program.is(args[1], Op::Const) &&
-        (program.is(args[0], Op::Const) || args[0].id > args[1].id))
-        std::swap(inst.args[0], inst.args[1]);
-    Folder folder(b, inst);
-    if (program.is(args[0], Op::Select))
-        if (const Value result = folder.across_select()) return result;
-    return folder.by_operation();
+    if (head.op() == Op::Vector) {
+        // The vector whose components these are, in order.
+        const Value source = program[args[0]].args[0];
+        for (uint32_t i = 0; i < args.size(); ++i)
+            if (const Inst& part = program[args[i]]; part.op != Op::Extract || part.imm != i || part.args[0] != source)
+                return {};
+        return program[source].type == head.type() ? source : Value{};
+    }
+    if (head.op() != Op::Insert) return {};
+    std::array<uint64_t, 4> operands{};
+    for (size_t i = 0; i < operands.size(); ++i) {
+        if (!program.is(args[i], Op::Const)) return {};
+        operands[i] = program[args[i]].constant();
+    }
+    return b.constant(head.type(), *evaluate(inst_of(head), head.type(), operands));
 }
 
 }  // namespace dragoman::ir

@@ -145,13 +145,14 @@ constexpr uint32_t reduction(Combine combine, Scan scan) {
 }
 
 using BlockId = uint32_t;
+class Program;
 
 struct Inst {
     // These make an instruction's identity, as value numbering sees it.
     Op op = Op::Undef;
     Type type = Type::none;
     Flags flags = 0;
-    uint8_t mark = 0;  // for the running pass
+    uint8_t round = 0;  // no part of it: Program::round, once the builder has come by here
     uint32_t imm = 0;
     uint32_t count = 0;           // of operands
     std::array<Value, 3> args{};  // the first three operands, if there are no more; a constant's two words
@@ -164,6 +165,8 @@ struct Inst {
     uint32_t ones = ~0U;  // the bits that a 32-bit value may have set
 
     uint64_t constant() const { return args[0].id | uint64_t{args[1].id} << 32; }
+    // Those that say nothing of a guard.
+    Flags own_flags() const { return flags & static_cast<Flags>(~flag::guarded); }
     Effect effect() const { return info(op).effect; }
 };
 

@@ -12,10 +12,22 @@ constexpr size_t most_blocks = size_t{1} << 18;
 }  // namespace
 
 Program::Program() {
-    insts.reserve(2048);
+    insts.reserve(1024);
     insts.push_back({});
     insts.push_back({.op = Op::Const, .type = Type::b1, .ones = 0});
     insts.push_back({.op = Op::Const, .type = Type::b1, .args{Value{1}}, .ones = 1});
+}
+
+void Program::expect(size_t instructions) {
+    instructions = std::min(instructions, most_instructions / 2);
+    insts.reserve(instructions + instructions / 2);
+    shared.reserve(*this, instructions);
+    constants.reserve(*this, instructions / 8);
+}
+
+void Program::make_room() {
+    if (insts.size() >= most_instructions) fail("the shader grows past the limit of {} operations", most_instructions);
+    insts.reserve(std::min(2 * insts.size(), most_instructions));
 }
 
 void Program::replace(Value old, Value by) {
@@ -75,7 +87,7 @@ void Program::link(BlockId from, BlockId to) {
 }
 
 flow::Graph Program::graph() const {
-    flow::Graph graph;
+    flow::Graph graph(blocks.size());
     for (const Block& block : blocks) {
         graph.add_node();
         for (const BlockId target : block.successors) graph.add_edge(target);
@@ -84,8 +96,11 @@ flow::Graph Program::graph() const {
 }
 
 void Program::analyse() {
-    dominators = flow::Dominators(graph());
-    order = dominators.order();
+    flow::Graph now = graph();
+    if (now == edges) return;
+    edges = std::move(now);
+    dominators = flow::Dominators(edges);
+    order.assign(dominators.order().begin(), dominators.order().end());
     for (const BlockId id : order) {
         Block& block = blocks[id];
         const auto is_gone = [&](BlockId source) {
@@ -108,24 +123,16 @@ void Program::analyse() {
 }
 
 Value Program::make(const Inst& inst, std::span<const Value> args) {
-    if (insts.size() >= most_instructions || pool.size() >= most_operands)
-        fail("the shader grows past the limit of {} operations or {} operands", most_instructions, most_operands);
-    Inst& made = insts.emplace_back(inst);
-    made.count = size32(args);
-    if (args.size() > 3) {
-        made.pool = size32(pool);
-        pool.insert(pool.end(), args.begin(), args.end());
-    } else {
-        for (size_t i = 0; i < args.size(); ++i) made.args[i] = args[i];
+    Inst copy = inst;
+    copy.count = size32(args);
+    if (args.size() <= 3) {
+        for (size_t i = 0; i < args.size(); ++i) copy.args[i] = args[i];
+        return make(copy);
     }
-    return {size32(insts) - 1};
-}
-
-void Program::append(List& list, BlockId block, Value value) {
-    (list.last ? (*this)[list.last].next : list.first) = value;
-    list.last = value;
-    (*this)[value].next = {};
-    (*this)[value].block = block;
+    if (pool.size() >= most_operands) fail("the shader grows past the limit of {} operands", most_operands);
+    copy.pool = size32(pool);
+    pool.append(args);
+    return make(copy);
 }
 
 }  // namespace dragoman::ir

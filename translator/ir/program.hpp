@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "flow/graph.hpp"
+#include "ir/census.hpp"
 #include "ir/inst.hpp"
 #include "ir/interface.hpp"
+#include "ir/numbering.hpp"
 
 namespace dragoman::ir {
 
@@ -62,13 +64,25 @@ public:
     std::vector<Resource> resources;
     std::vector<Varying> varyings;
 
-    std::vector<Inst> insts;
-    std::vector<Value> pool;
+    bool optimises = true;  // else only what a front end depends on is folded, to have a result to compare with
+
+    Pile<Inst> insts;
+    Pile<Value> pool;
     std::vector<Block> blocks;  // the first is the entry, and has no predecessor
+    flow::Graph edges;          // as of the last analyse()
     flow::Dominators dominators;
     std::vector<BlockId> order;   // of the reachable blocks, each after those that dominate it
     std::vector<Type> variables;  // the structurizer's
     bool has_news = false;        // a value was replaced since simplify() last ran
+
+    // The builders' memory. An instruction is only shared in the round in which it was made or rewritten.
+    Numbering shared;
+    Numbering constants;
+    std::array<Value, 64> small_numbers{};
+    uint8_t round = 0;
+
+    // Makes room for about that many instructions.
+    void expect(size_t instructions);
 
     // A reference lasts until the next instruction is made.
     Inst& operator[](Value value) { return insts[value.id]; }
@@ -80,6 +94,9 @@ public:
     }
     std::span<const Value> operands(const Inst& inst) const {
         return {inst.count <= 3 ? inst.args.data() : &pool[inst.pool], inst.count};
+    }
+    std::span<const Value> unguarded(const Inst& inst) const {
+        return operands(inst).first(inst.count - (inst.flags & flag::guarded ? 1 : 0));
     }
     Value operand(Value value, size_t index) const { return operands((*this)[value])[index]; }
     Value guard_of(const Inst& inst) const { return inst.flags & flag::guarded ? operands(inst).back() : yes; }
@@ -98,6 +115,11 @@ public:
     // The caller takes `old` off its list.
     void replace(Value old, Value by);
 
+    const Census& census() {
+        census_.update(insts);
+        return census_;
+    }
+
     uint32_t add(Resource resource);
     uint32_t add(const Varying& varying);
     // Finds or adds it. The caller sets `vertices`, and the length of the distance arrays.
@@ -112,7 +134,25 @@ public:
 
     // In no block, and as it is given.
     Value make(const Inst& inst, std::span<const Value> args);
-    void append(List& list, BlockId block, Value value);
+    // The same for one that holds its operands already, or is about to be filled in.
+    Value make(const Inst& inst) {
+        const Value made = make_blank();
+        (*this)[made] = inst;
+        return made;
+    }
+    Value make_blank() {
+        if (insts.size() == insts.capacity()) [[unlikely]]
+            make_room();
+        const Value made{size32(insts)};
+        insts.extend(1);
+        return made;
+    }
+    void append(List& list, BlockId block, Value value) {
+        (list.last ? (*this)[list.last].next : list.first) = value;
+        list.last = value;
+        (*this)[value].next = {};
+        (*this)[value].block = block;
+    }
 
     // for (const Value value : program.each(block.body))
     struct Range {
@@ -126,11 +166,18 @@ public:
         bool operator!=(Value other) const { return at != other; }
     };
     Range each(const List& list) const { return {this, list.first}; }
+
+private:
+    void make_room();
+
+    Census census_;
 };
 
 // Takes a module's entry points from a front end.
 class Sink {
 public:
+    bool optimises = true;  // for its programs
+
     // Names the entry point that is being lifted, as its Listing does, for errors. It is "main" until then.
     virtual void begin(std::string_view name) = 0;
     // Runs the passes and emits. The program has no Guest operation left.

@@ -2,24 +2,9 @@
 
 namespace dragoman::ir {
 
-Ref Ref::with(Op op, Operand other) const {
-    return builder->emit(op, type(), {*this, builder->operand(other, type())});
-}
-
 Ref Ref::operator~() const { return builder->emit(Op::Not, type(), {*this}); }
 
 Ref Ref::operator-() const { return builder->constant(type(), 0) - *this; }
-
-Ref Ref::compare(uint32_t relation, Operand other) const {
-    return builder->emit(Op::ICmp, Type::b1, {*this, builder->operand(other, type())}, relation);
-}
-
-Ref Ref::pick(Operand if_true, Operand if_false) const {
-    const Value typed = if_true.value ? if_true.value : if_false.value;
-    const Type result = typed ? builder->program[typed].type : Type::b32;
-    return builder->emit(Op::Select, result,
-                         {*this, builder->operand(if_true, result), builder->operand(if_false, result)});
-}
 
 Ref Ref::field(Operand first, Operand count, bool is_signed) const {
     return builder->emit(is_signed ? Op::SField : Op::UField, Type::b32,

@@ -6,8 +6,7 @@
 namespace dragoman::ir {
 
 void Builder::begin_rewrite() {
-    std::ranges::fill(shared_.slots, Value{});
-    shared_.used = 0;
+    next_round();
     facts_.clear();
     newest_fact_.clear();
     tails_.clear();
@@ -24,8 +23,44 @@ void Builder::prepare(Value value) {
 }
 
 void Builder::settle(Value value, Value result) {
-    if (result == value) return program.append(program.blocks[block_].body, block_, value);
-    program.replace(value, result ? result : undef(program[value].type));
+    if (result != value) return program.replace(value, result ? result : undef(program[value].type));
+    program[value].round = program.round;
+    program.append(program.blocks[block_].body, block_, value);
+}
+
+// A change reaches an instruction's users, and theirs, as far as a rule may look: not through arithmetic on floats.
+void Builder::refold_users(std::span<const Value> replaced) {
+    Pile<uint8_t> changed(program.insts.size(), 0);
+    for (const Value value : replaced) {
+        changed[value.id] = 1;
+        // A branch on it may now decide more.
+        if (program[value].type == Type::b1) changed[program.resolve(value).id] = 1;
+    }
+    const auto is_changed = [marks = changed.data()](Value value) { return marks[value.id]; };
+    rewrite_blocks([&](BlockId id) {
+        List& body = program.blocks[id].body;
+        const uint8_t round = program.round;
+        Value last;
+        for (Value value = body.first, next; value; value = next) {
+            Inst& inst = program[value];
+            next = inst.next;
+            if (inst.count <= 3 ? !(is_changed(inst.args[0]) | is_changed(inst.args[1]) | is_changed(inst.args[2]))
+                                : std::ranges::none_of(program.operands(inst), is_changed)) {
+                inst.round = round;
+                last = value;
+                continue;
+            }
+            const bool ends_here = info(inst.op).result == 'f' && inst.op != Op::FNeg && inst.op != Op::FAbs;
+            body.last = last;
+            prepare(value);
+            const Value result = refold(value);
+            settle(value, result);
+            changed[value.id] = result != value || !ends_here;
+            last = body.last;
+            (last ? program[last].next : body.first) = next;
+        }
+        body.last = last;
+    });
 }
 
 void Builder::end_block(BlockId first) {
@@ -61,6 +96,17 @@ BlockId Builder::split() {
     tail.pending_joins = head.pending_joins;
     tail.guarded_work = head.guarded_work;
     return block_ = id;
+}
+
+BlockId Builder::split_by_loop() {
+    const BlockId head = block_;
+    const BlockId tail = split();
+    block_ = program.add_block();
+    program.link(head, block_);
+    program.link(block_, tail);
+    program.link(block_, block_);
+    program.blocks[block_].exit = Exit::branch;
+    return tail;
 }
 
 }  // namespace dragoman::ir

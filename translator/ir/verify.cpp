@@ -70,7 +70,7 @@ private:
     void check_types(Value value) const {
         const Inst& inst = program[value];
         const OpInfo& op = info(inst.op);
-        const auto args = program.operands(inst).first(inst.count - (inst.flags & flag::guarded ? 1 : 0));
+        const auto args = program.unguarded(inst);
         require(program[program.guard_of(inst)].type == Type::b1, value, "has a guard that is no boolean");
         require(op.result != 'b' || inst.type == Type::b1, value, "does not give a boolean");
         for (size_t i = 0; i < args.size(); ++i) {

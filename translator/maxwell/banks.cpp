@@ -92,6 +92,16 @@ Ref Lifter::kernel_arguments() {
 }
 
 Ref Lifter::read_bank(Place place) {
+    BankWord& recent = recent_words[(place.offset / 4 + 11 * place.bank) % recent_words.size()];
+    if (recent.place == place && recent.value && program.dominators.dominates(program[recent.value].block, b.block()))
+        return b.ref(recent.value);
+    const Ref value = bank_word(place);
+    // Only the size of a buffer in an array is read under the guard.
+    if (b.guard() == yes || slots.is_plain(place.bank)) recent = {place, value};
+    return value;
+}
+
+Ref Lifter::bank_word(Place place) {
     if (place.bank >= bank_count) refuse("there is no constant bank {}", place.bank);
     if (place.offset >= bank_size) return zero;
     if (!slots.is_plain(place.bank)) {

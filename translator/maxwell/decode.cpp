@@ -19,8 +19,7 @@ constexpr std::array table{
 #include "maxwell/instructions.inc"
 };
 
-// By the top 13 bits: the row, and above it the form.
-constexpr auto by_opcode = [] {
+constexpr auto index_rows() {
     std::array<uint16_t, 1 << 13> entries{};
     for (size_t row = 1; row < table.size(); ++row)
         for (size_t form = 0; form < table[row].opcodes.size(); ++form) {
@@ -35,13 +34,38 @@ constexpr auto by_opcode = [] {
             }
         }
     return entries;
-}();
+}
 
 // The choices of a syntax that can go wrong, as a tree in which each leads on to those within its chosen option.
 struct Check {
     Choice choice;
     std::vector<std::vector<Check>> within;
+    uint64_t harmless = 0;  // a bit for each value of the six bits from the choice's first on
+
+    bool surely_passes(uint64_t word) const { return harmless >> (word >> choice.fields[0].first & 63) & 1; }
 };
+
+bool passes(const std::vector<Check>& checks, uint64_t word);
+
+bool passes(const Check& check, uint64_t word) {
+    const uint32_t index = check.choice.index(word);
+    return index < check.within.size() && check.choice.options[index] != "?" && passes(check.within[index], word);
+}
+
+bool passes(const std::vector<Check>& checks, uint64_t word) {
+    return std::ranges::all_of(checks,
+                               [&](const Check& check) { return check.surely_passes(word) || passes(check, word); });
+}
+
+uint64_t harmless_values(const Check& check) {
+    const auto& fields = check.choice.fields;
+    uint64_t harmless = 0;
+    for (uint64_t value = 0; value < 64 && fields[0].count <= 6 && fields[1].count == 0; ++value) {
+        const uint64_t word = value << fields[0].first;
+        if (passes(check, word) && check.within[check.choice.index(word)].empty()) harmless |= uint64_t{1} << value;
+    }
+    return harmless;
+}
 
 std::vector<Check> checks_of(std::string_view syntax) {
     std::vector<Check> checks;
@@ -54,16 +78,11 @@ std::vector<Check> checks_of(std::string_view syntax) {
             check.within.push_back(checks_of(option));
             can_fail |= option == "?" || !check.within.back().empty();
         }
-        if (can_fail) checks.push_back(std::move(check));
+        if (!can_fail) continue;
+        check.harmless = harmless_values(check);
+        checks.push_back(std::move(check));
     }
     return checks;
-}
-
-bool passes(const std::vector<Check>& checks, uint64_t word) {
-    return std::ranges::all_of(checks, [&](const Check& check) {
-        const uint32_t index = check.choice.index(word);
-        return index < check.within.size() && check.choice.options[index] != "?" && passes(check.within[index], word);
-    });
 }
 
 uint32_t take_number(std::string_view& text) {
@@ -122,23 +141,25 @@ std::string_view Row::mnemonic() const {
     return lower == std::string_view::npos || lower == 0 ? name : name.substr(0, lower - 1);
 }
 
-bool Instruction::has_predicate() const {
+bool Instruction::control_has_predicate() const {
     using enum Opcode;
     static constexpr std::array without{SAM, RAM, SSY, PBK, PCNT, PRET, PEXIT, PLONGJMP, CAL, JCAL};
     if (opcode == BAR) return bits(32, 3) != 4;
     return opcode < SAM || (opcode < BPT && std::ranges::find(without, opcode) == without.end());
 }
 
-Instruction decode(uint64_t word, uint32_t offset) {
+constinit const std::array<uint16_t, 1 << 13> by_top_bits = index_rows();
+
+Opcode opcode_of(uint64_t word) {
     static const auto checks = [] {
         std::array<std::vector<Check>, table.size()> all;
         for (size_t row = 0; row < table.size(); ++row) all[row] = checks_of(table[row].syntax);
         return all;
     }();
-    const uint16_t entry = by_opcode[word >> 51];
-    const auto row = static_cast<uint8_t>(entry);
-    return {word, offset, passes(checks[row], word) ? static_cast<Opcode>(row) : Opcode::invalid,
-            static_cast<Form>(entry >> 8)};
+    const auto row = static_cast<uint8_t>(by_top_bits[word >> 51]);
+    for (const Check& check : checks[row])
+        if (!check.surely_passes(word)) return passes(checks[row], word) ? static_cast<Opcode>(row) : Opcode::invalid;
+    return static_cast<Opcode>(row);
 }
 
 }  // namespace dragoman::maxwell

@@ -1,5 +1,6 @@
 #include "maxwell/flow.hpp"
 
+#include <memory_resource>
 #include <unordered_map>
 
 namespace dragoman::maxwell {
@@ -25,18 +26,23 @@ Opcode popped_by(Opcode opcode) {
 class Finder {
 public:
     Finder(const Shader& source, const IndirectTargets& known)
-        : shader(source), indirect(known), marks(source.code.size() / 8 + 2) {}
+        : shader(source),
+          indirect(known),
+          marks(source.code.size() / 8 + 3, 0),
+          opcodes(marks.size(), Opcode::invalid) {}
 
     // A target in the middle of a block that was already made takes another round.
     Flow run(ir::Program& program) {
         while (!explore()) {
         }
+        program.expect(result.instructions.size());
+        program.blocks.reserve(nodes.size() * 2);
         for (size_t i = 0; i < nodes.size(); ++i) program.add_block();
         for (uint32_t id = 0; id < nodes.size(); ++id) {
             ir::Block& block = program.blocks[id];
             const auto successors = edges[id];
             block.pending_joins = stacks[nodes[id].stack].joins;
-            for (const uint32_t target : successors) program.link(id, target);
+            for (const uint32_t successor : successors) program.link(id, successor);
             block.exit = exit_of(result.blocks[id].end, successors.size());
         }
         return std::move(result);
@@ -56,7 +62,12 @@ private:
         uint32_t stack;
         bool is_taken;  // it stands for a conditional instruction's effect
     };
-    enum Mark : uint8_t { target = 1, passed = 2 };
+    struct Number {
+        uint32_t round;
+        uint32_t node;
+    };
+    // A word is marked as a target, or else with the round in which a block last passed it.
+    static constexpr uint8_t target = 1;
 
     static ir::Exit exit_of(FlowBlock::End end, size_t successors) {
         if (end == FlowBlock::End::indirect) return successors == 0 ? ir::Exit::unreachable : ir::Exit::choose;
@@ -65,14 +76,17 @@ private:
                                                     : ir::Exit::jump;
     }
 
+    // An old mark that looks new only costs a round.
+    uint8_t passed() const { return static_cast<uint8_t>(rounds % 250 + 2); }
+
     bool explore() {
         result.instructions.clear();
         result.instructions.reserve(std::min<size_t>(marks.size(), 4096));
         result.blocks.clear();
-        nodes.assign(1, {shader.prologue + 8, 0, false});
-        numbers.clear();
+        nodes.clear();
+        nodes.push_back({shader.prologue + 8, 0, false});
+        ++rounds;
         edges = {};
-        for (uint8_t& mark : marks) mark &= target;
         is_stable = true;
         if (shader.prologue != 0) nodes[0].stack = push(0, Opcode::PEXIT, 0);
         // The entry is no branch's target, so a loop at the start of the code gets a block before it.
@@ -102,12 +116,15 @@ private:
                     shader.code.size());
         offset = skip_schedule(offset);
         if (uint8_t& mark = marks[offset / 8]; !is_taken) {
-            is_stable &= mark != passed;
-            mark |= target;
+            is_stable &= mark != passed();
+            mark = target;
         }
-        const auto [found, is_new] = numbers.try_emplace(uint64_t{stack} << 32 | offset | is_taken, size32(nodes));
-        if (is_new) nodes.push_back({offset, stack, is_taken});
-        edges.add_edge(found->second);
+        Number& number = numbers[uint64_t{stack} << 32 | offset | is_taken];
+        if (number.round != rounds) {
+            number = {rounds, size32(nodes)};
+            nodes.push_back({offset, stack, is_taken});
+        }
+        edges.add_edge(number.node);
     }
 
     uint32_t direct_target() const {
@@ -165,23 +182,40 @@ private:
         return true;
     }
 
+    // Takes instructions up to a target, or up to and with one that may change the flow. Gives the offset after them.
+    uint32_t take_run(uint32_t offset, bool is_taken) {
+        const size_t end = shader.code.size();
+        const uint8_t* const code = shader.code.data();
+        for (const uint8_t round = passed();;) {
+            if (uint64_t{offset} + 8 > end)
+                fail_at(result.instructions.empty() ? 0 : result.instructions.back().offset,
+                        "truncated or corrupt: the code ends at {:#x} without an EXIT", end);
+            uint64_t word;
+            std::memcpy(&word, code + offset, sizeof word);
+            Opcode& opcode = opcodes[offset / 8];
+            if (opcode == Opcode::invalid && (opcode = opcode_of(word)) == Opcode::invalid)
+                fail_at(offset, "unknown instruction or modifier");
+            const bool is_control = opcode >= Opcode::BRA && opcode <= Opcode::EXIT;
+            result.instructions.push_back({word, offset, opcode, form_of(word)});
+            if (!is_taken && marks[offset / 8] != target) marks[offset / 8] = round;
+            offset = skip_schedule(offset + 8);
+            if (is_control || marks[offset / 8] == target) return offset;
+        }
+    }
+
     void scan(Node node, bool is_entry) {
         FlowBlock block{.first = size32(result.instructions)};
-        for (uint32_t offset = node.offset;; offset = skip_schedule(offset + 8)) {
-            if (uint64_t{offset} + 8 > shader.code.size())
-                fail_at(at.offset, "truncated or corrupt: the code ends at {:#x} without an EXIT", shader.code.size());
-            if (marks[offset / 8] & target && (block.count != 0 || is_entry)) {
+        for (uint32_t offset = node.offset;;) {
+            if (offset < shader.code.size() && marks[offset / 8] == target && (block.count != 0 || is_entry)) {
                 lead_to(offset, node.stack);
                 break;
             }
-            if (!node.is_taken) marks[offset / 8] |= passed;
-            at = decode(read<uint64_t>(shader.code, offset, "an instruction"), offset);
-            if (at.opcode == Opcode::invalid) fail_at(offset, "unknown instruction or modifier");
-            if (result.instructions.size() == most_instructions)
-                fail_at(offset, "with its calls inlined, the program passes the limit of {} instructions",
+            offset = take_run(offset, node.is_taken);
+            at = result.instructions.back();
+            block.count = size32(result.instructions) - block.first;
+            if (result.instructions.size() > most_instructions)
+                fail_at(at.offset, "with its calls inlined, the program passes the limit of {} instructions",
                         most_instructions);
-            result.instructions.push_back(at);
-            ++block.count;
             if (at.opcode >= Opcode::BRA && at.opcode <= Opcode::EXIT && control(node.stack, node.is_taken, block))
                 break;
         }
@@ -190,11 +224,14 @@ private:
 
     const Shader& shader;
     const IndirectTargets& indirect;
-    std::vector<uint8_t> marks;  // by word
-    std::vector<Token> stacks{1};
-    std::map<std::tuple<uint32_t, Opcode, uint32_t>, uint32_t> tokens;
-    std::vector<Node> nodes;
-    std::unordered_map<uint64_t, uint32_t> numbers;
+    Pile<uint8_t> marks;   // by word
+    Pile<Opcode> opcodes;  // by word, once it is decoded
+    uint32_t rounds = 0;
+    Pile<Token> stacks{1, {}};
+    std::pmr::monotonic_buffer_resource arena{4096};
+    std::pmr::map<std::tuple<uint32_t, Opcode, uint32_t>, uint32_t> tokens{&arena};
+    Pile<Node> nodes;
+    std::pmr::unordered_map<uint64_t, Number> numbers{&arena};
     flow::Graph edges;
     Instruction at;
     bool is_stable = true;

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "ir/program.hpp"
+#include "ir/ssa.hpp"
 #include "maxwell/isa.hpp"
 #include "maxwell/shader.hpp"
 
@@ -30,11 +30,18 @@ struct FlowBlock {
 };
 
 struct Flow {
-    std::vector<Instruction> instructions;
-    std::vector<FlowBlock> blocks;  // as the program's
+    Pile<Instruction> instructions;
+    Pile<FlowBlock> blocks;  // as the program's
+
+    std::span<const Instruction> code_of(const FlowBlock& block) const {
+        return {instructions.data() + block.first, block.count};
+    }
 };
 
 // Adds and links the program's blocks.
 Flow find_flow(const Shader& shader, const IndirectTargets& indirect, ir::Program& program);
+
+// By block.
+Pile<ir::Variables::Set> forecast_writes(const Flow& flow);
 
 }  // namespace dragoman::maxwell

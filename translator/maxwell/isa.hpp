@@ -61,12 +61,18 @@ struct Instruction {
     uint32_t immediate() const { return bits(20, 19) | bits(56, 1) << 19; }
     uint32_t relative_target() const { return offset + 8 + signed_bits(20, 24); }
     // Those that push onto the control stack, and the driver's own, have none.
-    bool has_predicate() const;
+    bool has_predicate() const { return opcode < Opcode::BAR || control_has_predicate(); }
+    bool control_has_predicate() const;
     const Row& row() const { return rows()[static_cast<size_t>(opcode)]; }
 };
 
-// The opcode is invalid also where a modifier is.
-Instruction decode(uint64_t word, uint32_t offset);
+// By a word's top 13 bits: its row, and above that its form.
+extern const std::array<uint16_t, 1 << 13> by_top_bits;
+
+// It is invalid also where a modifier is.
+Opcode opcode_of(uint64_t word);
+inline Form form_of(uint64_t word) { return static_cast<Form>(by_top_bits[word >> 51] >> 8); }
+inline Instruction decode(uint64_t word, uint32_t offset) { return {word, offset, opcode_of(word), form_of(word)}; }
 
 std::string text_of(const Instruction& instruction);
 

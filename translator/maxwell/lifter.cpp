@@ -8,6 +8,13 @@ namespace {
 
 constexpr size_t most_targets = 4096;
 
+bool has_loop(const ir::Program& program) {
+    for (const ir::BlockId id : program.order)
+        for (const ir::BlockId target : program.edges[id])
+            if (program.dominators.rank(target) <= program.dominators.rank(id)) return true;
+    return false;
+}
+
 }  // namespace
 
 Lifter::Lifter(const Source& source, Shader& lifted, Slots& places, Findings& known, ir::Program& target)
@@ -26,8 +33,21 @@ Lifter::Lifter(const Source& source, Shader& lifted, Slots& places, Findings& kn
 
 bool Lifter::run() {
     if (shader.stage == Stage::tess_control) find_top_level();
-    for (const ir::BlockId id : program.order) lift_block(id);
-    b.finish();
+    b.variables.redeem = [this](uint32_t ticket) { return make_product(ticket); };
+    if (program.optimises && !findings.has_wrong_forecast && has_loop(program))
+        b.variables.forecast(forecast_writes(graph));
+    try {
+        for (const ir::BlockId id : program.order) lift_block(id);
+    } catch (const Error&) {
+        // It may come of a wrong forecast.
+        if (!b.variables.has_forecast()) throw;
+        findings.has_wrong_forecast = true;
+        return false;
+    }
+    if (!b.finish()) {
+        findings.has_wrong_forecast = true;
+        return false;
+    }
     if (shares_memory)
         for (ir::Resource& resource : program.resources) resource.coherent = true;
     if (is_crowded() && !std::exchange(findings.is_crowded, true)) return false;
@@ -47,12 +67,14 @@ void Lifter::lift_block(ir::BlockId id) {
     const FlowBlock& block = graph.blocks[id];
     b.enter(id);
     if (id == 0) start_outputs();
-    for (const Instruction& instruction : std::span(graph.instructions).subspan(block.first, block.count)) {
+    for (const Instruction& instruction : graph.code_of(block)) {
         at = instruction;
         b.origin = at.offset;
-        const Value guard = bits(16, 4) == pt || !at.has_predicate() ? ir::yes : predicate(16);
-        if (guard == ir::no) continue;
-        b.set_guard(guard);
+        if (bits(16, 4) != pt && at.has_predicate()) {
+            const Value guard = predicate(16);
+            if (guard == ir::no) continue;
+            b.set_guard(guard);
+        }
         dispatch();
         b.set_guard(ir::yes);
     }
@@ -164,16 +186,13 @@ void Lifter::set_predicate(unsigned first, Value value) {
     if (bits(first, 3) != pt) b.write(first_predicate + bits(first, 3), value);
 }
 
-Ref Lifter::integer_b() {
+Ref Lifter::other_b() {
     switch (at.form) {
-        case Form::reg: return reg(20);
         case Form::bank: return bank_operand();
         case Form::immediate: return b.u32(static_cast<uint32_t>(sign_extend(at.immediate(), 20)));
         default: return reg(39);
     }
 }
-
-Ref Lifter::float_b() { return at.form == Form::immediate ? b.u32(at.immediate() << 12) : integer_b(); }
 
 Ref Lifter::double_b() {
     if (at.form == Form::immediate) return b.u64(uint64_t{at.immediate()} << 44);
@@ -186,13 +205,8 @@ Ref Lifter::bank_pair() {
     return bit(20) ? b.pack(zero, first) : b.pack(first, bank_operand(1));
 }
 
-Ref Lifter::operand_c() { return at.form == Form::c_in_bank ? bank_operand() : reg(39); }
-
 Ref Lifter::double_c() { return at.form == Form::c_in_bank ? bank_pair() : get_pair(bits(39, 8)); }
 
-Ref Lifter::with_sign(Ref value, unsigned negate, unsigned absolute) {
-    if (absolute < 64 && bit(absolute)) value = b(Op::FAbs, {value});
-    return bit(negate) ? b(Op::FNeg, {value}) : value;
-}
+Ref Lifter::unary(Op op, Value value) { return b.emit(op, program[value].type, {value}); }
 
 }  // namespace dragoman::maxwell

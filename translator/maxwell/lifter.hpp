@@ -28,7 +28,8 @@ struct Findings {
     std::map<uint32_t, Tags> handles;                      // by instruction: those that reach it
     std::map<uint32_t, std::set<uint32_t>> table_reads;    // by instruction: the offsets that it reads
     std::array<uint8_t, 4 * attribute::end> components{};  // by generic varying: how many are used
-    bool is_crowded = false;                               // varyings get only those
+    bool has_wrong_forecast = false;
+    bool is_crowded = false;  // varyings get only those
 };
 
 class Lifter {
@@ -76,7 +77,7 @@ private:
     Ref get_pair(uint32_t number);
     void put_pair(uint32_t number, Ref value);
     // The register whose number is at this bit.
-    Ref reg(unsigned first) { return get(bits(first, 8)); }
+    [[gnu::always_inline]] Ref reg(unsigned first) { return get(bits(first, 8)); }
     void result(Value value) { put(bits(0, 8), value); }
     Ref predicate_number(uint32_t number);
     // The predicate at this bit, negated by the bit after it.
@@ -84,14 +85,21 @@ private:
     void set_predicate(unsigned first, Value value);
     Ref test_flag(Variable which) { return b.read(which, Type::b1); }
     Ref bank_operand(uint32_t word = 0) { return read_bank({bits(34, 5), 4 * (bits(20, 14) + word)}); }
-    Ref integer_b();
+    [[gnu::always_inline]] Ref integer_b() { return at.form == Form::reg ? reg(20) : other_b(); }
+    Ref other_b();
     Ref wide_immediate() { return b.u32(bits(20, 32)); }
-    Ref float_b();
+    [[gnu::always_inline]] Ref float_b() {
+        return at.form == Form::immediate ? b.u32(at.immediate() << 12) : integer_b();
+    }
     Ref double_b();
     Ref bank_pair();
-    Ref operand_c();
+    [[gnu::always_inline]] Ref operand_c() { return at.form == Form::c_in_bank ? bank_operand() : reg(39); }
     Ref double_c();
-    Ref with_sign(Ref value, unsigned negate, unsigned absolute = 64);
+    [[gnu::always_inline]] Ref with_sign(Ref value, unsigned negate, unsigned absolute = 64) {
+        if (absolute < 64 && bit(absolute)) value = unary(Op::FAbs, value);
+        return bit(negate) ? unary(Op::FNeg, value) : value;
+    }
+    Ref unary(Op op, Value value);
 
     // predicates.cpp: the condition code and comparisons.
     void set_flags(Value is_zero, Value is_negative, Value carry = ir::no, Value overflow = ir::no);
@@ -119,16 +127,30 @@ private:
     Ref funnel_left(Ref low, Ref high, Ref count);
 
     // multiply.cpp
-    // A value that is `base` plus some of the three terms of x * y that 16-bit multiplications make.
-    struct PartialProduct {
+    static constexpr uint32_t no_product = ~0U;
+    // An XMAD's operand: a value, or the result of another that may not have been made.
+    struct Term {
+        Value value;
+        uint32_t product = no_product;
+    };
+    // What an XMAD does.
+    struct HalfProduct {
+        Instruction at;
         Value x;
-        Value y;
-        Value base;
+        Term y;
+        Term z;
+        Value result;  // once it is made
+        // It is `base` plus some of the three terms of x * factor that 16-bit multiplications make.
         uint32_t terms = 0;
+        Value factor;
+        Value base;
+        bool is_merged = false;  // it is XMAD.MRG of x and y.H1
     };
     Ref product(Ref x, Ref y, bool x_signed, bool y_signed, bool high);
-    PartialProduct extended(Value addend, Value x, Value y, uint32_t term);
-    Ref whole_product(const PartialProduct& partial);
+    Term term_in(uint32_t number);
+    Ref value_of(Term term);
+    void add_terms(HalfProduct& product, Value factor, uint32_t terms);
+    Ref make_product(uint32_t number);
 
     // bits.cpp
     Ref in_lanes(Ref value, uint32_t quad_mask);
@@ -136,7 +158,12 @@ private:
     void set_logic_predicate(Ref value, uint32_t test);
 
     // real.cpp
-    void float_result(Ref value, bool saturates, bool sets_flags);
+    [[gnu::always_inline]] void float_result(Ref value, bool saturates, bool sets_flags) {
+        if (saturates || sets_flags || value.type() == Type::b64)
+            return rare_float_result(value, saturates, sets_flags);
+        result(value);
+    }
+    void rare_float_result(Ref value, bool saturates, bool sets_flags);
     Ref multiplied(Ref x, Ref y, Value addend, uint32_t zero_mode, Flags rounding);
     Ref float_extreme_of(Ref x, Ref y, Flags flags);
 
@@ -159,6 +186,7 @@ private:
 
     // banks.cpp: constants, handles and addresses.
     Ref read_bank(Place place);
+    Ref bank_word(Place place);
     Ref read_bank(uint32_t bank, Ref offset, uint32_t base);
     Ref read_table(uint32_t bank, Ref offset, uint32_t base);
     Ref slot_word(Slot& slot, uint32_t word, Ref index);
@@ -382,11 +410,16 @@ private:
     };
     std::vector<Declared> declared;                     // as the program's resources
     std::array<uint32_t, bank_count> bank_resources{};  // each plus 1
-    std::optional<uint32_t> tally;                      // the resource that BAR.RED counts in
+    struct BankWord {
+        Place place;
+        Value value;
+    };
+    std::array<BankWord, 64> recent_words{};
+    std::optional<uint32_t> tally;  // the resource that BAR.RED counts in
     std::vector<Slot*> guessed_shapes;
-    std::unordered_map<uint32_t, PartialProduct> partial_products;                       // by value
-    std::unordered_map<uint32_t, std::vector<std::pair<Value, Value>>> merged_products;  // XMAD.MRG of x and y.H1
-    std::vector<std::pair<uint32_t, uint32_t>> generics;                                 // a key, and its varying
+    Pile<HalfProduct> half_products;
+    std::unordered_map<uint32_t, uint32_t> made_products;  // by value
+    std::vector<std::pair<uint32_t, uint32_t>> generics;   // a key, and its varying
     std::vector<uint32_t> feedback_varyings;
     std::bitset<attribute::end> outputs;
     std::array<uint32_t, 4> distance_counts{};  // clip and cull, of inputs and of outputs

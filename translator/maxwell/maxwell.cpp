@@ -26,6 +26,7 @@ void lift(const Source& source, ir::Sink& sink) {
         for (int round = 0;; ++round) {
             if (round == most_rounds) fail("indirect branches lead to others more than {} deep", most_rounds);
             ir::Program program;
+            program.optimises = sink.optimises;
             if (!Lifter(source, shader, slots, findings, program).run()) continue;
             sink.add(program);
             break;

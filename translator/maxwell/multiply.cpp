@@ -7,11 +7,31 @@ namespace {
 using namespace ir;
 
 // x * y is xl * yl + (xh * yl << 16) + (xl * yh << 16), modulo 2^32.
-enum Term : uint32_t { low_low = 1, high_low = 2, low_high = 4, all_terms = 7 };
+enum Terms : uint32_t { low_low = 1, high_low = 2, low_high = 4, all_terms = 7 };
 
 uint32_t mirrored(uint32_t terms) { return (terms & low_low) | (terms & high_low) << 1 | (terms & low_high) >> 1; }
 
 enum Adjustment : uint32_t { whole, low_half, high_half, signed_fixup, add_shifted_b };
+
+// XMAD's modifiers.
+struct Mode {
+    explicit Mode(const Instruction& at) {
+        const bool is_long = at.form == Form::bank || at.form == Form::c_in_bank;
+        x_high = at.bit(53);
+        y_high = at.form != Form::immediate && at.bit(is_long ? 52 : 35);
+        shifts = at.form != Form::c_in_bank && at.bit(is_long ? 55 : 36);
+        merges = at.form != Form::c_in_bank && at.bit(is_long ? 56 : 37);
+        extends = at.bit(is_long ? 54 : 38);
+        adjustment = at.bits(50, is_long ? 2 : 3);
+    }
+
+    bool x_high;
+    bool y_high;
+    bool shifts;
+    bool merges;
+    bool extends;
+    uint32_t adjustment;
+};
 
 }  // namespace
 
@@ -55,68 +75,101 @@ void Lifter::multiply_add_parts() {
     result(sum({x * y}, {z}, {.sets_flags = bit(47)}));
 }
 
-// The addend plus a term of x * y.
-Lifter::PartialProduct Lifter::extended(Value addend, Value x, Value y, uint32_t term) {
-    if (const auto found = partial_products.find(addend.id); found != partial_products.end()) {
-        const PartialProduct& before = found->second;
-        const uint32_t terms = before.x == x && before.y == y   ? before.terms
-                               : before.x == y && before.y == x ? mirrored(before.terms)
-                                                                : term;
-        if ((terms & term) == 0) return {x, y, before.base, terms | term};
-    }
-    return {x, y, addend, term};
+Lifter::Term Lifter::term_in(uint32_t number) {
+    if (const auto ticket = number < rz ? b.variables.ticket(number, b.block()) : std::nullopt) return {{}, *ticket};
+    const Ref value = get(number);
+    const Op op = program[value].op;
+    if (made_products.empty() || op == Op::Const) return {value};
+    const auto found = made_products.find(value.id);
+    return {value, found == made_products.end() ? no_product : found->second};
 }
 
-// One multiplication, if the terms that are missing are zero.
-Ref Lifter::whole_product(const PartialProduct& partial) {
-    const uint32_t absent =
-        (program[partial.x].ones >> 16 ? 0U : high_low) | (program[partial.y].ones >> 16 ? 0U : low_high);
-    return (partial.terms | absent) == all_terms ? b.ref(partial.x) * partial.y + partial.base : Ref{};
+Ref Lifter::value_of(Term term) { return term.value ? b.ref(term.value) : make_product(term.product); }
+
+// Notes that the result is the addend plus those terms of x * factor.
+void Lifter::add_terms(HalfProduct& product, Value factor, uint32_t terms) {
+    product.factor = factor;
+    product.terms = terms;
+    if (product.z.product != no_product) {
+        const HalfProduct& before = half_products[product.z.product];
+        const uint32_t earlier = before.x == product.x && before.factor == factor   ? before.terms
+                                 : before.x == factor && before.factor == product.x ? mirrored(before.terms)
+                                                                                    : terms;
+        if (earlier != 0 && (earlier & terms) == 0) {
+            product.terms |= earlier;
+            product.base = before.base;
+            return;
+        }
+    }
+    product.base = product.z.value = value_of(product.z);
 }
 
-// Maxwell multiplies 32 bits in up to three of these. Each result remembers which terms it holds, in whatever order
-// they come, and the one that completes them is a plain product again.
-void Lifter::multiply_halves() {
-    const bool is_long = at.form == Form::bank || at.form == Form::c_in_bank;
-    const bool x_high = bit(53);
-    const bool y_high = at.form != Form::immediate && bit(is_long ? 52 : 35);
-    const bool shifts = at.form != Form::c_in_bank && bit(is_long ? 55 : 36);
-    const bool merges = at.form != Form::c_in_bank && bit(is_long ? 56 : 37);
-    const SumOptions options{bit(is_long ? 54 : 38), bit(47)};
-    const uint32_t adjustment = bits(50, is_long ? 2 : 3);
-    const Ref x = reg(8);
-    const Ref y = at.form == Form::immediate ? b.u32(bits(20, 16)) : integer_b();
-    Ref z = operand_c();
-
-    const bool is_plain = bits(48, 2) == 0 && !options.extends && !options.sets_flags;
-    PartialProduct partial;
-    if (is_plain && !merges && adjustment == whole && !(x_high && y_high) && shifts == (x_high || y_high)) {
-        partial = extended(z, x, y, x_high ? high_low : y_high ? low_high : low_low);
-    } else if (is_plain && !merges && adjustment == add_shifted_b && shifts && x_high && y_high) {
-        for (const auto& [factor, other] : merged_products[y.id])
-            if (factor == x) partial = extended(z, x, other, high_low | low_high);
-    }
-    if (const Ref total = partial.terms ? whole_product(partial) : Ref{}) return result(total);
-
-    const Ref x_half = x.field(x_high ? 16 : 0, 16, bit(48));
-    const Ref y_half = y.field(y_high ? 16 : 0, 16, bit(49));
-    const bool had_no_addend = z == zero;
-    if (adjustment == low_half || adjustment == high_half) z = z.field(adjustment == low_half ? 0 : 16, 16);
-    if (adjustment == add_shifted_b) z = z + (y << 16);
-    if (adjustment == signed_fixup)
+// It waits for at most two others, which hold other terms of the same product.
+Ref Lifter::make_product(uint32_t number) {
+    HalfProduct& product = half_products[number];
+    if (product.result) return b.ref(product.result);
+    const Mode mode(product.at);
+    const Ref x = b.ref(product.x);
+    const Ref y = value_of(product.y);
+    Ref z = value_of(product.z);
+    const uint32_t origin = std::exchange(b.origin, product.at.offset);
+    const Ref x_half = x.field(mode.x_high ? 16 : 0, 16, product.at.bit(48));
+    const Ref y_half = y.field(mode.y_high ? 16 : 0, 16, product.at.bit(49));
+    if (mode.adjustment == low_half || mode.adjustment == high_half)
+        z = z.field(mode.adjustment == low_half ? 0 : 16, 16);
+    if (mode.adjustment == add_shifted_b) z = z + (y << 16);
+    if (mode.adjustment == signed_fixup)
         for (const auto& [half, other] : {std::pair(x_half, y), std::pair(y_half, x)}) {
             const Ref is_negative = half.slt(0);
             z = z - (is_negative & (other & 0xffff).ne(0)).pick(0x10000, 0);
         }
-    Ref total = sum({x_half * y_half << (shifts ? 16 : 0)}, {z}, options);
-    if (merges) {
+    Ref total = sum({x_half * y_half << (mode.shifts ? 16 : 0)}, {z}, {mode.extends, product.at.bit(47)});
+    if (mode.merges) {
         total = total & 0xffff;
         total = total | y << 16;
-        if (is_plain && !x_high && y_high && !shifts && adjustment == whole && had_no_addend)
-            merged_products[total.id].emplace_back(x, y);
     }
-    if (partial.terms) partial_products[total.id] = partial;
-    result(total);
+    b.origin = origin;
+    product.result = total;
+    if (product.terms != 0 || product.is_merged) made_products[total.id] = number;
+    return total;
+}
+
+// Maxwell multiplies 32 bits in up to three of these. Each result remembers which terms it holds, in whatever order
+// they come, and the one that completes them is a plain product again. The others are only made if they are read.
+void Lifter::multiply_halves() {
+    const Mode mode(at);
+    HalfProduct product{.at = at, .x = reg(8)};
+    product.y = at.form == Form::immediate ? Term{b.u32(bits(20, 16))}
+                : at.form == Form::bank    ? Term{bank_operand()}
+                                           : term_in(bits(at.form == Form::reg ? 20 : 39, 8));
+    product.z = at.form == Form::c_in_bank ? Term{bank_operand()} : term_in(bits(39, 8));
+
+    const bool is_plain = bits(48, 2) == 0 && !mode.extends && !bit(47);
+    const bool x_high = mode.x_high;
+    const bool y_high = mode.y_high;
+    if (is_plain && mode.merges) {
+        product.is_merged = !x_high && y_high && !mode.shifts && mode.adjustment == whole && product.z.value == zero;
+        product.factor = product.y.value = value_of(product.y);
+    } else if (is_plain && mode.adjustment == whole && !(x_high && y_high) && mode.shifts == (x_high || y_high)) {
+        product.y.value = value_of(product.y);
+        add_terms(product, product.y.value, x_high ? high_low : y_high ? low_high : low_low);
+    } else if (is_plain && mode.adjustment == add_shifted_b && mode.shifts && x_high && y_high &&
+               product.y.product != no_product) {
+        const HalfProduct& merged = half_products[product.y.product];
+        if (merged.is_merged && merged.x == product.x) add_terms(product, merged.factor, high_low | low_high);
+    }
+    if (product.terms != 0) {
+        const uint32_t absent =
+            (program[product.x].ones >> 16 ? 0U : high_low) | (program[product.factor].ones >> 16 ? 0U : low_high);
+        if ((product.terms | absent) == all_terms) {
+            const Ref whole_product = b.ref(product.x) * product.factor;
+            return result(product.base == zero ? whole_product : whole_product + product.base);
+        }
+    }
+    const uint32_t number = size32(half_products);
+    half_products.push_back(product);
+    if ((product.terms == 0 && !product.is_merged) || b.guard() != yes) return result(make_product(number));
+    if (bits(0, 8) != rz) b.variables.write_ticket(bits(0, 8), b.block(), number);
 }
 
 }  // namespace dragoman::maxwell

@@ -11,9 +11,14 @@ Flags float_flags(uint32_t rounding, bool flushes) {
     return static_cast<Flags>(rounding | (flushes ? flag::flush : 0U));
 }
 
+std::pair<Ref, Ref> with_zero_winning(Ref x, Ref y, Flags flags) {
+    zero_wins(x, y, flags);
+    return {x, y};
+}
+
 }  // namespace
 
-void Lifter::float_result(Ref value, bool saturates, bool sets_flags) {
+void Lifter::rare_float_result(Ref value, bool saturates, bool sets_flags) {
     if (saturates) value = b(Op::FSaturate, {value}, program[value].flags & flag::flush);
     if (sets_flags) {
         const Ref none = b.constant(value.type(), 0);
@@ -35,9 +40,9 @@ void Lifter::float_add_wide() {
 }
 
 // The mode is 1 for .FTZ, and 2 for .FMZ, which flushes too.
-Ref Lifter::multiplied(Ref x, Ref y, Value addend, uint32_t zero_mode, Flags rounding) {
+[[gnu::always_inline]] inline Ref Lifter::multiplied(Ref x, Ref y, Value addend, uint32_t zero_mode, Flags rounding) {
     const Flags flags = float_flags(rounding, zero_mode != 0);
-    if (zero_mode == 2) zero_wins(x, y, flags);
+    if (zero_mode == 2) std::tie(x, y) = with_zero_winning(x, y, flags);
     return addend ? b(Op::FFma, {x, y, addend}, flags) : b(Op::FMul, {x, y}, flags);
 }
 

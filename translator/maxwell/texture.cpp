@@ -45,7 +45,7 @@ struct Lifter::Texturing {
 
     Ref handle;
     Ref layer;
-    std::vector<Ref> coordinates;
+    std::array<Ref, 3> coordinates;  // as many as the shape has
     std::array<Ref, 2> offset_words;
     ImageAccess access;
 };
@@ -86,7 +86,7 @@ void Lifter::read_operands(Texturing& job, std::span<const uint32_t> first, std:
     const bool clamps_level = job.clamps && job.job != Job::fetch;
     if (job.is_bindless) job.handle = next(has_gradients ? first : second);
     Ref extra = !has_gradients && (job.shape.arrayed || clamps_level) ? next(first) : Ref{};
-    for (unsigned i = 0; i < count; ++i) job.coordinates.push_back(next(first));
+    for (unsigned i = 0; i < count; ++i) job.coordinates[i] = next(first);
     if (has_gradients) {
         if (job.shape.arrayed || job.offsets || clamps_level) extra = next(first);
         if (job.offsets) job.offset_words[0] = extra >> (clamps_level ? 12 : 16);
@@ -120,19 +120,22 @@ Lifter::Words Lifter::texture_from(const Texturing& job, const Candidate& candid
         refuse("this texture cannot be compared with");
     ImageAccess access = job.access;
     access.image = descriptor_of(*candidate.slot, candidate.index, image);
+    const unsigned count = dimensions(job.shape.dim);
+    std::array<Ref, 3> own = job.coordinates;
+    const std::span<Ref> coordinates(own.data(), count);
     const ImageType flat{.dim = image.dim};
     const auto fitted = [&](Value vector) {
-        std::vector<Ref> parts;
-        for (unsigned i = 0; i < components(program[vector].type); ++i) parts.push_back(b.ref(vector)[i]);
-        return coordinates_for(flat, parts, {});
+        std::array<Ref, 3> parts;
+        for (unsigned i = 0; i < count; ++i) parts[i] = b.ref(vector)[i];
+        return coordinates_for(flat, std::span(parts).first(count), {});
     };
     if (access.dx) {
         access.dx = fitted(access.dx);
         access.dy = fitted(access.dy);
     }
     if (job.job == Job::level) {
-        const Ref levels = b.emit(Op::ImageLod, vector_of(Type::b32, 2),
-                                  {access.image, {}, coordinates_for(flat, job.coordinates, {})});
+        const Ref levels =
+            b.emit(Op::ImageLod, vector_of(Type::b32, 2), {access.image, {}, coordinates_for(flat, coordinates, {})});
         const auto fixed = [&](Ref level) {
             return to_integer(b(Op::FMul, {level, b.f32(256)}), Type::b32, true)
                 .with(Op::SMin, 0x7fff)
@@ -144,13 +147,12 @@ Lifter::Words Lifter::texture_from(const Texturing& job, const Candidate& candid
     const auto offset_from = [&](Ref word, uint32_t first) -> Value {
         if (image.dim == Dim::cube) return {};
         const bool is_wide = job.job == Job::gather;
-        std::vector<Ref> parts;
-        for (uint32_t i = 0; i < job.coordinates.size(); ++i)
-            parts.push_back(word.field(first + i * (is_wide ? 8 : 4), is_wide ? 6 : 4, true));
-        return coordinates_for(flat, parts, {});
+        std::array<Ref, 3> parts;
+        for (uint32_t i = 0; i < count; ++i)
+            parts[i] = word.field(first + i * (is_wide ? 8 : 4), is_wide ? 6 : 4, true);
+        return coordinates_for(flat, std::span(parts).first(count), {});
     };
     if (job.offsets == 1) access.offset = offset_from(job.offset_words[0], 0);
-    std::vector<Ref> coordinates = job.coordinates;
     if (by_texel && job.clamps) {
         const Ref size = image_size(b, access.image, access.lod);
         for (unsigned i = 0; i < std::min<size_t>(coordinates.size(), dimensions(image.dim)); ++i) {
@@ -216,15 +218,14 @@ void Lifter::texture_short(Texturing job, bool packs) {
     const uint32_t mask = job.job == Job::gather ? 15
                           : bits(28, 8) == rz    ? narrow_masks[bits(50, 3)]
                                                  : wide_masks[bits(50, 3)];
-    std::vector<Ref> results;
+    std::array<Ref, 4> results{zero, zero, zero, zero};
+    uint32_t taken = 0;
     for (uint32_t i = 0; i < 4; ++i)
-        if (mask >> i & 1) results.push_back(words[i]);
-    for (uint32_t i = 0; i < results.size(); i += packs ? 2 : 1) {
+        if (mask >> i & 1) results[taken++] = words[i];
+    for (uint32_t i = 0; i < taken; i += packs ? 2 : 1) {
         const uint32_t pair = bits(i < 2 ? 0 : 28, 8);
         if (!packs) put(pair + i % 2, results[i]);
-        if (packs)
-            put(pair, b.emit(Op::PackHalves, Type::b32,
-                             {b.vector({results[i], i + 1 < results.size() ? results[i + 1] : zero})}));
+        if (packs) put(pair, b.emit(Op::PackHalves, Type::b32, {b.vector({results[i], results[i + 1]})}));
     }
 }
 

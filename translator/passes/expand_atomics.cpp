@@ -12,15 +12,8 @@ template <class Exchange, class Update>
 Ref swap_until_done(Builder& b, Type type, Exchange exchange, Update update) {
     Program& program = b.program;
     const Ref guard = b.guard();
-    const BlockId head = b.block();
-    const BlockId tail = b.split();
-    const BlockId round = program.add_block();
-    program.link(head, round);
-    program.link(round, tail);
-    program.link(round, round);
-    program.blocks[round].exit = Exit::branch;
-    b.move_to(round);
-    const Ref expected = b.phi(type, round);
+    const BlockId tail = b.split_by_loop();
+    const Ref expected = b.phi(type, b.block());
     const Ref found = exchange(expected, update(expected));
     const Ref zero = b.constant(type, 0);
     program[expected].args = {zero, found};
@@ -50,8 +43,8 @@ private:
         const Inst inst = program[value];
         if (inst.op != Op::Atomic && inst.op != Op::ImageAtomic && inst.op != Op::Load && inst.op != Op::Store)
             return value;
-        const auto all = program.operands(inst);
-        std::vector<Value> args(all.begin(), all.end() - (inst.flags & flag::guarded ? 1 : 0));
+        const auto all = program.unguarded(inst);
+        std::vector<Value> args(all.begin(), all.end());
         const Type type = inst.op == Op::Store ? program[args[2]].type : inst.type;
         if (type != Type::b64 && is_wide[program[args[0]].imm]) return in_half(inst, args);
         const auto op = static_cast<AtomicOp>(inst.imm);
@@ -64,10 +57,8 @@ private:
             return b.emit(inst.op, inst.type, args, static_cast<uint32_t>(AtomicOp::compare_exchange));
         };
         return swap_until_done(b, inst.type, exchange,
-                               [&](Ref old) { return combine(b, op, old, operand, comparand, flags_of(inst)); });
+                               [&](Ref old) { return combine(b, op, old, operand, comparand, inst.own_flags()); });
     }
-
-    static Flags flags_of(const Inst& inst) { return inst.flags & static_cast<Flags>(~flag::guarded); }
 
     Value in_half(const Inst& inst, std::span<const Value> args) {
         const Ref index = b.ref(args[1]) >> 1;
@@ -83,7 +74,7 @@ private:
         const auto atomic = [&](AtomicOp op, Value operand, Value comparand = {}) {
             return b.emit(Op::Atomic, Type::b64, {args[0], index, operand, comparand}, static_cast<uint32_t>(op));
         };
-        if (inst.op == Op::Load) return own(b.emit(Op::Load, Type::b64, {args[0], index}, 0, flags_of(inst)));
+        if (inst.op == Op::Load) return own(b.emit(Op::Load, Type::b64, {args[0], index}, 0, inst.own_flags()));
         const Ref operand = b.ref(args[2]);
         if (inst.op == Op::Store) {
             atomic(AtomicOp::bit_and, with(b.u64(~uint64_t{0}), operand));
@@ -94,7 +85,8 @@ private:
             return atomic(AtomicOp::compare_exchange, desired, expected);
         };
         return own(swap_until_done(b, Type::b64, exchange, [&](Ref both) {
-            return with(both, combine(b, static_cast<AtomicOp>(inst.imm), own(both), operand, args[3], flags_of(inst)));
+            return with(both,
+                        combine(b, static_cast<AtomicOp>(inst.imm), own(both), operand, args[3], inst.own_flags()));
         }));
     }
 
@@ -105,6 +97,9 @@ private:
 
 }  // namespace
 
-void expand_atomics(Builder& b) { Expander(b).run(); }
+void expand_atomics(Builder& b) {
+    if (const Census& census = b.program.census(); census.has(Op::Atomic) || census.has(Op::ImageAtomic))
+        Expander(b).run();
+}
 
 }  // namespace dragoman::passes

@@ -7,11 +7,14 @@ namespace {
 
 using namespace ir;
 
-// Of an operation whose result depends on rounding or on denormals: the width of the floats that it takes. Else 0.
+// Whether the result depends on rounding or on denormals.
+bool is_inexact(Op op, Flags flags) {
+    return op >= Op::FAdd && op <= Op::SToF && op != Op::FNeg && op != Op::FAbs && !(flags & flag::relaxed);
+}
+
+// Of such an operation, the width of the floats that it takes. Else 0.
 unsigned float_width(const Program& program, const Inst& inst) {
-    if (inst.op < Op::FAdd || inst.op > Op::SToF || inst.op == Op::FNeg || inst.op == Op::FAbs ||
-        inst.flags & flag::relaxed)
-        return 0;
+    if (!is_inexact(inst.op, inst.flags)) return 0;
     return width(info(inst.op).operand(0) == 'f' ? program[inst.args[0]].type : inst.type);
 }
 
@@ -21,15 +24,7 @@ public:
         : b(builder), program(builder.program), host(target), is_exact(wants_exact_floats(program, host)) {}
 
     void run() {
-        unsigned keeping = 0;  // widths, ored
-        unsigned flushing = 0;
-        bool needs_work = false;
-        for (const Inst& inst : program.insts) {
-            const unsigned bits = float_width(program, inst);
-            if (bits == 0) continue;
-            if (inst.op < Op::UToF) (inst.flags & flag::flush ? flushing : keeping) |= bits;
-            needs_work |= is_exact || inst.flags & flag::rounding || (inst.op == Op::FRound && bits == 64);
-        }
+        survey();
         // One mode serves the whole program. Flushing by hand costs far less than keeping by hand.
         Modes& modes = program.modes;
         if (modes.any_denormals32) keeping &= ~32U;
@@ -46,6 +41,26 @@ public:
     }
 
 private:
+    void note(Op op, Flags flags, unsigned bits) {
+        if (op < Op::UToF) (flags & flag::flush ? flushing : keeping) |= bits;
+        needs_work |= is_exact || flags & flag::rounding || (op == Op::FRound && bits == 64);
+    }
+
+    void survey() {
+        const Census& census = program.census();
+        if (census.has(Type::b16) || census.has(Type::b64)) {
+            for (const Inst& inst : program.insts)
+                if (const unsigned bits = float_width(program, inst)) note(inst.op, inst.flags, bits);
+            return;
+        }
+        for (auto number = static_cast<unsigned>(Op::FAdd); number <= static_cast<unsigned>(Op::SToF); ++number) {
+            const auto op = static_cast<Op>(number);
+            for (uint32_t sets = census.flag_sets(op); sets != 0; sets &= sets - 1)
+                if (const auto flags = static_cast<Flags>(std::countr_zero(sets)); is_inexact(op, flags))
+                    note(op, flags, 32);
+        }
+    }
+
     bool loses_denormals(unsigned bits) const { return is_exact && bits != 16 && !(kept & bits); }
 
     Ref flushed(Value value) {
@@ -170,6 +185,9 @@ private:
     Program& program;
     const Host& host;
     bool is_exact;
+    unsigned keeping = 0;  // widths, ored
+    unsigned flushing = 0;
+    bool needs_work = false;
     unsigned kept = 0;             // the widths whose denormals the host keeps, ored
     std::vector<bool> is_flushed;  // by value
 };

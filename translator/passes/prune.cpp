@@ -49,7 +49,10 @@ void prune(Program& program) {
             Value last;
             for (Value value = list->first; value; value = insts[value.id].next) {
                 Inst& inst = insts[value.id];
-                if (inst.uses == 0 && !is_kept[static_cast<size_t>(inst.op)]) continue;
+                if (inst.uses == 0 && !is_kept[static_cast<size_t>(inst.op)]) {
+                    inst.round = 0;
+                    continue;
+                }
                 *link = last = value;
                 link = &inst.next;
             }

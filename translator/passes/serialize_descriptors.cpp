@@ -38,19 +38,12 @@ void serialize_descriptors(Builder& b, const Host& host) {
     };
     b.rewrite([&](Value value) -> Value {
         const Inst inst = program[value];
-        const auto all = program.operands(inst);
+        const auto all = program.unguarded(inst);
         // A quad that a loop splits has no derivatives, so those accesses are left to be refused.
         if (inst.effect() == Effect::derivative || std::ranges::none_of(all, is_divergent)) return value;
-        std::vector<Value> args(all.begin(), all.end() - (inst.flags & flag::guarded ? 1 : 0));
+        std::vector<Value> args(all.begin(), all.end());
         const Ref guard = b.guard();
-        const BlockId head = b.block();
-        const BlockId tail = b.split();
-        const BlockId round = program.add_block();
-        program.link(head, round);
-        program.link(round, tail);
-        program.link(round, round);
-        program.blocks[round].exit = Exit::branch;
-        b.move_to(round);
+        const BlockId tail = b.split_by_loop();
         b.set_guard(yes);
         Ref turn = b.boolean(true);
         for (Value& arg : args) {
@@ -62,8 +55,7 @@ void serialize_descriptors(Builder& b, const Host& host) {
         }
         b.set_condition(turn);
         b.set_guard(guard & turn);
-        const Value result =
-            b.emit(inst.op, inst.type, args, inst.imm, static_cast<Flags>(inst.flags & ~flag::guarded));
+        const Value result = b.emit(inst.op, inst.type, args, inst.imm, inst.own_flags());
         b.move_to(tail);
         return inst.type == Type::none ? Value{} : result;
     });

@@ -16,9 +16,12 @@ public:
             for (const Value phi : program.each(program.blocks[id].phis)) phis.push_back(phi);
     }
 
-    void remove_needless(const Builder& b) {
-        if (phis.empty()) return;
-        holds.resize(program.insts.size());
+    // Gives those that it has replaced.
+    Pile<Value> remove_needless(const Builder& b) {
+        Pile<Value> replaced;
+        if (phis.empty()) return replaced;
+        holds.extend(program.insts.size());
+        for (const Value phi : phis) holds[phi.id] = {};
         constexpr int most_rounds = 32;
         for (int round = 0; improve(); ++round) {
             if (round < most_rounds) continue;
@@ -35,10 +38,11 @@ public:
                 if (value == phi) {
                     program.append(list, id, phi);
                 } else {
-                    program.replace(phi, value);
+                    program.replace(replaced.push_back(phi), value);
                 }
             }
         }
+        return replaced;
     }
 
 private:
@@ -87,8 +91,8 @@ private:
     }
 
     Program& program;
-    std::vector<Value> phis;
-    std::vector<Value> holds;  // by phi
+    Pile<Value> phis;
+    Pile<Value> holds;  // by phi
 };
 
 bool remove_decided_branches(Program& program) {
@@ -120,10 +124,15 @@ void simplify(Builder& b) {
     Program& program = b.program;
     // Each round is sound by itself, so stopping early only leaves the program larger.
     for (int round = 0; round < 8; ++round) {
-        remove_decided_branches(program);
-        PhiValues(program).remove_needless(b);
+        const bool has_fewer_edges = remove_decided_branches(program);
+        const bool has_other_news = program.has_news;
+        const Pile<Value> replaced = PhiValues(program).remove_needless(b);
         if (!program.has_news) return;
-        b.rewrite([&](Value value) { return b.refold(value); });
+        if (has_other_news || has_fewer_edges) {
+            b.rewrite([&](Value value) { return b.refold(value); });
+        } else {
+            b.refold_users(replaced);
+        }
         program.has_news = false;
     }
 }

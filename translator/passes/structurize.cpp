@@ -54,7 +54,8 @@ public:
         for (size_t i = 0; i < plan.nodes.size(); ++i)
             if (const BlockId id = plan.nodes[i].phis_of; id != nowhere && program.blocks[id].phis.first)
                 move_phis(id, program.order[i]);
-        program.dominators = flow::Dominators(program.graph());
+        program.edges = program.graph();
+        program.dominators = flow::Dominators(program.edges);
         if (plan.has_selector) repair();
     }
 

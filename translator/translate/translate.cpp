@@ -81,7 +81,7 @@ public:
 
 class BackEnd final : public ir::Sink {
 public:
-    BackEnd(const Host& host, const Options& given) : module(host), options(given) {}
+    BackEnd(const Host& host, const Options& given) : module(host), options(given) { optimises = given.optimise; }
 
     void begin(std::string_view name) override { entry = name; }
 

@@ -15,6 +15,7 @@ namespace dragoman {
 struct Options {
     bool verify = false;      // check the IR after every pass
     bool debug_info = false;  // embed the guest's listing as the module's source
+    bool optimise = true;     // for tests, which compare the results with and without
     Oracle oracle;
     // Is given the IR as text after each pass, with the pass's name.
     std::function<void(std::string_view pass, const std::string& text)> print;
