@@ -6,6 +6,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 option(DRAGOMAN_WERROR "Treat warnings in Dragoman's source as errors" ${PROJECT_IS_TOP_LEVEL})
+option(DRAGOMAN_UNITY "Compile each room as one file, which builds faster from scratch and runs faster" ON)
 
 function(dragoman_warnings target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
@@ -24,6 +25,7 @@ function(dragoman_room name)
     target_include_directories(dragoman_${name} PUBLIC ${door})
     target_link_libraries(dragoman_${name} ${ARGN})
     dragoman_warnings(dragoman_${name})
+    set_target_properties(dragoman_${name} PROPERTIES UNITY_BUILD ${DRAGOMAN_UNITY} UNITY_BUILD_BATCH_SIZE 0)
     set_property(GLOBAL APPEND PROPERTY DRAGOMAN_ROOMS dragoman_${name})
 endfunction()
 

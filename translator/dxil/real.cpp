@@ -39,7 +39,7 @@ Ref dot(Lifter& l, unsigned count) {
     return sum;
 }
 
-Ref compute(Lifter& l) {
+Ref compute_real(Lifter& l) {
     ir::Builder& b = l.b;
     const Ref x = l.number(0);
     const auto unary = [&](Op op) { return l.real(op, x.type(), x); };
@@ -102,6 +102,6 @@ Ref compute(Lifter& l) {
 
 }  // namespace
 
-void lift_real(Lifter& l) { l.give(compute(l)); }
+void lift_real(Lifter& l) { l.give(compute_real(l)); }
 
 }  // namespace dragoman::dxil

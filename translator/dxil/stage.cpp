@@ -119,7 +119,7 @@ Ref sample_count(Lifter& l) {
     return l.b.emit(Op::Specialized, b32, {l.b.u32(l.shader.settings.sample_count)}, sample_count_constant);
 }
 
-Ref system_value(Lifter& l) {
+Ref stage_value(Lifter& l) {
     ir::Builder& b = l.b;
     switch (l.opcode) {
         case Opcode::RenderTargetGetSampleCount: return sample_count(l);
@@ -221,7 +221,7 @@ void lift_stage(Lifter& l) {
             }
             return l.give(l.task_payload);
         case Opcode::DispatchMesh: return dispatch_mesh(l);
-        default: return l.give(system_value(l));
+        default: return l.give(stage_value(l));
     }
 }
 

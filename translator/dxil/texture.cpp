@@ -132,7 +132,7 @@ void lift_gather(Lifter& l) {
     l.give(members);
 }
 
-void lift_load(Lifter& l) {
+void lift_texel_load(Lifter& l) {
     const Slot handle = l.bindings.handle(0);
     const Shape shape = l.bindings.type(handle).shape;
     if (shape == Shape::cube || shape >= Shape::cube_array) fail("the resource is no texture that can be loaded from");
@@ -231,7 +231,7 @@ void give_sample_position(Lifter& l, Ref count, Ref index) {
 
 void lift_texture(Lifter& l) {
     switch (l.opcode) {
-        case Opcode::TextureLoad: return lift_load(l);
+        case Opcode::TextureLoad: return lift_texel_load(l);
         case Opcode::TextureStore:
         case Opcode::TextureStoreSample: {
             const Slot handle = l.bindings.handle(0);

@@ -89,7 +89,7 @@ private:
     // For each item, the most rejoining points that stay pending all the way to an operation across lanes.
     void find_lane_work() {
         lane_work.resize(p.items.size());
-        const auto& order = p.tree.order();
+        const std::span order(p.tree.order());
         for (auto item = order.rbegin(); item != order.rend(); ++item) {
             uint32_t most = traits_of(*item).crosses_lanes ? nowhere : 0;
             for (const uint32_t target : p.forward[*item]) most = std::max(most, lane_work[target]);

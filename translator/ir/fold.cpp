@@ -30,13 +30,13 @@ public:
     Value add() const;
     Value subtract() const;
     Value multiply() const;
-    Value least() const { return x == y || y.constant() >= ones(x) ? x : Value{}; }
+    Value least() const { return x == y || y.constant() >= ones(x) ? x : Ref{}; }
     Value bitwise() const;
     Value undo() const { return is(x, head.op()) ? arg(x, 0) : Value{}; }
     Value shift() const;
     Value field() const;
     Value resize() const;
-    Value decided_select() const { return x == yes ? y : x == no ? z : Value{}; }
+    Value decided_select() const { return x == yes ? y : x == no ? z : Ref{}; }
     Value select() const;
     Value compare() const;
     Value real() const;
@@ -46,7 +46,7 @@ public:
     Value pack() const;
     Value unpack_halves() const;
     Value load_constant() const;
-    Value across_lanes() const { return is(x, Op::Const) ? x : Value{}; }
+    Value across_lanes() const { return is(x, Op::Const) ? x : Ref{}; }
 
 private:
     bool is(Value value, Op op) const { return program.is(value, op); }
@@ -137,7 +137,7 @@ Value Folder::subtract() const {
 Value Folder::bitwise() const {
     if (const auto k = y.constant()) {
         if (const auto before = step(x, head.op())) return arg(x, 0).with(head.op(), y.with(head.op(), *before));
-        if (head.op() == Op::Xor) return *k == 0 ? x : *k == all() ? ~x : Value{};
+        if (head.op() == Op::Xor) return *k == 0 ? x : *k == all() ? ~x : Ref{};
         if ((ones(x) & ~*k) == 0) return head.op() == Op::And ? x : y;
         if (*k == 0) return head.op() == Op::And ? y : x;
         const Ref simpler = head.op() == Op::And ? only_bits(x, *k) : Ref{};

@@ -11,7 +11,7 @@ enum Terms : uint32_t { low_low = 1, high_low = 2, low_high = 4, all_terms = 7 }
 
 uint32_t mirrored(uint32_t terms) { return (terms & low_low) | (terms & high_low) << 1 | (terms & low_high) >> 1; }
 
-enum Adjustment : uint32_t { whole, low_half, high_half, signed_fixup, add_shifted_b };
+enum Adjustment : uint32_t { whole, of_low_half, of_high_half, signed_fixup, add_shifted_b };
 
 // XMAD's modifiers.
 struct Mode {
@@ -115,8 +115,8 @@ Ref Lifter::make_product(uint32_t number) {
     const uint32_t origin = std::exchange(b.origin, product.at.offset);
     const Ref x_half = x.field(mode.x_high ? 16 : 0, 16, product.at.bit(48));
     const Ref y_half = y.field(mode.y_high ? 16 : 0, 16, product.at.bit(49));
-    if (mode.adjustment == low_half || mode.adjustment == high_half)
-        z = z.field(mode.adjustment == low_half ? 0 : 16, 16);
+    if (mode.adjustment == of_low_half || mode.adjustment == of_high_half)
+        z = z.field(mode.adjustment == of_low_half ? 0 : 16, 16);
     if (mode.adjustment == add_shifted_b) z = z + (y << 16);
     if (mode.adjustment == signed_fixup)
         for (const auto& [half, other] : {std::pair(x_half, y), std::pair(y_half, x)}) {

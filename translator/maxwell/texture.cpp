@@ -8,11 +8,13 @@
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
+
+enum class Job : uint8_t { sample, gradients, fetch, gather, level };
+
 namespace {
 
 using namespace ir;
 
-enum class Job : uint8_t { sample, gradients, fetch, gather, level };
 enum Level : uint32_t { automatic, first_level, biased, given };
 
 // By an instruction's three bits.

@@ -58,7 +58,7 @@ DescriptorType type_of_descriptor(const Resource& resource) {
 bool is_bound(const Resource& resource) { return resource.kind < ResourceKind::push_constants; }
 
 // By DescriptorType: for an index that is not constant, and for one that is not uniform either.
-constexpr std::array<std::pair<spv::Capability, spv::Capability>, 8> indexing{{
+constexpr std::array<std::pair<spv::Capability, spv::Capability>, 8> array_indexing{{
     {spv::CapabilitySampledImageArrayDynamicIndexing, spv::CapabilitySampledImageArrayNonUniformIndexing},
     {spv::CapabilitySampledImageArrayDynamicIndexing, spv::CapabilitySampledImageArrayNonUniformIndexing},
     {spv::CapabilitySampledImageArrayDynamicIndexing, spv::CapabilitySampledImageArrayNonUniformIndexing},
@@ -194,10 +194,10 @@ Emitter::Operands Emitter::descriptor_chain(Value descriptor, Type view) {
     if (program.resources[inst.imm].count == 1) return chain;
     chain.add(as_uint(inst.args[0]));
     const auto type = static_cast<size_t>(type_of_descriptor(program.resources[inst.imm]));
-    if (program.is(inst.args[0], Op::Const) || type >= indexing.size() || !is_bound(program.resources[inst.imm]))
+    if (program.is(inst.args[0], Op::Const) || type >= array_indexing.size() || !is_bound(program.resources[inst.imm]))
         return chain;
-    module.need(indexing[type].first);
-    if (inst.flags & flag::non_uniform) module.need(indexing[type].second);
+    module.need(array_indexing[type].first);
+    if (inst.flags & flag::non_uniform) module.need(array_indexing[type].second);
     return chain;
 }
 
