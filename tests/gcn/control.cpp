@@ -87,6 +87,45 @@ TEST(Gcn, Exec) {
          "v_mov_b32 v2, 8; s_branch 2f; v_mov_b32 v2, 7; 2: s_cbranch_join s12",
          {7, 8, 7, 8},
          false},
+        // Flags that are first read after a join, after their operands have changed, or in a loop's next turn.
+        {"v_add_i32 v3, vcc, -3, v1; s_cmp_eq_u32 s10, 0; v_mov_b32 v1, 0; s_cbranch_scc1 1f;"
+         "v_sub_i32 v3, vcc, v1, v0; 1: v_cndmask_b32_e64 v2, 4, 5, vcc",
+         {5, 4, 4, 4},
+         false},
+        {"v_add_i32 v3, vcc, -3, v1; s_cmp_lg_u32 s10, 0; s_cbranch_scc1 1f;"
+         "v_subrev_i32 v3, vcc, v0, v1; 1: v_cndmask_b32_e64 v2, 4, 5, vcc",
+         {4, 5, 4, 5},
+         false},
+        {"s_mov_b32 s12, -2; s_add_u32 s13, s10, 0; 1: s_cselect_b32 s13, 10, 1; v_add_i32 v2, vcc, s13, v2;"
+         "s_cbranch_scc1 2f; s_add_u32 s12, s12, 1; s_branch 1b; 2:",
+         {12, 12, 12, 12},
+         false},
+        // A mask that is all or nothing in each turn of a loop is no vote. One that lanes differ in is.
+        {"s_mov_b64 vcc, 0; 1: s_and_b64 s[12:13], vcc, exec; v_add_i32_e64 v2, s[14:15], 1, v2; s_mov_b64 vcc, -1;"
+         "s_cselect_b32 s12, 1, 0; s_cmp_eq_u32 s12, 0; s_cbranch_scc1 1b",
+         {2, 2, 2, 2},
+         false},
+        {"s_mov_b64 vcc, 0; 1: s_and_b64 s[12:13], vcc, exec; v_add_i32_e64 v2, s[14:15], 1, v2;"
+         "v_cmp_lt_u32 vcc, v2, v1; s_cselect_b32 s12, 1, 0; s_cmp_eq_u32 s12, 0; s_cbranch_scc1 1b",
+         {2, 2, 2, 2},
+         true},
+        // What every turn of a loop computes alike does not depend on the turn in which a lane left.
+        {"1: s_add_u32 s12, s10, 5; v_add_i32 v2, vcc, 1, v2; v_cmpx_lt_u32 vcc, v2, v1; s_cbranch_execnz 1b;"
+         "s_mov_b64 exec, s[30:31]; v_add_i32 v2, vcc, s12, v2",
+         {8, 6, 7, 6},
+         false},
+        // An all-or-nothing mask, taken out of a loop that lanes leave in different turns.
+        {"s_mov_b64 s[12:13], 0; 1: v_add_i32 v2, vcc, 1, v2; v_cmpx_lt_u32 vcc, v2, v1; s_cbranch_execz 2f;"
+         "s_mov_b64 s[12:13], -1; s_branch 1b; 2: s_and_b64 exec, s[12:13], s[30:31]; s_cselect_b32 s12, 7, 8;"
+         "s_mov_b64 exec, s[30:31]; v_mov_b32 v2, s12",
+         {7, 7, 7, 7},
+         true},
+        // The lanes that are still in a loop, in SGPRs that hold an integer in between.
+        {"s_mov_b64 s[12:13], exec; 1: s_mov_b64 s[14:15], s[12:13]; s_mov_b32 s12, 1; s_mov_b64 exec, s[14:15];"
+         "v_add_i32 v2, vcc, s12, v2; v_cmp_ge_u32 vcc, v2, v1; s_andn2_b64 s[12:13], s[14:15], vcc;"
+         "s_mov_b64 exec, s[12:13]; s_cbranch_scc1 1b",
+         {3, 1, 2, 1},
+         false},
         // One function from two places, which ends in a jump to another.
         {"s_getpc_b64 s[14:15]; 0: s_add_u32 s14, s14, 1f - 0b; s_swappc_b64 s[12:13], s[14:15]; s_swappc_b64 "
          "s[12:13], s[14:15]; s_branch 3f;"

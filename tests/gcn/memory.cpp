@@ -265,6 +265,16 @@ TEST(Gcn, BufferFormats) {
         [](Job& job) { job.storage(0, 2, Blob(64)); });
 }
 
+TEST(Gcn, ConstantsAreReadAcrossRowsAndUpToTheLastWord) {
+    check({{"s_load_dwordx4 s[32:35], s[8:9], 0; s_buffer_load_dwordx8 s[40:47], s[32:35], 3;"
+            "s_buffer_load_dword s48, s[32:35], 1; v_mov_b32 v8, s40; v_mov_b32 v9, s41; v_mov_b32 v10, s44;"
+            "v_mov_b32 v11, s45; v_mov_b32 v12, s46; v_mov_b32 v13, s47; v_mov_b32 v14, s48",
+            {},
+            {13, 14, 17, 18, 19, 0, 11}}},
+          {.resources = R"(, {"kind": "buffer", "at": [8, 0], "words": [0, 0, 40, 0], "set": 0, "binding": 2})"},
+          [](Job& job) { job.storage(0, 2, blob(Words{10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21})); });
+}
+
 TEST(Gcn, RawBuffersAreCheckedWordByWord) {
     const Wave wave{
         "s_buffer_load_dwordx16 s[16:31], s[0:3], 0; v_mov_b32 v0, s16; v_mov_b32 v1, s30; v_mov_b32 v2, s31;"

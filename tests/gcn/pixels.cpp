@@ -69,6 +69,16 @@ TEST(Gcn, HalfExportsAreCutTowardZero) {
         "v_cvt_pkrtz_f16_f32 v4, v4, v5; v_cvt_pkrtz_f16_f32 v5, v6, v7; exp mrt0 v4, v4, v5, v5 done compr vm",
         "", 4);
     EXPECT_THAT(draw(shader, {}, 1), ElementsAre(1 + 0x1p-10F, -65504, 0x1p-24F, INFINITY));
+
+    const Floats edges = draw(
+        pixel_shader("v_mul_f32 v4, 0xb8ffffff, v2; v_mul_f32 v5, 0xb3ffffff, v2; v_mul_f32 v6, 0x387ffffe, v2 ; "
+                     "v_add_f32_e64 v6, v6, v6 clamp;"
+                     "v_mul_f32 v7, 0x7fc00000, v2; v_cvt_pkrtz_f16_f32 v4, v4, v5; v_cvt_pkrtz_f16_f32 v5, v6, v7;"
+                     "exp mrt0 v4, v4, v5, v5 done compr vm",
+                     "", 4),
+        {}, 1);
+    EXPECT_THAT(edges, ElementsAre(-0x3ffp-24F, 0, 0x3ffp-24F, testing::IsNan()));
+    EXPECT_TRUE(std::signbit(edges[1]));
 }
 
 // Every form of sample and gather. The image is 4 by 4, and a texel's value says where it is.

@@ -1,2 +1,1 @@
 dragoman_room(gcn PUBLIC dragoman_container dragoman_passes)
-set_target_properties(dragoman_gcn PROPERTIES UNITY_BUILD OFF)

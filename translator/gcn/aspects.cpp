@@ -7,7 +7,7 @@
 namespace dragoman::gcn {
 namespace {
 
-constexpr unsigned deepest = 24;
+constexpr unsigned deepest_aspect = 24;
 constexpr uint32_t most_parked_steps = 1U << 26;
 constexpr unsigned select_depth = 6;  // what a select counts for, as nothing is remembered of it
 
@@ -61,7 +61,7 @@ Value Lifter::aspect_of(uint32_t which, Value low, Value high, unsigned depth) {
                    ? guest(Guest::lane_value, Type::b1, {value})
                    : value;
     }
-    if (inst.op == Op::Select && depth < deepest && (which >= aspect::mine || is_uniform(inst.args[0])) &&
+    if (inst.op == Op::Select && depth < deepest_aspect && (which >= aspect::mine || is_uniform(inst.args[0])) &&
         (!is_pair || (program.is(high, Op::Select) && arg(high, 0) == inst.args[0]))) {
         const auto side = [&](size_t index) {
             return aspect_of(which, low ? arg(low, index) : low, high ? arg(high, index) : high, depth + select_depth);
@@ -125,10 +125,9 @@ Value Lifter::aspect_of_phi(uint32_t which, Value phi, Value low, Value high, un
     const Type type = which == aspect::mine ? Type::b1 : Type::b32;
     Aspect made{which, low, high};
 
-    std::vector<Value> incoming(depth < deepest ? sources.size() : 0);
+    std::vector<Value> incoming(depth < deepest_aspect ? sources.size() : 0);
     bool differ = incoming.empty();
     Use use = incoming.empty() ? Use::integer : Use::either;
-    bool uniform = !is_header && !incoming.empty();
     for (size_t edge = 0; edge < incoming.size(); ++edge) {
         if (is_back_edge(sources[edge], block)) continue;
         const Value value = incoming[edge] = aspect_on_edge(made, block, edge, depth);
@@ -141,14 +140,23 @@ Value Lifter::aspect_of_phi(uint32_t which, Value phi, Value low, Value high, un
         differ = plan.loops == Plan::Loops::given_up || !may_assume(block, note(phi).slot, which) ||
                  (which == aspect::mine && made.value != ir::yes) ||
                  (which == aspect::idle && made.value != b.u32(0)) || program.is(made.value, Op::Undef);
+    // Mostly such a mask is what an SGPR happened to hold, and of no account. lower() sees whether it is.
+    if (is_header && !differ && which == aspect::idle && !plan.trusts_all_masks &&
+        flow.loops[flow.blocks[block].loop].given_integers.has(note(phi).slot))
+        differ = doubts_masks_ = true;
     if (const Value chosen = differ && !is_header && which == aspect::mine ? branch_of(block, incoming) : Value{}) {
         made.value = chosen;
     } else if (differ) {
-        for (size_t edge = 0; which == aspect::mine && uniform && edge < incoming.size(); ++edge)
-            uniform = !blocks_[sources[edge]].splits && blocks_[sources[edge]].region == blocks_[block].region &&
-                      is_uniform(incoming[edge]);
+        const auto comes_together = [&](BlockId from) {
+            return is_back_edge(from, block) ||
+                   (!blocks_[from].splits && blocks_[from].region == blocks_[block].region);
+        };
+        const bool joins_evenly = which == aspect::mine && std::ranges::all_of(sources, comes_together);
+        const bool uniform =
+            which != aspect::mine || (joins_evenly && !is_header && !incoming.empty() &&
+                                      std::ranges::all_of(incoming, [&](Value value) { return is_uniform(value); }));
         made.value = b.phi(type, block);
-        note(made.value) = {.use = use, .uniform = which != aspect::mine || uniform};
+        note(made.value) = {.use = use, .uniform = uniform, .joins_evenly = joins_evenly};
         std::ranges::copy(incoming, program.operands(program[made.value]).begin());
     }
     add_aspect(phi, made);

@@ -18,6 +18,8 @@ public:
     bool is_scratch() const { return kind == Kind::scratch; }
     Ref stride() const { return words[1].field(16, 14); }
     uint32_t formats() const;
+    // If scalar loads from it can be made once for all.
+    std::optional<Constants> constants() const;
     // With no index, `offset` is checked against the whole size.
     Words access(Ref index, Ref offset, Ref scalar_offset, Access how, const Words& data = {});
     Words access_64(Pair offset, Access how, const Words& data);
@@ -25,6 +27,7 @@ public:
     Ref inside;
 
 private:
+    Ref size() const { return words[2] * stride().with(Op::UMax, 1); }
     Words reach(Ref offset, Ref limit, Access how, const Words& data);
     Words access_scratch(Ref offset, Access how, const Words& data);
     Ref swizzled(Ref index, Ref offset) const;
@@ -65,6 +68,13 @@ uint32_t Buffer::formats() const {
     if (!word || (*word == 0 && origin && !bound.words()))
         l.refuse("the V#'s format is not known: the resource needs its \"words\"");
     return static_cast<uint32_t>(*word);
+}
+
+std::optional<Constants> Buffer::constants() const {
+    if (!origin || is_scratch() || l.plan.rereads_constants || l.program[bound.descriptor].args[0]) return {};
+    const std::optional<uint64_t> bytes = size().constant();
+    if (!(bytes || is_whole_range) || l.distance(words[0], *origin).constant() != 0) return {};
+    return Constants{l.program[bound.descriptor].imm, bytes};
 }
 
 Ref Buffer::swizzled(Ref index, Ref offset) const {
@@ -137,17 +147,11 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
     }
     const Ref has_stride = stride().ne(0);
     if (!index) {
-        const Ref size = words[2] * stride().with(Op::UMax, 1);
-        const bool is_fixed = origin && offset.constant() && (size.constant() || is_whole_range) &&
-                              l.distance(words[0], *origin).constant() == 0 && !l.program[bound.descriptor].args[0];
-        if (is_fixed && !l.plan.rereads_constants) {
-            Words result;
-            for (uint32_t i = 0; 4 * i < how.bytes; ++i)
-                result[i] =
-                    l.constant_word(l.program[bound.descriptor].imm, *offset.constant() + 4 * i, size.constant());
-            return result;
-        }
-        return reach(offset, size, how, data);
+        const std::optional<Constants> fixed = offset.constant() ? constants() : std::nullopt;
+        if (!fixed) return reach(offset, size(), how, data);
+        Words result;
+        l.load_constants(*fixed, *offset.constant(), std::span(result).first(how.bytes / 4));
+        return result;
     }
     if (index.constant() != 0 && !is_described)
         l.refuse("the V#'s stride is not known: the resource needs its \"words\"");
@@ -201,6 +205,15 @@ Words with_buffer(Lifter& l, uint32_t first, bool may_be_an_address, Work work) 
         Buffer buffer(l, first, &origin);
         return work(buffer);
     });
+}
+
+std::optional<Constants> constants_at(Lifter& l, uint32_t first) {
+    const std::array words{l.read(first).id, l.read(first + 1).id, l.read(first + 2).id, l.read(first + 3).id};
+    const auto [at, is_new] = l.constant_buffers.try_emplace(words);
+    if (!is_new) return at->second;
+    const std::vector<Origin> origins = l.trace(l.read(first));
+    if (origins.size() == 1) at->second = Buffer(l, first, origins.data()).constants();
+    return at->second;
 }
 
 class VectorAccess {
@@ -273,6 +286,12 @@ ir::TexelFormat texel_format(Lifter& l, uint32_t data_format, uint32_t number_fo
 void load_scalar_buffer(Lifter& l, Ref offset) {
     const Instruction& in = *l.in;
     const uint32_t count = words_of(in.row().shape[0]);
+    if (const auto fixed = offset.constant() ? constants_at(l, in.source[0]) : std::nullopt) {
+        std::array<Ref, 16> words;
+        l.load_constants(*fixed, *offset.constant(), std::span(words).first(count));
+        for (uint32_t i = 0; i < count; ++i) l.write(in.result + i, words[i]);
+        return;
+    }
     const Access how{Action::load, static_cast<uint8_t>(4 * std::min(count, 4U))};
     // The result may overwrite the V#.
     std::array<Words, 4> parts;

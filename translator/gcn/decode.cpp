@@ -64,8 +64,10 @@ private:
     }
 
     bool take_any_literal() {
-        for (size_t index = 0; index < 3; ++index)
-            if (in_.source[index] == operand::literal && in_.row().shape[index + 1]) take_literal();
+        const auto takes = [&](size_t index) {
+            return in_.source[index] == operand::literal && in_.row().shape[index + 1];
+        };
+        if (takes(0) || takes(1) || takes(2)) take_literal();
         return true;
     }
 
@@ -100,6 +102,7 @@ private:
                              : set(Encoding::vop2, opcode, vgpr(17), get(0, 9), vgpr(9), operand::vcc)))
             return false;
         in_.flag = operand::vcc;
+        if (in_.source[0] != operand::literal && !in_.row().is_irregular) return true;
         if (in_.row().shape[0] == 's') in_.result -= operand::v0;
         if (in_.name == Name::v_readlane_b32 || in_.name == Name::v_writelane_b32) in_.source[1] -= operand::v0;
         if (in_.name == Name::v_madak_f32) in_.source[2] = operand::literal;
@@ -136,16 +139,21 @@ private:
 
 }  // namespace
 
-std::optional<Instruction> decode(Bytes code, uint32_t offset) {
-    if (offset % 4 != 0 || uint64_t{offset} + 4 > code.size()) return {};
-    Instruction in{.offset = offset, .size = 4};
+[[gnu::flatten]] bool decode(Bytes code, uint32_t offset, Instruction& in) {
+    if (offset % 4 != 0 || uint64_t{offset} + 4 > code.size()) return false;
+    in.offset = offset;
+    in.size = 4;
     const size_t left = code.size() - offset;
     if (left >= 8)
         std::memcpy(&in.bits, &code[offset], 8);
     else
         std::memcpy(&in.bits, &code[offset], 4);
-    if (!Decoder(in).run() || in.size > left) return {};
-    return in;
+    return Decoder(in).run() && in.size <= left;
+}
+
+std::optional<Instruction> decode(Bytes code, uint32_t offset) {
+    Instruction in{};
+    return decode(code, offset, in) ? std::optional(in) : std::nullopt;
 }
 
 SampleForm::SampleForm(uint32_t opcode) {

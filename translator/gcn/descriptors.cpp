@@ -6,7 +6,7 @@
 namespace dragoman::gcn {
 namespace {
 
-constexpr unsigned deepest = 96;
+constexpr unsigned deepest_trace = 96;
 constexpr uint32_t most_steps = 1U << 14;
 constexpr size_t most_origins = 64;
 
@@ -42,7 +42,7 @@ std::vector<Origin> Lifter::trace(Value word) {
 // Adds to an empty list. An undefined value is no fault, and adds nothing.
 bool Lifter::trace(Value word, std::vector<Origin>& origins, unsigned depth) {
     const ir::Inst inst = program[word];
-    if (depth > deepest || steps_ == 0) return false;
+    if (depth > deepest_trace || steps_ == 0) return false;
     --steps_;
     switch (inst.op) {
         case Op::Undef: return true;
@@ -152,6 +152,7 @@ void Lifter::check_origins() {
 }
 
 Ref Lifter::distance(Ref word, const Origin& origin) {
+    if (is(word, Guest::word) && place_of(word) == origin.place && arg(word, 1) == origin.further) return b.u32(0);
     const Ref base = guest(Guest::word, Type::b32, {b.u32(origin.place.offset), origin.further}, origin.place.table);
     if (program.is(word, Op::IAdd) && arg(word, 1).constant()) return arg(word, 0) - base + arg(word, 1);
     return word - base;
@@ -219,7 +220,7 @@ Bound Lifter::bind(const Origin& origin, Kind kind, const ir::ImageType& image) 
             entry};
 }
 
-Words Lifter::for_each(const std::vector<Origin>& origins, const std::function<Words(const Origin&)>& work) {
+Words Lifter::for_several(const std::vector<Origin>& origins, const std::function<Words(const Origin&)>& work) {
     const Ref guard = b.guard();
     Words result;
     for (const Origin& origin : origins) {

@@ -24,7 +24,7 @@ std::string operand_text(uint32_t code, uint32_t words, uint32_t literal = 0) {
     if (code / 2 == exec / 2) return fmt::format("exec{}", part);
     if (code >= zero && code <= last_positive) return fmt::format("{}", code - zero);
     if (code > last_positive && code <= last_negative) return fmt::format("-{}", code - last_positive);
-    if (code >= half && code <= minus_four) return floats[code - half];
+    if (code >= one_half && code <= minus_four) return floats[code - one_half];
     if (code >= vccz && code <= lds_direct) return conditions[code - vccz];
     return code == operand::literal ? fmt::format("{:#x}", literal) : fmt::format("reserved{}", code);
 }

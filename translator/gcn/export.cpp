@@ -15,15 +15,15 @@ enum ColourFormat : uint32_t { nothing, red, red_green, red_alpha, half, unorm16
 // What a float is after it was packed into a half toward zero.
 Ref cut_to_half(Ref x) {
     ir::Builder& b = *x.builder;
-    constexpr Flags any = ir::flag::flush;
+    constexpr Flags any = ir::flag::relaxed;
     if (x.constant()) return ir::from_half(ir::to_half(x, ir::flag::to_zero));
     // The bits of a saturated value already lie in the range.
     const bool is_bounded = b.program.is(x, Op::FSaturate);
-    const Ref size = is_bounded ? x : b(Op::FAbs, {x});
-    const Ref small = b(Op::FMul, {b(Op::FTrunc, {b(Op::FMul, {x, b.f32(0x1p24F)}, any)}, any), b.f32(0x1p-24F)}, any);
     const Ref bounded = is_bounded ? x : b(Op::FMin, {b(Op::FMax, {x, b.f32(-65504)}, any), b.f32(65504)}, any);
-    const Ref finite = b.fcmp(ir::less, size, b.f32(0x1p-14F), any).pick(small, bounded & 0xffffe000);
-    return is_bounded ? finite : b.fcmp(ir::less, size, b.f32(INFINITY), any).pick(finite, x);
+    // A half has eleven bits, and none below 2^-24. No step rounds.
+    const Ref scaled = b(Op::FMul, {bounded & 0xffffe000, b.f32(0x1p24F)}, any);
+    const Ref finite = b(Op::FMul, {b(Op::FTrunc, {scaled}, any), b.f32(0x1p-24F)}, any);
+    return is_bounded ? finite : b.fcmp(ir::less, b(Op::FAbs, {x}), b.f32(INFINITY), ir::flag::flush).pick(finite, x);
 }
 
 class Export {

@@ -22,21 +22,22 @@ bool falls_through(Name name) {
     return name != Name::s_endpgm && name != Name::s_branch && name != Name::s_setpc_b64 && name != Name::s_swappc_b64;
 }
 
-}  // namespace
-
-std::pair<uint32_t, uint32_t> written_by(const Instruction& in) {
-    const Row& row = in.row();
-    if (row.action == Action::store) return {};
-    if (row.encoding < Encoding::mubuf) return {slot::of(in.result), words_of(row.shape[0])};
-    return {slot::of(in.result), row.encoding == Encoding::exp ? 0 : data_words(in)};
+bool needs_quad(const Instruction& in) {
+    if (in.row().family != Family::sample) return in.name == Name::ds_swizzle_b32;
+    const SampleForm form(in.row().opcode);
+    return !form.gradients && !form.level && !form.level_zero && !form.gather;
 }
+
+}  // namespace
 
 Flow::Flow(const Module& module, const Shader& shader, const Plan& plan, ir::Program& program)
     : module_(module), shader_(shader), plan_(plan), contexts_{{}} {
     if (shader.inputs) addresses_.fill(attribute_fetch);
     for (uint32_t sgpr = 0; sgpr < 16; ++sgpr)
         if (const Entry* fetch = module.resources.find({0, 4 * sgpr}, Kind::code)) addresses_[sgpr] = fetch->words[0];
-    code.reserve(std::min<size_t>(module.image.size() / 4, 4096));
+    has_addresses_ = std::ranges::any_of(std::span(addresses_).first(16), &std::optional<uint32_t>::has_value);
+    code.reserve(std::min(module.image.size() / 4, size_t{1} << (module.shaders.size() == 1 ? 18 : 12)));
+    blocks.reserve(32);
     // The entry block is empty, so that no branch leads to it.
     blocks.push_back({0, shader.entry});
     block_at({0, shader.entry});
@@ -64,12 +65,12 @@ void Flow::scan(Start start) {
     const Bytes bytes = Bytes(module_.image).first(range->end);
     const uint32_t first = size32(code);
     for (uint32_t offset = start.offset; key(start.context, offset) < stop; offset = code.back().next()) {
-        const auto decoded = decode(bytes, offset);
-        if (!decoded && offset + 4 > bytes.size()) fail_at(offset, "the code ends without s_endpgm");
-        if (!decoded) fail_at(offset, "unknown or truncated instruction");
         if (code.size() == most_instructions)
             fail("with its calls inlined, the shader has more than the limit of {} instructions", most_instructions);
-        const Instruction& in = code.emplace_back(*decoded);
+        Instruction& in = code.push_back({});
+        if (!decode(bytes, offset, in))
+            fail_at(offset, "{}",
+                    offset + 4 > bytes.size() ? "the code ends without s_endpgm" : "unknown or truncated instruction");
         note(in);
         if (in.row().family != Family::flow) continue;
         if (is_indirect(in.name)) {
@@ -88,18 +89,23 @@ void Flow::scan(Start start) {
     runs_.emplace(key(start.context, start.offset), Run{first, size32(code)});
 }
 
-void Flow::note(const Instruction& in) {
+[[gnu::always_inline]] inline void Flow::note(const Instruction& in) {
     const Row& row = in.row();
+    if (in.name == Name::s_wqm_b64) quad_users_.push_back(size32(code) - 1);
     if (row.encoding <= Encoding::smrd) return guess_addresses(in);
     if (row.shape[0] == 's' && in.result < addresses_.size()) addresses_[in.result].reset();
     if (in.result >= operand::v0) vgprs = std::max(vgprs, in.result - operand::v0 + 1U);
     parks_lanes |= in.name == Name::v_writelane_b32;
-    has_atomics |= row.encoding >= Encoding::ds && row.action >= Action::swap;
+    if (row.encoding < Encoding::ds) return;
+    has_atomics |= row.action >= Action::swap;
+    if (needs_quad(in)) quad_users_.push_back(size32(code) - 1);
 }
 
 // Follows code addresses through the few instructions that compilers make them with. The lifter checks every guess, and
 // works out the targets that none finds; a good guess only saves it a round.
 void Flow::guess_addresses(const Instruction& in) {
+    has_addresses_ |= in.name == Name::s_getpc_b64;
+    if (!has_addresses_) return;
     const auto [first, count] = written_by(in);
     if (count == 0 || in.name == Name::s_swappc_b64) return;
     const auto known = [&](size_t index) {
@@ -150,7 +156,8 @@ void Flow::link(ir::Program& program) {
     for (size_t id = 0; id < blocks.size(); ++id) program.add_block();
     program.blocks[0].exit = ir::Exit::jump;
     program.link(0, 1);
-    std::vector<bool> starts_block(code.size());
+    std::vector<uint32_t> firsts{size32(code)};
+    firsts.reserve(blocks.size());
     for (Block& block : std::span(blocks).subspan(1)) {
         const Run run = std::prev(runs_.upper_bound(key(block.context, block.offset)))->second;
         const auto within = std::span(code).subspan(run.first, run.end - run.first);
@@ -159,14 +166,13 @@ void Flow::link(ir::Program& program) {
             fail("a branch leads to {:#x}, which is inside an instruction", block.offset);
         block.first = run.first + static_cast<uint32_t>(found - within.begin());
         block.end = run.end;
-        starts_block[block.first] = true;
+        firsts.push_back(block.first);
     }
+    std::ranges::sort(firsts);
     for (ir::BlockId id = 1; id < blocks.size(); ++id) {
         Block& block = blocks[id];
-        uint32_t end = block.first + 1;
-        while (end < block.end && !starts_block[end]) ++end;
-        block.end = end;
-        const Instruction& last = code[end - 1];
+        block.end = std::min(block.end, *std::ranges::upper_bound(firsts, block.first));
+        const Instruction& last = code[block.end - 1];
         const auto add = [&](Start start) {
             const auto found = starts_.find(key(start.context, start.offset));
             if (found == starts_.end()) fail_at(last.offset, "a branch leads into this instruction");

@@ -34,8 +34,10 @@ void translate(Module& module, Shader& shader, const Source& source, ir::Sink& s
     Plan plan;
     for (;;) {
         ir::Program program;
+        program.optimises = sink.optimises;
         try {
             Flow flow(module, shader, plan, program);
+            program.expect(flow.code.size() * 3 / 2 + 128);
             if (!Lifter(module, shader, source, plan, flow, program).run()) continue;
         } catch (const Error&) {
             // A descriptor may only seem to change in a loop that saves and restores it.

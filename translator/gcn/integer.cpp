@@ -4,7 +4,7 @@
 namespace dragoman::gcn {
 namespace {
 
-Ref low_24(Ref x, bool is_signed) { return x.field(0, 24, is_signed); }
+Ref low_24(Ref x, bool is_signed) { return x.builder->program[x].ones >> 23 == 0 ? x : x.field(0, 24, is_signed); }
 
 Ref distance(Ref x, Ref y) {
     const Ref larger = x.with(Op::UMax, y);
@@ -56,7 +56,7 @@ void multiply_add_wide(Lifter& l, bool is_signed) {
     l.write_mask(l.in->flag, is_signed ? high.carry ^ (product.high ^ addend.high).slt(0) : high.carry);
 }
 
-bool lift_wide(Lifter& l) {
+bool lift_wide_integer(Lifter& l) {
     switch (const Name name = l.in->name) {
         case Name::v_lshl_b64:
         case Name::v_lshr_b64:
@@ -115,7 +115,7 @@ Ref is_in_class(Ref x, Ref mask) {
 void lift_integer(Lifter& l) {
     const Instruction& in = *l.in;
     const Row& row = in.row();
-    if (row.shape[0] != 'b' && lift_wide(l)) return;
+    if (row.shape[0] != 'b' && lift_wide_integer(l)) return;
     ir::Builder& b = l.b;
     const Ref x = l.src(0);
     const Ref y = row.shape[2] ? l.src(1) : Ref{};
@@ -135,11 +135,11 @@ void lift_integer(Lifter& l) {
             const bool has_guard = l.program.is(z, Op::And) && (l.arg(z, 0) == b.guard() || l.arg(z, 1) == b.guard());
             return l.put((has_guard ? l.arg(z, l.arg(z, 0) == b.guard() ? 1 : 0) : z).pick(y, x));
         }
-        case Name::v_add_i32:
+        case Name::v_add_i32: l.put(x + y); return l.write_carry(in.flag, x, y, false);
+        case Name::v_sub_i32: l.put(x - y); return l.write_carry(in.flag, x, y, true);
+        case Name::v_subrev_i32: l.put(y - x); return l.write_carry(in.flag, y, x, true);
         case Name::v_addc_u32: return carried(add_carrying(x, y, z));
-        case Name::v_sub_i32:
         case Name::v_subb_u32: return carried(subtract_borrowing(x, y, z));
-        case Name::v_subrev_i32:
         case Name::v_subbrev_u32: return carried(subtract_borrowing(y, x, z));
         case Name::v_mul_i32_i24: return l.put(product_24(Op::IMul, true));
         case Name::v_mul_u32_u24: return l.put(product_24(Op::IMul, false));
@@ -151,12 +151,12 @@ void lift_integer(Lifter& l) {
         case Name::v_mul_lo_i32: return l.put(x * y);
         case Name::v_mul_hi_u32: return l.put(x.with(Op::UMulHigh, y));
         case Name::v_mul_hi_i32: return l.put(x.with(Op::SMulHigh, y));
-        case Name::v_lshr_b32: return l.put(x >> (y & 31));
-        case Name::v_lshrrev_b32: return l.put(y >> (x & 31));
-        case Name::v_ashr_i32: return l.put(x.sar(y & 31));
-        case Name::v_ashrrev_i32: return l.put(y.sar(x & 31));
-        case Name::v_lshl_b32: return l.put(x << (y & 31));
-        case Name::v_lshlrev_b32: return l.put(y << (x & 31));
+        case Name::v_lshr_b32: return l.put(x >> shift_count(y));
+        case Name::v_lshrrev_b32: return l.put(y >> shift_count(x));
+        case Name::v_ashr_i32: return l.put(x.sar(shift_count(y)));
+        case Name::v_ashrrev_i32: return l.put(y.sar(shift_count(x)));
+        case Name::v_lshl_b32: return l.put(x << shift_count(y));
+        case Name::v_lshlrev_b32: return l.put(y << shift_count(x));
         case Name::v_bfm_b32: {
             const Ref ones = (b.u32(1) << (x & 31)) - 1;
             return l.put(ones << (y & 31));

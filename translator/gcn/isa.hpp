@@ -37,17 +37,6 @@ enum class Name : uint16_t {
     count
 };
 
-struct Row {
-    const char* text;
-    Encoding encoding;
-    uint16_t opcode;
-    std::array<char, 5> shape;
-    Family family;
-    Action action;
-};
-
-extern const std::array<Row, static_cast<size_t>(Name::count)> rows;
-
 // The registers that a letter of a shape takes.
 constexpr uint32_t words_of(char letter) {
     switch (letter) {
@@ -64,9 +53,29 @@ constexpr uint32_t words_of(char letter) {
     }
 }
 
+struct Row {
+    const char* text;
+    Encoding encoding;
+    uint16_t opcode;
+    std::array<char, 5> shape;
+    Family family;
+    Action action;
+    // In a short encoding, some operand of a vector instruction is not where the fields say.
+    bool is_irregular =
+        std::string_view(shape.data()).find_first_of("sl") != std::string_view::npos || family == Family::lanes;
+    uint8_t result_words = static_cast<uint8_t>(words_of(shape[0]));
+    // No operand is a half, a double or the 16-bit immediate.
+    bool has_only_words = std::string_view(shape.data()).find_first_of("hdk") == std::string_view::npos;
+};
+
+extern const std::array<Row, static_cast<size_t>(Name::count)> rows;
+
 constexpr uint8_t bytes_of(char letter) {
     return static_cast<uint8_t>(letter == '1' ? 1 : letter == '2' ? 2 : 4 * words_of(letter));
 }
+
+// Whether a bitwise action gives 1 for two zeros.
+constexpr bool sets_clear_bits(Action action) { return action >= Action::orn2 && action <= Action::xnor; }
 
 constexpr bool has_comparand(Action action) {
     return action == Action::cmpswap || action == Action::fcmpswap || action == Action::mskor || action == Action::wrap;
@@ -75,9 +84,10 @@ constexpr bool has_comparand(Action action) {
 // Operand codes. SGPRs are their own numbers.
 namespace operand {
 inline constexpr uint16_t sgprs = 104, flat_scratch = 104, vcc = 106, trap_base = 108, m0 = 124, exec = 126, zero = 128,
-                          last_positive = 192, last_negative = 208, half = 240, minus_four = 247, vccz = 251,
+                          last_positive = 192, last_negative = 208, one_half = 240, minus_four = 247, vccz = 251,
                           execz = 252, scc = 253, lds_direct = 254, literal = 255, v0 = 256, end = 512;
-}
+constexpr bool is_scalar_register(uint32_t code) { return code < trap_base || code == m0 || code / 2 == exec / 2; }
+}  // namespace operand
 
 struct Instruction {
     uint64_t bits;
@@ -94,6 +104,7 @@ struct Instruction {
     bool clamp;
 
     const Row& row() const { return rows[static_cast<size_t>(name)]; }
+    bool is_modified() const { return (abs | neg | omod | uint8_t{clamp}) != 0; }
     uint32_t next() const { return offset + size; }
     uint32_t target() const { return next() + static_cast<uint32_t>(sign_extend(bits, 16) * 4); }
     bool bit(unsigned index) const { return (bits >> index & 1) != 0; }
@@ -157,6 +168,8 @@ inline constexpr unsigned smrd_immediate_bit = 8, ds_gds_bit = 17, flat_glc_bit 
 
 // Nothing if the bytes there are no instruction, or end within it.
 std::optional<Instruction> decode(Bytes code, uint32_t offset);
+// The same into an instruction that is all zeros.
+bool decode(Bytes code, uint32_t offset, Instruction& in);
 
 // How many registers a memory instruction's `result` names.
 uint32_t data_words(const Instruction& in);

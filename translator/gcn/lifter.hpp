@@ -68,7 +68,15 @@ struct Bound {
     const uint32_t* words() const { return entry && entry->size ? entry->words.data() : nullptr; }
 };
 
+// A buffer that scalar loads read. Without a size, it is as large as the bound range.
+struct Constants {
+    uint32_t resource;
+    std::optional<uint64_t> size;
+};
+
 class Lifter {
+    std::pmr::monotonic_buffer_resource arena_{4096};
+
 public:
     Lifter(Module& opened, const Shader& lifted, const Source& given, Plan& learned, Flow& graph, ir::Program& target);
     // False if the plan has changed, and another round is needed.
@@ -101,40 +109,71 @@ public:
     Ref arg(Value value, size_t index) { return b.ref(program.operand(value, index)); }
     bool wants_exact_floats() const;
 
+    // deferred.cpp. Most flags, and most registers at a join, are never read. So a register may hold a deferred value,
+    // which is made in its own block when it is first read. It serves only to be put into a register.
+    using Maker = Ref (*)(Lifter& l, Ref x, Ref y, Ref z);
+    Value defer(Maker make, Value x, Value y = {}, Value z = {}) { return add_deferred({make, {x, y, z}}); }
+
     // operands.cpp. Vector registers are read and written under EXEC, which is the builder's guard.
-    Ref get(uint32_t slot) { return slot < state_.size() && state_[slot] ? b.ref(state_[slot]) : b.undef(Type::b32); }
+    Ref get(uint32_t slot) {
+        const Value held = slot < state_.size() ? state_[slot] : Value{};
+        return held ? b.ref(force(held)) : b.undef(Type::b32);
+    }
     void set(uint32_t slot, Value value) {
         if (slot >= state_.size()) state_.resize(slot + 1);
         state_[slot] = value;
     }
-    Ref read(uint32_t code);
+    [[gnu::always_inline]] Ref read(uint32_t code) {
+        const uint32_t where = slot::by_code[std::min<uint32_t>(code, operand::end)];
+        const Value held = where < state_.size() ? state_[where] : Value{};
+        return b.ref(static_cast<int32_t>(held.id) > 0 && !is_merged(held) ? held : read_any(code));
+    }
     Pair read_pair(uint32_t code, bool is_signed = false);
     // With the values of the lanes that are off, for whatever looks at other lanes.
     Ref read_whole(uint32_t code);
-    void write(uint32_t code, Value value);
+    [[gnu::always_inline]] void write(uint32_t code, Value value) {
+        const uint32_t where = slot::by_code[std::min<uint32_t>(code, operand::end)];
+        if (where >= state_.size() || (code >= operand::v0 ? b.guard() != ir::yes : state_[slot::vskip] != ir::no))
+            return write_any(code, value);
+        state_[where] = value;
+    }
     void write(uint32_t code, Pair value);
     // The instruction's sources and result, as its shape says, with their modifiers.
-    Ref src(size_t index);
+    [[gnu::always_inline]] Ref src(size_t index) {
+        return is_plain_ ? read(in->source[index]) : modified_source(index);
+    }
     Pair src_pair(size_t index, bool is_signed = false) { return read_pair(in->source[index], is_signed); }
-    void put(Ref value);
+    [[gnu::always_inline]] void put(Ref value) { is_plain_ ? write(in->result, value) : put_modified(value); }
     void put(Pair value) { write(in->result, value); }
     uint32_t mode();
-    Flags float_flags(Type type);
+    Flags float_flags(Type type) {
+        if (!mode_.is_known) mode();
+        return mode_.flags[type == Type::b64];
+    }
     Ref scc();
     void set_scc(Value value) { state_[slot::scc] = value; }
 
     // masks.cpp
     Mask mask_of(Pair bits);
     Pair bits_of(const Mask& mask);
-    Ref own_bit(Pair bits) { return b.ref(b.known(aspect_of(aspect::mine, bits.low, bits.high))); }
+    Ref own_bit(Pair bits) {
+        const Value mine = is_whole_mask(bits) ? arg(bits.low, 0) : aspect_of(aspect::mine, bits.low, bits.high);
+        return b.ref(mine == ir::yes ? mine : b.known(mine));
+    }
     Mask exec() { return mask_of(read_pair(operand::exec)); }
     // Of the lanes that run the instruction.
     void write_mask(uint32_t code, Ref truth);
+    // The same for the carry of x + y, or the borrow of x - y.
+    void write_carry(uint32_t code, Ref x, Ref y, bool is_borrow);
     Ref any(Pair bits);
     Ref quad_any(Ref truth);
     Ref lane_id();
+
+    // uniform.cpp
     bool is_uniform(Value value);
-    void take_for_uniform(Value value) { note(value).uniform = true; }
+    // The same for a boolean that loops carry round, once they are closed.
+    bool stays_uniform(Value user);
+    void take_for_uniform(Value value) { note(value) = {.uniform = true}; }
 
     // narrow.cpp
     bool implies(Value premise, Value condition, bool truth, unsigned depth = 0) const;
@@ -161,7 +200,14 @@ public:
     // Asks the emulator, and ends the round if it tells of something new.
     void ask(Place place, Kind kind);
     // Runs `work` for each origin under its condition, and chooses among the results.
-    Words for_each(const std::vector<Origin>& origins, const std::function<Words(const Origin&)>& work);
+    template <class Work>
+    Words for_each(const std::vector<Origin>& origins, const Work& work) {
+        if (origins.size() != 1) return for_several(origins, std::cref(work));
+        const Value guard = b.guard();
+        const Words result = work(origins[0]);
+        b.set_guard(guard);
+        return result;
+    }
 
     // memory.cpp
     Ref unbound(ir::ResourceKind kind);
@@ -169,11 +215,14 @@ public:
     // What lies at or past `limit`, if there is one, reads as 0 and is not written.
     Words access(Value memory, Ref offset, Ref limit, Access how, const Words& data = {});
     Words access_if(Ref inside, Value memory, Ref offset, Access how, const Words& data);
-    // Of a buffer that the shader does not write. Without a size, the buffer is as large as the bound range.
-    Ref constant_word(uint32_t resource, uint64_t offset, std::optional<uint64_t> size);
     Words access_image(Ref offset, Access how, std::optional<Module::Range> range = {});
     Words gather_data(uint32_t code, Access how);
     void scatter_result(Access how, const Words& words);
+
+    // constants.cpp. Of a buffer that the shader does not write.
+    void load_constants(const Constants& buffer, uint64_t offset, std::span<Ref> words);
+    // By the words of their V#; none for a V# that is not that simple.
+    std::pmr::map<std::array<uint32_t, 4>, std::optional<Constants>> constant_buffers{&arena_};
 
     // addresses.cpp
     Ref aperture(uint32_t which);
@@ -193,7 +242,9 @@ private:
         uint32_t aspects = 0;  // the newest of those found, plus one
         uint16_t slot = 0;     // of a phi
         Use use = Use::integer;
-        bool uniform = false;
+        bool uniform : 1 = false;
+        bool varies : 1 = false;
+        bool joins_evenly : 1 = false;  // of a phi: a wave's lanes come to it by the same way, but for back edges
     };
     struct Aspect {
         uint32_t which;
@@ -202,9 +253,26 @@ private:
         Value value;
         uint32_t older;
     };
+    struct Deferred {
+        Maker make;                 // none for a phi, and for what lanes take out of a loop
+        std::array<Value, 3> args;  // a phi has its own in `incoming_`
+        Value made;
+        BlockId block;
+        uint32_t origin;
+        uint32_t first;  // in `incoming_`; or the loop that was left
+        uint16_t slot;
+        bool is_phi;
+        bool diverged;
+    };
+    struct Mode {
+        Value of;
+        bool is_known = false;
+        bool flushes_one_side = false;  // sources or results, but not both
+        std::array<Flags, 2> flags{};   // for 32 and for 64 bits
+    };
     struct BlockState {
-        std::vector<Value> entry;  // kept for a loop's header only
-        std::vector<Value> exit;
+        Pile<Value> entry;  // kept for a loop's header only
+        Pile<Value> exit;
         // Blocks that lanes reach together have the same region.
         uint32_t region = 0;
         uint32_t readers = 0;
@@ -217,7 +285,7 @@ private:
     };
 
     Note& note(Value value) {
-        if (value.id >= notes_.size()) notes_.resize(program.insts.capacity());
+        if (value.id >= notes_.size()) notes_.resize(value.id + 64);
         return notes_[value.id];
     }
     bool is_back_edge(BlockId from, BlockId to) const {
@@ -228,14 +296,49 @@ private:
     void disprove(BlockId header, uint32_t slot, uint32_t which);
     bool enter(BlockId block);
     void merge(BlockId block, bool diverged);
-    Value make_phi(BlockId block, uint32_t slot);
     bool find_region(BlockId block);
+    void copy_state(const Pile<Value>& from, Pile<Value>& to);
     void mark_lane_values(BlockId from, BlockId block);
     void lift_instruction();
     void leave(BlockId block);
     Value branch_condition(BlockId block);
-    void close_loop(BlockId header);
+    void check_loop(BlockId header);
+    void close_loops();
 
+    static constexpr uint32_t deferred_bit = 1U << 31;
+    static bool is_deferred(Value value) { return (value.id & deferred_bit) != 0; }
+    Deferred& deferred(Value value) { return deferred_[value.id - deferred_bit]; }
+    Value add_deferred(Deferred entry) {
+        if (deferred_.size() == deferred_.capacity()) grow_deferred();
+        entry.block = b.block();
+        entry.origin = b.origin;
+        deferred_.push_back(entry);
+        return {deferred_bit + size32(deferred_) - 1};
+    }
+    void grow_deferred();
+    Value force(Value value) {
+        if (!is_deferred(value)) return value;
+        const Value made = deferred(value).made;
+        return made ? made : make_deferred(value);
+    }
+    Value make_deferred(Value wanted);
+    Value make_phi(const Deferred& entry, std::span<const Value> incoming);
+    bool is_invariant(Value value, uint32_t loop, unsigned depth = 0) const;
+    Value take_out_of_loop(const Deferred& entry, Value value);
+
+    Value read_any(uint32_t code);
+    void write_any(uint32_t code, Value value);
+    Ref modified_source(size_t index);
+    void put_modified(Ref value);
+    void note_mode();
+    Words for_several(const std::vector<Origin>& origins, const std::function<Words(const Origin&)>& work);
+
+    bool is_whole_mask(Pair bits) const {
+        const ir::Inst& low = program[bits.low];
+        const ir::Inst& high = program[bits.high];
+        return low.op == Op::GuestValue && high.op == Op::GuestValue && low.imm == tag(Guest::half, 0) &&
+               high.imm == tag(Guest::half, 1) && low.args[0] == high.args[0];
+    }
     Value aspect_of_phi(uint32_t which, Value phi, Value low, Value high, unsigned depth);
     Value aspect_on_edge(const Aspect& aspect, BlockId block, size_t edge, unsigned depth);
     Value narrow_phi(Value phi, Value condition, bool truth, unsigned depth);
@@ -247,11 +350,15 @@ private:
     bool trace(Value word, std::vector<Origin>& origins, unsigned depth);
     bool trace_phi(Value phi, std::vector<Origin>& origins, unsigned depth);
     void check_origins();
+    enum class Fetch : uint8_t { row, word, checked_word };
+    Ref fetch_constant(uint32_t resource, uint32_t offset, Fetch how);
+    bool writes_constants() const;
     uint32_t image_word(uint64_t at, uint32_t size, Module::Range range) const;
     Ref window(Module::Range range, uint32_t step);
 
     // lower.cpp
     bool lower();
+    bool has_placeholders() const;
     Value lower(Value value);
     Value lower_word(Value value);
     Value lower_access(Value value, uint32_t reach);
@@ -261,10 +368,17 @@ private:
     void check_barycentrics(Value user);
     bool check_jumps();
 
-    std::vector<Value> state_;
+    Pile<Value> state_;
+    std::vector<Pile<Value>> spare_states_;
+    Pile<Deferred> deferred_;
+    Pile<Value> incoming_;
+    Pile<Value> waiting_;
+    Pile<Value> open_phis_;  // of loops' headers, which lack the values of their back edges
+    Mode mode_;
+    bool is_plain_ = false;  // the instruction's operands are words as the registers hold them
     std::vector<BlockState> blocks_;
-    std::vector<Note> notes_;
-    uint32_t judged_ = 0;  // the values below this have their `uniform`
+    Pile<Note> notes_;
+    Pile<Value> judging_;
     std::vector<Aspect> aspects_;
     std::vector<std::pair<uint32_t, Value>> open_aspects_;  // each with the phi that it is of
     std::vector<std::pair<Value, Origin>> open_origins_;
@@ -274,14 +388,14 @@ private:
     std::array<Value, 3> guard_of_;
     std::array<std::optional<uint32_t>, 5> unbound_;
     std::map<std::array<uint32_t, 3>, uint32_t> windows_;
-    std::multimap<std::pair<uint32_t, uint32_t>, uint32_t> bindings_;
-    std::pmr::monotonic_buffer_resource arena_;
-    std::pmr::map<std::tuple<uint32_t, uint64_t, bool>, Value> constants_{&arena_};  // by resource, offset and check
-    std::vector<bool> is_written_;                                                   // by resource
+    std::pmr::multimap<std::pair<uint32_t, uint32_t>, uint32_t> bindings_{&arena_};
+    std::pmr::unordered_map<uint64_t, Value> constants_{&arena_};  // by resource, offset and Fetch
+    std::vector<bool> is_written_;                                 // by resource
     uint32_t parked_steps_ = 0;
     size_t window_bytes_ = 0;
     bool is_lowering_ = false;
     bool is_wrong_ = false;
+    bool doubts_masks_ = false;
     bool has_addresses_ = false;
 };
 

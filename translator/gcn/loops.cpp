@@ -7,22 +7,26 @@
 namespace dragoman::gcn {
 namespace {
 
-void add_writes(const Instruction& in, std::bitset<slot::spills>& written) {
-    const auto add = [&](uint32_t first, uint32_t count) {
-        for (uint32_t at = first; at < std::min(first + count, slot::spills); ++at) written.set(at);
-    };
+// Whether the result is a mask in which lanes that no invocation holds are off, if they are in its sources.
+bool keeps_idle_lanes_off(const Instruction& in) {
+    constexpr uint32_t all_ones = operand::last_positive + 1;
     const Row& row = in.row();
-    const auto [first, count] = written_by(in);
-    add(first, count);
-    if (row.action == Action::carry) add(in.flag, 2);
-    if (row.family == Family::mask || (row.family == Family::compare && row.opcode & 16)) add(operand::exec, 2);
-    if (row.encoding <= Encoding::sopc) add(slot::scc, 1);
+    if (row.family != Family::mask) return row.family == Family::compare;
+    const bool inverts = in.name == Name::s_not_b64 || sets_clear_bits(row.action);
+    return !inverts && in.source[0] != all_ones && in.source[1] != all_ones;
 }
 
-bool needs_quad(const Instruction& in) {
-    if (in.row().family != Family::sample) return in.name == Name::ds_swizzle_b32 || in.name == Name::s_wqm_b64;
-    const SampleForm form(in.row().opcode);
-    return !form.gradients && !form.level && !form.level_zero && !form.gather;
+void add_writes(const Instruction& in, Flow::Loop& loop) {
+    Slots& written = loop.written;
+    const Row& row = in.row();
+    if (in.result >= operand::v0 && row.encoding < Encoding::ds && row.result_words == 1 && row.action != Action::carry)
+        return written.add(slot::of(in.result));
+    const auto [first, count] = written_by(in);
+    written.add(first, count);
+    if (first < slot::scc && !keeps_idle_lanes_off(in)) loop.given_integers.add(first, count);
+    if (row.action == Action::carry) written.add(in.flag, 2);
+    if (row.family == Family::mask || (row.family == Family::compare && row.opcode & 16)) written.add(operand::exec, 2);
+    if (row.encoding <= Encoding::sopc) written.add(slot::scc);
 }
 
 }  // namespace
@@ -49,7 +53,7 @@ void Flow::find_loops(const ir::Program& program) {
         Loop& loop = loops.emplace_back(Loop{header});
         const auto take = [&](ir::BlockId block) {
             blocks[block].loop = id;
-            for (uint32_t at = blocks[block].first; at < blocks[block].end; ++at) add_writes(code[at], loop.written);
+            for (uint32_t at = blocks[block].first; at < blocks[block].end; ++at) add_writes(code[at], loop);
         };
         blocks[header].is_header = true;
         take(header);
@@ -60,7 +64,8 @@ void Flow::find_loops(const ir::Program& program) {
             leader[block] = header;
             if (blocks[block].is_header) {
                 loops[blocks[block].loop].parent = id;
-                loop.written |= loops[blocks[block].loop].written;
+                loop.given_integers.add(loops[blocks[block].loop].given_integers);
+                loop.written.add(loops[blocks[block].loop].written);
             } else {
                 take(block);
             }
@@ -88,11 +93,13 @@ void Flow::find_loops(const ir::Program& program) {
 
 // These are the branches that a use of the quad depends on for running: its iterated post-dominance frontier.
 void Flow::find_quad_branches(const ir::Program& program) {
-    std::vector<bool> needs(blocks.size());
-    for (const ir::BlockId id : program.order)
-        needs[id] = std::any_of(code.begin() + blocks[id].first, code.begin() + blocks[id].end, needs_quad);
-    has_quads = std::ranges::find(needs, true) != needs.end();
+    has_quads = !quad_users_.empty();
     if (!has_quads || blocks.size() == 2) return;
+    std::vector<bool> needs(blocks.size());
+    for (const ir::BlockId id : program.order) {
+        const auto user = std::ranges::lower_bound(quad_users_, blocks[id].first);
+        needs[id] = user != quad_users_.end() && *user < blocks[id].end;
+    }
 
     // Node 0 is the end, and block n is node n + 1.
     flow::Graph forward;

@@ -87,8 +87,8 @@ Value Lifter::lower(Value value) {
 bool Lifter::looks_at_others(Value value) {
     const bool is_given = shader.stage == Stage::compute || flow.has_quads;
     switch (static_cast<Guest>(program[value].imm & 0xff)) {
+        case Guest::vote: return is_given && !stays_uniform(value);
         case Guest::half:
-        case Guest::vote:
         case Guest::wave_value: return is_given;
         case Guest::parked: return flow.has_quads;
         case Guest::lane: {
@@ -140,6 +140,13 @@ bool Lifter::check_jumps() {
     return holds;
 }
 
+bool Lifter::has_placeholders() const {
+    for (const BlockId block : program.order)
+        for (const Value value : program.each(program.blocks[block].body))
+            if (program[value].op >= Op::GuestValue && program[value].op <= Op::GuestEffect) return true;
+    return false;
+}
+
 bool Lifter::lower() {
     // The targets are to outlive pruning.
     for (const auto& [block, target] : jumps_) {
@@ -150,19 +157,22 @@ bool Lifter::lower() {
     }
     // Much of what was lifted is flags and old values that nothing reads, and is not worth simplifying.
     passes::prune(program);
+    if (jumps_.empty() && !has_placeholders()) return true;
     passes::simplify(b);
     passes::prune(program);
-    bool has_placeholders = false;
     for (const BlockId block : program.order)
         for (const Value value : program.each(program.blocks[block].body)) {
             const Op op = program[value].op;
             if (shader.stage == Stage::fragment) check_barycentrics(value);
-            has_placeholders |= op >= Op::GuestValue && op <= Op::GuestEffect;
+            if (doubts_masks_ && is(value, Guest::half)) {
+                plan.trusts_all_masks = true;
+                return false;
+            }
             if (op != Op::GuestValue || plan.whole_waves || !looks_at_others(value)) continue;
             plan.whole_waves = true;
             return false;
         }
-    if (has_placeholders) {
+    if (has_placeholders()) {
         const auto reaches = find_reaches();
         is_lowering_ = true;
         b.rewrite([&](Value value) -> Value {

@@ -20,7 +20,10 @@ Pair combine(Lifter& l, Action action, Pair x, Pair y, bool is_exec) {
     const Mask first = l.mask_of(x);
     const Mask second = l.mask_of(y);
     const Ref mine = bitwise(action, first.mine, second.mine);
-    return l.bits_of({mine, each_word(action, first.idle, second.idle)});
+    const Value zero = l.b.u32(0);
+    const bool stay_off = first.idle.low == zero && first.idle.high == zero && second.idle.low == zero &&
+                          second.idle.high == zero && !sets_clear_bits(action);
+    return l.bits_of({mine, stay_off ? first.idle : each_word(action, first.idle, second.idle)});
 }
 
 Pair whole_quad_mode(Lifter& l, Pair bits) {
@@ -32,6 +35,16 @@ Pair whole_quad_mode(Lifter& l, Pair bits) {
     }
     const Ref low = whole_quads(bits.low);
     return {low, whole_quads(bits.high)};
+}
+
+template <bool IsBorrow, uint32_t Word>
+Ref carry_word(Lifter& l, Ref x, Ref y, Ref guard) {
+    const Ref truth = (IsBorrow ? subtract_borrowing : add_carrying)(x, y, l.b.boolean(false)).carry & guard;
+    return l.guest(Guest::half, Type::b32, {truth, l.b.u32(0)}, Word);
+}
+
+void set_scc_to_any(Lifter& l, Pair bits) {
+    l.set_scc(l.defer([](Lifter& of, Ref low, Ref high, Ref) { return of.any({low, high}); }, bits.low, bits.high));
 }
 
 }  // namespace
@@ -59,6 +72,7 @@ Ref bitwise(Action action, Ref x, Ref y) {
 }
 
 Mask Lifter::mask_of(Pair bits) {
+    if (is_whole_mask(bits)) return {own_bit(bits), {arg(bits.low, 1), arg(bits.high, 1)}};
     return {own_bit(bits), {b.ref(aspect_of(aspect::idle, bits.low)), b.ref(aspect_of(aspect::idle, bits.high))}};
 }
 
@@ -69,7 +83,13 @@ Pair Lifter::bits_of(const Mask& mask) {
 
 void Lifter::write_mask(uint32_t code, Ref truth) {
     const Ref zero = b.u32(0);
-    write(code, bits_of({truth & b.guard(), {zero, zero}}));
+    write(code, bits_of({b.guard() == ir::yes ? truth : truth & b.guard(), {zero, zero}}));
+}
+
+void Lifter::write_carry(uint32_t code, Ref x, Ref y, bool is_borrow) {
+    constexpr std::array<Maker, 4> makers{carry_word<false, 0>, carry_word<false, 1>, carry_word<true, 0>,
+                                          carry_word<true, 1>};
+    for (uint32_t word = 0; word < 2; ++word) write(code + word, defer(makers[2U * is_borrow + word], x, y, b.guard()));
 }
 
 Ref Lifter::any(Pair bits) {
@@ -93,48 +113,6 @@ Ref Lifter::lane_id() {
     return flow.has_quads ? guest(Guest::wave_value, Type::b32, {b.u32(0)}) : b.u32(0);
 }
 
-// Whether it is the same in all the lanes that come here together.
-bool Lifter::is_uniform(Value value) {
-    note(value);
-    for (; judged_ <= value.id; ++judged_) {
-        const ir::Inst& inst = program[Value{judged_}];
-        const auto args = program.operands(inst);
-        bool uniform =
-            std::ranges::all_of(args, [&](Value part) { return part.id < judged_ && notes_[part.id].uniform; });
-        switch (inst.op) {
-            case Op::Phi: continue;
-            case Op::LoadInput: {
-                const ir::Builtin which = program.varyings[inst.imm].builtin;
-                uniform = which >= ir::Builtin::NumWorkgroups && which <= ir::Builtin::WorkgroupId;
-                break;
-            }
-            case Op::Load: uniform &= program.resource_of(args[0]).kind != ir::ResourceKind::scratch; break;
-            case Op::LaneId:
-            case Op::IsHelper:
-            case Op::Atomic:
-            case Op::ImageAtomic:
-            case Op::GuestEffect: uniform = false; break;
-            case Op::GuestValue:
-                switch (static_cast<Guest>(inst.imm & 0xff)) {
-                    case Guest::half:
-                    case Guest::vote:
-                    case Guest::wave_value:
-                    case Guest::lane:
-                    case Guest::word: uniform = true; break;
-                    case Guest::lane_value:
-                    case Guest::parked:
-                    case Guest::barycentric:
-                    case Guest::partial: uniform = false; break;
-                    default: break;
-                }
-                break;
-            default: break;
-        }
-        notes_[judged_].uniform |= uniform;
-    }
-    return notes_[value.id].uniform;
-}
-
 void lift_mask(Lifter& l) {
     const Instruction& in = *l.in;
     const Pair x = l.src_pair(0);
@@ -154,10 +132,10 @@ void lift_mask(Lifter& l) {
             result = combine(l, in.row().action, x, old, true);
             l.put(old);
             l.write(operand::exec, result);
-            return l.set_scc(l.any(result));
+            return set_scc_to_any(l, result);
     }
     l.put(result);
-    l.set_scc(l.any(result));
+    set_scc_to_any(l, result);
 }
 
 }  // namespace dragoman::gcn

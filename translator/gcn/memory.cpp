@@ -121,24 +121,6 @@ Words Lifter::access_if(Ref inside, Value memory, Ref offset, Access how, const 
     return result;
 }
 
-// Each is loaded once, and before any loop.
-Ref Lifter::constant_word(uint32_t resource, uint64_t offset, std::optional<uint64_t> size) {
-    if (offset >= size.value_or(UINT32_MAX)) return b.u32(0);
-    const BlockId here = b.block();
-    Value& known = constants_[{resource, offset, size.has_value()}];
-    if (known && program.dominators.dominates(program[known].block, here)) return b.ref(known);
-    const Ref guard = b.guard();
-    if (const uint32_t loop = flow.blocks[here].loop; loop != flow::nowhere && !flow.is_irreducible)
-        b.move_to(program.dominators.parent(flow.loops[flow.loops[loop].outermost].header));
-    b.set_guard(ir::yes);
-    const Ref memory = b.descriptor(resource);
-    const Ref limit = size ? Ref{} : b.emit(Op::BufferWords, Type::b32, {memory}) << 2;
-    known = access(memory, b.u32(static_cast<uint32_t>(offset)), limit, {Action::load, 4})[0];
-    b.set_guard(guard);
-    b.move_to(here);
-    return b.ref(known);
-}
-
 uint32_t Lifter::image_word(uint64_t at, uint32_t size, Module::Range range) const {
     uint32_t word = 0;
     if (at >= range.first && at < range.end && at + size <= module.image.size())

@@ -8,7 +8,7 @@
 namespace dragoman::gcn {
 namespace {
 
-constexpr unsigned deepest = 6;
+constexpr unsigned deepest_choice = 6;
 
 }  // namespace
 
@@ -47,7 +47,7 @@ Value Lifter::narrow_phi(Value phi, Value condition, bool truth, unsigned depth)
     const BlockId block = program[phi].block;
     const auto& sources = program.blocks[block].predecessors;
     Value result = phi;
-    for (size_t edge = 0; edge < sources.size() && depth < deepest; ++edge) {
+    for (size_t edge = 0; edge < sources.size() && depth < deepest_choice; ++edge) {
         if (b.known(condition, sources[edge], block) != (truth ? ir::no : ir::yes) ||
             program.is(arg(phi, edge), Op::Undef))
             continue;
@@ -64,7 +64,7 @@ Value Lifter::narrow_phi(Value phi, Value condition, bool truth, unsigned depth)
 }
 
 Value Lifter::narrow(Value value, Value premise, BlockId to, unsigned depth) {
-    for (; depth < deepest && program.is(value, Op::Select); ++depth) {
+    for (; depth < deepest_choice && program.is(value, Op::Select); ++depth) {
         const auto [condition, if_true, if_false] = program[value].args;
         const Value left = decide(condition, premise, to);
         if (left == condition) return value;

@@ -15,6 +15,9 @@ struct Pair {
     Ref packed() const { return low.builder->pack(low, high); }
 };
 
+// The low five bits.
+inline Ref shift_count(Ref x) { return x.builder->program[x].ones < 32 ? x : x & 31; }
+
 struct Sum {
     Ref value;
     Ref carry;

@@ -31,10 +31,8 @@ private:
     Ref holds(uint32_t relation, Ref p, Ref q) { return b.fcmp(relation, p, q, exact); }
 
     Ref legacy_product(Ref p, Ref q, Flags how);
-    // The product is rounded, and denormals are flushed in any mode.
-    Ref multiply_add(Ref addend, bool legacy) {
-        const Flags how = flags | flush;
-        return b(Op::FAdd, {legacy ? legacy_product(x, y, how) : b(Op::FMul, {x, y}, how), addend}, how);
+    Ref legacy_multiply_add(Ref addend) {
+        return b(Op::FAdd, {legacy_product(x, y, flags | flush), addend}, flags | flush);
     }
     Ref extreme(Op op, Ref p, Ref q);
     Ref median();
@@ -153,23 +151,17 @@ Ref Real::frexp(bool wants_exponent) {
 }
 
 Ref Real::result() {
-    switch (const Name name = l.in->name) {
-        case Name::v_add_f32:
+    switch (l.in->name) {
         case Name::v_add_f64: return b(Op::FAdd, {x, y}, flags);
         case Name::v_subrev_f32: std::swap(x, y); [[fallthrough]];
         case Name::v_sub_f32: {
             const Ref derivative = derivative_in(l, x, y);
             return derivative ? derivative : b(Op::FSub, {x, y}, flags);
         }
-        case Name::v_mul_f32:
         case Name::v_mul_f64: return b(Op::FMul, {x, y}, flags);
         case Name::v_mul_legacy_f32: return legacy_product(x, y, flags);
-        case Name::v_mac_f32:
-        case Name::v_mac_legacy_f32: return multiply_add(l.read(l.in->result), name == Name::v_mac_legacy_f32);
-        case Name::v_madmk_f32:
-        case Name::v_madak_f32:
-        case Name::v_mad_f32:
-        case Name::v_mad_legacy_f32: return multiply_add(z, name == Name::v_mad_legacy_f32);
+        case Name::v_mac_legacy_f32: return legacy_multiply_add(l.read(l.in->result));
+        case Name::v_mad_legacy_f32: return legacy_multiply_add(z);
         case Name::v_fma_f32:
         case Name::v_fma_f64: return b(Op::FFma, {x, y, z}, flags);
         case Name::v_mullit_f32: {
@@ -222,6 +214,24 @@ Ref Real::result() {
     }
 }
 
+bool is_product_or_sum(Name name) {
+    return name == Name::v_mul_f32 || name == Name::v_mac_f32 || name == Name::v_add_f32 || name == Name::v_mad_f32 ||
+           name == Name::v_madak_f32 || name == Name::v_madmk_f32;
+}
+
+// Most of a shader is these. The product of a multiply-add is rounded, and denormals are flushed in any mode.
+Ref product_or_sum(Lifter& l) {
+    const Name name = l.in->name;
+    const Flags flags = l.float_flags(Type::b32);
+    const Value x = l.src(0);
+    const Value y = l.src(1);
+    if (name == Name::v_mul_f32 || name == Name::v_add_f32)
+        return l.b.emit(name == Name::v_mul_f32 ? Op::FMul : Op::FAdd, Type::b32, {x, y}, 0, flags);
+    const Value addend = name == Name::v_mac_f32 ? l.read(l.in->result) : l.src(2);
+    const Value product = l.b.emit(Op::FMul, Type::b32, {x, y}, 0, flags | flush);
+    return l.b.emit(Op::FAdd, Type::b32, {product, addend}, 0, flags | flush);
+}
+
 }  // namespace
 
 Ref exponent_field(Ref x) { return x.type() == Type::b64 ? x.half(1).field(20, 11) : x.field(23, 8); }
@@ -247,6 +257,6 @@ Ref scale_by_power(Ref x, Ref exponent, Flags flags) {
     return x;
 }
 
-void lift_real(Lifter& l) { l.put(Real(l).result()); }
+void lift_real(Lifter& l) { l.put(is_product_or_sum(l.in->name) ? product_or_sum(l) : Real(l).result()); }
 
 }  // namespace dragoman::gcn

@@ -44,7 +44,7 @@ Pair wide_field(Pair x, Ref control, bool is_signed) {
 }
 
 // Those with a 64-bit source or result. False for the others.
-bool lift_wide(Lifter& l) {
+bool lift_wide_scalar(Lifter& l) {
     ir::Builder& b = l.b;
     const auto tested = [&](auto result) {
         l.put(result);
@@ -95,6 +95,22 @@ bool lift_wide(Lifter& l) {
     return true;
 }
 
+// SCC, from a result and its operands.
+Ref is_not_zero(Lifter&, Ref result, Ref, Ref) { return result.ne(0); }
+Ref sum_carries(Lifter& l, Ref, Ref x, Ref y) { return add_carrying(x, y, l.b.boolean(false)).carry; }
+Ref difference_borrows(Lifter&, Ref, Ref x, Ref y) { return x.ult(y); }
+
+Ref sum_overflows(Lifter&, Ref sum, Ref x, Ref y) {
+    if (const auto step = y.constant()) return sum.compare((*step >> 31 ? ir::greater : ir::less) | ir::is_signed, x);
+    const Ref changed = sum ^ x;
+    return (changed & ~(x ^ y)).slt(0);
+}
+
+Ref difference_overflows(Lifter&, Ref difference, Ref x, Ref y) {
+    const Ref changed = difference ^ x;
+    return (changed & (x ^ y)).slt(0);
+}
+
 }  // namespace
 
 Ref first_from_top(Ref x, bool is_signed) {
@@ -110,44 +126,36 @@ Ref masked_field(Ref x, Ref first, Ref count, bool is_signed) {
 void lift_scalar(Lifter& l) {
     const Instruction& in = *l.in;
     const Row& row = in.row();
-    if ((row.shape[0] == 'B' || row.shape[1] == 'B') && lift_wide(l)) return;
+    if ((row.shape[0] == 'B' || row.shape[1] == 'B') && lift_wide_scalar(l)) return;
     ir::Builder& b = l.b;
     const Ref x = l.src(0);
     const Ref y = row.shape[2] ? l.src(1) : Ref{};
-    const auto tested = [&](Ref result) {
+    const auto flagged = [&](Ref result, Lifter::Maker flag, Ref p, Ref q) {
         l.put(result);
-        l.set_scc(result.ne(0));
+        l.set_scc(l.defer(flag, result, p, q));
     };
+    const auto tested = [&](Ref result) { flagged(result, is_not_zero, {}, {}); };
     const auto carried = [&](Sum sum) {
         l.put(sum.value);
         l.set_scc(sum.carry);
     };
-    const auto add_signed = [&](Ref p, Ref q) {
-        const Ref sum = p + q;
-        const auto step = q.constant();
-        carried({sum, step ? sum.compare((*step >> 31 ? ir::greater : ir::less) | ir::is_signed, p)
-                           : ((sum ^ p) & ~(p ^ q)).slt(0)});
-    };
+    const auto add_signed = [&](Ref p, Ref q) { flagged(p + q, sum_overflows, p, q); };
     switch (in.name) {
-        case Name::s_add_u32: return carried(add_carrying(x, y, b.boolean(false)));
-        case Name::s_sub_u32: return carried(subtract_borrowing(x, y, b.boolean(false)));
+        case Name::s_add_u32: return flagged(x + y, sum_carries, x, y);
+        case Name::s_sub_u32: return flagged(x - y, difference_borrows, x, y);
         case Name::s_addc_u32: return carried(add_carrying(x, y, l.scc()));
         case Name::s_subb_u32: return carried(subtract_borrowing(x, y, l.scc()));
         case Name::s_add_i32: return x.constant() ? add_signed(y, x) : add_signed(x, y);
         case Name::s_addk_i32: return add_signed(l.read(in.result), x);
-        case Name::s_sub_i32: {
-            const Ref difference = x - y;
-            const Ref changed = difference ^ x;
-            return carried({difference, (changed & (x ^ y)).slt(0)});
-        }
+        case Name::s_sub_i32: return flagged(x - y, difference_overflows, x, y);
         case Name::s_min_i32: return carried({bitwise(row.action, x, y), x.slt(y)});
         case Name::s_min_u32: return carried({bitwise(row.action, x, y), x.ult(y)});
         case Name::s_max_i32: return carried({bitwise(row.action, x, y), x.sgt(y)});
         case Name::s_max_u32: return carried({bitwise(row.action, x, y), x.ugt(y)});
         case Name::s_cselect_b32: return l.put(l.scc().pick(x, y));
-        case Name::s_lshl_b32: return tested(x << (y & 31));
-        case Name::s_lshr_b32: return tested(x >> (y & 31));
-        case Name::s_ashr_i32: return tested(x.sar(y & 31));
+        case Name::s_lshl_b32: return tested(x << shift_count(y));
+        case Name::s_lshr_b32: return tested(x >> shift_count(y));
+        case Name::s_ashr_i32: return tested(x.sar(shift_count(y)));
         case Name::s_bfm_b32: {
             const Ref ones = (b.u32(1) << (x & 31)) - 1;
             return l.put(ones << (y & 31));
