@@ -35,6 +35,13 @@ std::vector<float> fragment(std::string_view keys, std::string_view text, uint32
     return drawn(job, {}, {.extent{width, 1, 1}});
 }
 
+TEST(MaxwellStages, ConvertsAPixelsPlaceToIntegers) {
+    const std::string_view text = R"(IPA.PASS R4, a[0x70], RZ; F2I.S32.F32.TRUNC R0, R4; F2I.U32.F32.CEIL R1, R4;
+        F2I.U32.F32.TRUNC R2, -R4; F2I.S32.F32.FLOOR R3, -R4;
+        I2F.F32.S32 R0, R0; I2F.F32.S32 R1, R1; I2F.F32.S32 R2, R2; I2F.F32.S32 R3, R3; EXIT;)";
+    EXPECT_THAT(fragment("", text, 2), ElementsAre(0, 1, 0, -1, 1, 2, 0, -2));
+}
+
 TEST(MaxwellStages, VertexARunsBeforeVertexB) {
     Blob code = with_header(Stage::vertex, {{writes(0x80), 3}},
                             "ALD.O R0, a[0x7c]; FADD R0, R0, R0; MOV32I R1, 0x40400000; AST.64 a[0x80], R0; EXIT;");

@@ -59,7 +59,7 @@ public:
     }
     [[gnu::always_inline]] T& push_back(T value) { return *extend(1) = value; }
     // Not of its own elements.
-    void append(std::span<const T> values) { std::ranges::copy(values, extend(values.size())); }
+    void append(std::span<const T> values) { std::copy_n(values.data(), values.size(), extend(values.size())); }
     void pop_back() { --size_; }
     void clear() { size_ = 0; }
     void resize(size_t size, T value = {}) {

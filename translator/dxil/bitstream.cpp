@@ -96,7 +96,7 @@ struct Bitstream::Cursor::Bits {
 Bitstream::Bitstream(Bytes bytes) : operands_(4 * most_fields) {
     if (as_text(slice(bytes, 0, 4, "the bitcode's magic")) != "BC\xc0\xde") corrupt("it lacks LLVM's magic");
     bytes_.reserve(bytes.size() + sizeof(uint64_t));
-    bytes_.assign(bytes.begin(), bytes.end());
+    bytes_.append(bytes);
     bytes_.resize(bytes.size() + sizeof(uint64_t));
     fields_.reserve(128);
     shared_.reserve(32);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "base/bytes.hpp"
+#include "base/pile.hpp"
 
 namespace dragoman::dxil {
 
@@ -59,10 +59,10 @@ private:
         bool is_short;  // it is a code and numbers, which one load holds if no vbr has more than two chunks
     };
 
-    std::vector<uint8_t> bytes_;  // with zeros behind, so that eight can be loaded from anywhere
-    std::vector<Field> fields_;
-    std::vector<Abbreviation> shared_;
-    std::vector<uint64_t> operands_;
+    Pile<uint8_t> bytes_;  // with zeros behind, so that eight can be loaded from anywhere
+    Pile<Field> fields_;
+    Pile<Abbreviation> shared_;
+    Pile<uint64_t> operands_;
 };
 
 // Reads one block from start to end.

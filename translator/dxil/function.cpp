@@ -50,11 +50,13 @@ uint8_t up_to(uint64_t number, uint8_t last) {
 }  // namespace
 
 // Operands count back from the next value's number, in 32 bits that wrap around for a value to come.
-[[gnu::always_inline]] inline void Reader::add_relative(uint64_t distance) {
+[[gnu::always_inline]] inline uint32_t Reader::relative(uint64_t distance) {
     const uint32_t number = next_number_ - static_cast<uint32_t>(distance);
-    module_.lists.push_back(number >= next_number_    ? value(number)
-                            : number < module_values_ ? number
-                                                      : number + skipped_values_);
+    return number >= next_number_ ? value(number) : number < module_values_ ? number : number + skipped_values_;
+}
+
+[[gnu::always_inline]] inline void Reader::add_relative(uint64_t distance) {
+    module_.lists.push_back(relative(distance));
 }
 
 // Returns the operand's type, which follows it in the record if the value is yet to come.
@@ -101,8 +103,9 @@ uint32_t Reader::read_binary(const Record& record, Instruction& instruction) {
                                   .result = next + skipped_values_,
                                   .operands = {size32(module_.lists), 2}};
     next_number_ = next + 1;
-    module_.lists.push_back(left);
-    module_.lists.push_back(right);
+    uint32_t* const operands = module_.lists.extend(2);
+    operands[0] = left;
+    operands[1] = right;
     module_.values.push_back(result);
     module_.instructions.push_back(instruction);
     return true;
@@ -138,7 +141,7 @@ void Reader::read_function(Function& function, const Block& block) {
             continue;
         }
         const uint32_t position = size32(module_.instructions);
-        Instruction& instruction = module_.instructions.emplace_back();
+        Instruction& instruction = module_.instructions.push_back({});
         instruction.operands.first = size32(module_.lists);
         const uint32_t result_type = read_instruction(record, instruction);
         instruction.operands.count = size32(module_.lists) - instruction.operands.first;
@@ -219,8 +222,10 @@ uint32_t Reader::read_call(const Record& record, Instruction& instruction) {
     const Function& function = module_.functions[module_.values[callee].index];
     const Type& signature = module_.types[function.type];
     if (record.size - at != signature.members.count) corrupt("a call has the wrong number of arguments");
-    if (function.kind != Function::Kind::ignored)
-        for (const uint64_t argument : record.from(at)) add_relative(argument);
+    if (function.kind != Function::Kind::ignored) {
+        uint32_t* out = module_.lists.extend(record.size - at);
+        for (const uint64_t argument : record.from(at)) *out++ = relative(argument);
+    }
     return module_.types[signature.element].kind == Type::Kind::nothing ? none : signature.element;
 }
 

@@ -8,8 +8,8 @@ namespace {
 
 constexpr unsigned first_integer_predicate = 32;
 
-Ref real_binary(Lifter& l, Ref x, Ref y) {
-    constexpr Op ops[] = {Op::FAdd, Op::FSub, Op::FMul, Op::Undef, Op::FDiv, Op::Undef, Op::FRem};
+[[gnu::always_inline]] inline Ref real_binary(Lifter& l, Ref x, Ref y) {
+    static constexpr Op ops[] = {Op::FAdd, Op::FSub, Op::FMul, Op::Undef, Op::FDiv, Op::Undef, Op::FRem};
     const ir::Inst& first = l.b.program[x];
     const ir::Type type = first.type;
     const Op op = l.instruction->detail < std::size(ops) ? ops[l.instruction->detail] : Op::Undef;
@@ -162,9 +162,18 @@ Ref divide_unsigned(Op op, Ref dividend, Ref divisor) {
 }
 
 // Most of a shader is these.
-[[gnu::flatten]] void lift_real_binary(Lifter& l) {
-    const Ref x = l.arg(0);
-    l.give_unchecked(real_binary(l, x, l.arg(1, x.type())));
+uint32_t lift_real_binaries(Lifter& l, uint32_t at, uint32_t end) {
+    const Instruction* instruction = &l.module.instructions[at];
+    const uint32_t* const lists = l.module.lists.data();
+    do {
+        l.b.origin = at;
+        l.instruction = instruction;
+        const uint32_t* const operands = lists + instruction->operands.first;
+        const Ref x = l.scalar(operands[0]);
+        l.give_unchecked(real_binary(l, x, l.typed(l.scalar(operands[1]), x.type())));
+        ++instruction;
+    } while (++at < end && instruction->code == Code::binary && instruction->on_reals);
+    return at;
 }
 
 void lift_arithmetic(Lifter& l) {

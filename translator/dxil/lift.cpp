@@ -61,11 +61,13 @@ private:
         if (segment.role == Segment::Role::patch_gate) return begin_patch_phase();
         if (segment.returned != none) take_result(segment.returned);
         for (uint32_t at = segment.instructions.first, end = at + segment.instructions.count; at < end; ++at) {
+            const Code code = module_.instructions[at].code;
+            if (code == Code::binary && module_.instructions[at].on_reals) {
+                at = lift_real_binaries(l_, at, end) - 1;
+                continue;
+            }
             select(at);
-            const Code code = l_.instruction->code;
-            if (code == Code::binary && l_.instruction->on_reals)
-                lift_real_binary(l_);
-            else if (code <= Code::select)
+            if (code <= Code::select)
                 lift_arithmetic(l_);
             else if (code == Code::call)
                 lift_call();
@@ -248,7 +250,7 @@ private:
     ir::Builder& b_;
     const Module& module_;
     const Plan& plan_;
-    std::vector<Phi> phis_;
+    Pile<Phi> phis_;
     std::vector<uint32_t> positions_;         // by block: where the phi at hand names it
     std::vector<uint32_t> result_variables_;  // by frame
     uint32_t next_variable_ = first_result_variable;
@@ -265,6 +267,8 @@ void refuse_the_unportable(const Module& module, const Program& program) {
 
 void lift_entry_point(const Shader& shader, const EntryPoint& entry, ir::Program& program) {
     const Plan plan(shader.module, entry, program);
+    program.insts.reserve(plan.slots + plan.slots / 4);
+    program.expect(plan.slots / 3);  // floats are not numbered
     ir::Builder b(program);
     Lifter lifter(shader, entry, plan, b);
     try {

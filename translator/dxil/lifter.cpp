@@ -29,7 +29,7 @@ Lifter::Lifter(const Shader& lifted, const EntryPoint& entry_point, const Plan& 
       b(builder),
       bindings(*this),
       signatures(*this),
-      slots_(planned.slots) {
+      slots_(planned.slots, {}) {
     const Function& function = module.functions[entry.function != none ? entry.function : entry.patch_function];
     strict_denormals_ = function.denormals != Function::Denormals::any;
     denormal_flags_ = function.denormals == Function::Denormals::flush ? ir::flag::flush : 0;
@@ -135,6 +135,12 @@ const Slot& Lifter::make_constant(uint32_t id) {
     return slot_of(id) = slot;
 }
 
+[[gnu::noinline]] const Slot& Lifter::make_constant(uint32_t value, Slot::Kind kind) {
+    const Slot& slot = get(value);
+    if (slot.kind != kind) mistyped();
+    return slot;
+}
+
 Ref Lifter::leaf(uint32_t value, uint32_t index) {
     const Slot& slot = get(value);
     if (slot.kind == Slot::Kind::scalar && index == 0) return use(slot.value);
@@ -170,7 +176,7 @@ void Lifter::give(std::span<const ir::Value> members) {
     if (result_type().leaves != members.size() || result_type().bits != 0) mistyped();
     spend(members.size());
     slot_of(instruction->result) = {.kind = Slot::Kind::aggregate, .object = size32(leaves)};
-    leaves.insert(leaves.end(), members.begin(), members.end());
+    leaves.append(members);
 }
 
 Ref Lifter::narrow(Ref value, const Type& type) {

@@ -72,7 +72,7 @@ public:
     Opcode opcode{};
     uint32_t shift = 0;  // of its frame
 
-    std::vector<ir::Value> leaves;
+    Pile<ir::Value> leaves;
     std::vector<Object> objects;
     uint32_t ray_queries = none;  // their resource
     uint32_t allocated_queries = 0;
@@ -101,12 +101,10 @@ public:
     }
     void enter(ir::BlockId block) { user_ = block; }
     const Slot& get(uint32_t value, Slot::Kind kind) {
-        const Slot& slot = get(value);
-        if (slot.kind != kind) [[unlikely]]
-            mistyped();
-        return slot;
+        const Slot& slot = slot_of(value);
+        return slot.kind == kind ? slot : make_constant(value, kind);
     }
-    Ref scalar(uint32_t value) {
+    [[gnu::always_inline]] Ref scalar(uint32_t value) {
         const Slot& slot = get(value, Slot::Kind::scalar);
         if (slot.object != user_ && slot.object != 0 && !b.program.dominators.dominates(slot.object, user_))
             [[unlikely]]
@@ -161,14 +159,17 @@ public:
     }
     // A float operation on one or two operands of the result's type. DXC has folded and shared these already, so they
     // are put in as they are.
-    Ref real(Op op, ir::Type type, ir::Value x, ir::Value y = {}) {
-        const ir::Value made = b.program.make({.op = op,
-                                               .type = type,
-                                               .flags = float_flags(type),
-                                               .count = y ? 2U : 1U,
-                                               .args{x, y},
-                                               .origin = b.origin});
-        b.program.append(b.program.blocks[user_].body, user_, made);
+    [[gnu::always_inline]] Ref real(Op op, ir::Type type, ir::Value x, ir::Value y = {}) {
+        ir::Program& program = b.program;
+        const ir::Value made = program.make_blank();
+        ir::Inst& inst = program[made];
+        ir::Head(op, type, float_flags(type), 0).write(inst, 0);
+        inst.count = y ? 2 : 1;
+        inst.args = {x, y};
+        inst.pool = inst.uses = 0;
+        inst.origin = b.origin;
+        inst.ones = ~0U;
+        program.append(program.blocks[user_].body, user_, made);
         return b.ref(made);
     }
     bool waves_exclude_helpers() const { return waves_exclude_helpers_; }
@@ -180,11 +181,12 @@ public:
 
 private:
     const Slot& make_constant(uint32_t value);
+    const Slot& make_constant(uint32_t value, Slot::Kind kind);
     ir::Type other_scalar_type(const Type& type) const;
     uint64_t constant_bits(const Type& type, uint64_t bits) const;
     [[noreturn]] static void not_computed();
 
-    std::vector<Slot> slots_;
+    Pile<Slot> slots_;
     ir::BlockId user_ = 0;
     uint64_t work_ = 0;
     unsigned expression_depth_ = 0;
@@ -194,7 +196,8 @@ private:
 };
 
 // instructions.cpp
-void lift_real_binary(Lifter& l);
+// Lifts a run of float arithmetic, and gives the position after it.
+uint32_t lift_real_binaries(Lifter& l, uint32_t at, uint32_t end);
 void lift_arithmetic(Lifter& l);
 void lift_aggregate(Lifter& l);
 Ref divide_unsigned(Op op, Ref dividend, Ref divisor);

@@ -85,7 +85,7 @@ Module Reader::read() {
 }
 
 void Reader::read_module_block(const Block& block) {
-    std::vector<Block> bodies;
+    Pile<Block> bodies;
     Cursor cursor(stream_, block);
     for (Cursor::Item item; (item = cursor.next()) != Cursor::Item::end;) {
         if (item == Cursor::Item::record) {
@@ -115,7 +115,7 @@ void Reader::read_module_block(const Block& block) {
                 if (entry != none && entry >= module_.metadata.size()) corrupt("there is no such metadata");
 
     module_values_ = size32(module_.values);
-    auto body = bodies.begin();
+    auto* body = bodies.begin();
     for (Function& function : module_.functions) {
         if (function.kind != Function::Kind::defined) continue;
         if (body == bodies.end()) corrupt("a function lacks its body");
@@ -268,7 +268,7 @@ void Reader::read_constants(const Block& block) {
     }
 }
 
-Value Reader::read_constant(const Record& record, uint32_t of) {
+[[gnu::always_inline]] inline Value Reader::read_constant(const Record& record, uint32_t of) {
     using Kind = Value::Kind;
     const uint8_t bits = module_.types[of].bits;
     const uint32_t first = size32(module_.lists);
@@ -291,7 +291,7 @@ Value Reader::read_constant(const Record& record, uint32_t of) {
             for (const uint64_t member : record.from(0)) module_.lists.push_back(value(saturate(member)));
             return {Kind::aggregate, of, first, record.size};
         case constant_data:
-            module_.data.insert(module_.data.end(), record.operands, record.operands + record.size);
+            module_.data.append(record.from(0));
             return {Kind::data, of, size32(module_.data) - record.size, record.size};
         case constant_cast:
             if (record[0] > static_cast<uint8_t>(Cast::addrspacecast)) corrupt("there is no such cast");
@@ -310,8 +310,7 @@ Value Reader::read_constant(const Record& record, uint32_t of) {
 
 Run Reader::add_text(std::span<const uint64_t> letters) {
     const Run run{size32(module_.letters), size32(letters)};
-    module_.letters.resize(module_.letters.size() + letters.size());
-    char* out = module_.letters.data() + run.first;
+    char* out = module_.letters.extend(letters.size());
     for (const uint64_t letter : letters) *out++ = static_cast<char>(letter);
     return run;
 }
@@ -348,7 +347,7 @@ void Reader::read_metadata(const Block& block) {
                 kinds_ = block;
                 if (module_.metadata.size() == before && module_.entry_points.count > 0) return;
                 break;
-            default: module_.metadata.emplace_back(); break;  // debug information
+            default: module_.metadata.push_back({}); break;  // debug information
         }
     }
 }

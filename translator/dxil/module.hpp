@@ -3,11 +3,10 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/bytes.hpp"
+#include "base/pile.hpp"
 
 namespace dragoman::dxil {
 
@@ -141,21 +140,21 @@ struct Metadata {
 };
 
 struct Module {
-    std::vector<Type> types;
-    std::vector<Value> values;
-    std::vector<Global> globals;
-    std::vector<Function> functions;
-    std::vector<Run> blocks;  // of instructions
-    std::vector<Instruction> instructions;
-    std::vector<Instruction> expressions;
-    std::vector<Metadata> metadata;
+    Pile<Type> types;
+    Pile<Value> values;
+    Pile<Global> globals;
+    Pile<Function> functions;
+    Pile<Run> blocks;  // of instructions
+    Pile<Instruction> instructions;
+    Pile<Instruction> expressions;
+    Pile<Metadata> metadata;
     Run entry_points;  // metadata
     Run resources;
     std::string_view vendor;  // whose intrinsics' structure is among the types
 
-    std::vector<uint32_t> lists;
-    std::vector<uint64_t> data;
-    std::string letters;
+    Pile<uint32_t> lists;
+    Pile<uint64_t> data;
+    Pile<char> letters;
 
     std::span<const uint32_t> list(Run run) const { return {lists.data() + run.first, run.count}; }
     std::string_view text(Run run) const { return {letters.data() + run.first, run.count}; }

@@ -67,6 +67,7 @@ private:
     void read_terminator(const Record& record, Instruction& instruction);
     void read_attachments(const Block& block, uint32_t first_instruction);
     Hint hint_of(uint32_t node, bool of_loop) const;
+    uint32_t relative(uint64_t distance);
     void add_relative(uint64_t distance);
     uint32_t add_typed(const Record& record, uint32_t& at);
     void add_label(uint64_t label);

@@ -38,7 +38,8 @@ public:
     }
     Graph reversed() const;
     bool operator==(const Graph& other) const {
-        return std::ranges::equal(starts_, other.starts_) && std::ranges::equal(targets_, other.targets_);
+        return std::equal(starts_.begin(), starts_.end(), other.starts_.begin(), other.starts_.end()) &&
+               std::equal(targets_.begin(), targets_.end(), other.targets_.begin(), other.targets_.end());
     }
 
 private:

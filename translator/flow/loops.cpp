@@ -7,9 +7,10 @@ namespace dragoman::flow {
 // Outer loops come first in reverse postorder. A node that a later one of its loop leads back to starts an inner loop,
 // of all the later nodes that reach it without passing an entry of the outer one.
 Loops::Loops(const Graph& graph, const Dominators& dominators)
-    : loops(1), loop_of(graph.size()), is_entry(graph.size()) {
+    : loops(1), loop_of(graph.size(), 0), is_entry(graph.size(), 0) {
+    loops.reserve(8);
     const Graph sources = graph.reversed();
-    std::vector<uint32_t> members;
+    Pile<uint32_t> members;
     for (const uint32_t first : dominators.order()) {
         const uint32_t outer = loop_of[first];
         const auto joins = [&](uint32_t node) {
@@ -20,7 +21,8 @@ Loops::Loops(const Graph& graph, const Dominators& dominators)
 
         const uint32_t inner = size32(loops);
         loop_of[first] = inner;
-        members.assign(1, first);
+        members.clear();
+        members.push_back(first);
         for (size_t next = 0; next < members.size(); ++next)
             for (const uint32_t source : sources[members[next]])
                 if (joins(source)) {

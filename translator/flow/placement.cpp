@@ -8,10 +8,10 @@ namespace {
 class Placer {
 public:
     Placer(Placement& placement, std::span<const Traits> given)
-        : p(placement), traits(given), exits(p.nest.loops.size()), depth(p.nest.loops.size()) {}
+        : p(placement), traits(given), exits(p.nest.loops.size(), 0), depth(p.nest.loops.size(), 0) {}
 
     void connect(const Graph& graph, const Dominators& dominators) {
-        std::vector<uint32_t> seen_from(p.blocks, nowhere);
+        Pile<uint32_t> seen_from(p.blocks, nowhere);
         for (uint32_t block = 0; block < p.blocks; ++block) {
             p.forward.add_node();
             if (dominators.rank(block) == nowhere) continue;
@@ -44,7 +44,7 @@ public:
 
     void place() {
         find_lane_work();
-        std::vector<uint32_t> common(p.items.size(), nowhere);  // the innermost loop that holds all predecessors
+        Pile<uint32_t> common(p.items.size(), nowhere);  // the innermost loop that holds all predecessors
         common[0] = 0;
         for (const uint32_t item : p.tree.order()) {
             uint32_t home = common[item];
@@ -108,15 +108,18 @@ private:
 
     Placement& p;
     std::span<const Traits> traits;
-    std::vector<uint32_t> exits;  // by loop
-    std::vector<uint32_t> depth;  // by loop, as placed
-    std::vector<uint32_t> lane_work;
+    Pile<uint32_t> exits;  // by loop
+    Pile<uint32_t> depth;  // by loop, as placed
+    Pile<uint32_t> lane_work;
 };
 
 }  // namespace
 
 Placement::Placement(const Graph& graph, const Dominators& dominators, std::span<const Traits> traits)
-    : blocks(graph.size()), nest(graph, dominators), items(blocks + nest.loops.size() - 1) {
+    : blocks(graph.size()),
+      nest(graph, dominators),
+      forward(blocks + nest.loops.size()),
+      items(blocks + nest.loops.size() - 1, {}) {
     Placer placer(*this, traits);
     placer.connect(graph, dominators);
     placer.place();

@@ -31,7 +31,7 @@ struct Placement {
     Loops nest;
     Graph forward;  // of the items, with one edge for each pair of blocks
     Dominators tree;
-    std::vector<Item> items;
+    Pile<Item> items;
 };
 
 }  // namespace dragoman::flow

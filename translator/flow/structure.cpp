@@ -25,8 +25,8 @@ class Structurizer {
 public:
     Structurizer(const Graph& original, const Dominators& dominators, std::span<const Traits> given)
         : graph(original), traits(given), p(original, dominators, given), first_case(original.size(), nowhere) {
-        result.nodes.reserve(p.items.size() + 2 * p.nest.loops.size());
-        result.targets.reserve(2 * p.items.size());
+        result.nodes.reserve(2 * p.items.size() + 2);
+        result.targets.reserve(3 * p.items.size());
     }
 
     Structure run() {
@@ -65,7 +65,7 @@ private:
     uint32_t land(Flow& flow, Exit exit, uint32_t target_count) {
         const uint32_t node = size32(result.nodes);
         result.nodes.push_back({.exit = exit, .first_target = size32(result.targets), .target_count = target_count});
-        result.targets.resize(result.targets.size() + target_count, nowhere);
+        for (uint32_t i = 0; i < target_count; ++i) result.targets.push_back(nowhere);
         for (const uint32_t end : flow.ends) result.targets[end] = node;
         flow.ends.clear();
         if (flow.header != nowhere) result.nodes[std::exchange(flow.header, nowhere)].merge = node;
@@ -276,7 +276,7 @@ private:
     const Graph& graph;
     std::span<const Traits> traits;
     Placement p;
-    std::vector<uint32_t> first_case;
+    Pile<uint32_t> first_case;
     std::pmr::monotonic_buffer_resource arena{8192};
     Structure result;
 };

@@ -3,6 +3,17 @@
 #include <cmath>
 
 namespace dragoman::ir {
+namespace {
+
+// A pixel's place, as it is or rounded, fits any integer of 32 bits.
+bool is_pixel_place(const Program& program, Value value) {
+    if (const Inst& inst = program[value]; inst.op >= Op::FRound && inst.op <= Op::FTrunc) value = inst.args[0];
+    if (!program.is(value, Op::Extract) || program[value].imm > 1) return false;
+    const Inst& load = program[program[value].args[0]];
+    return load.op == Op::LoadInput && program.varyings[load.imm].builtin == Builtin::FragCoord;
+}
+
+}  // namespace
 
 Ref sum_error(Ref x, Ref y, Ref total, Flags flags) {
     Builder& b = *x.builder;
@@ -15,6 +26,8 @@ Ref to_integer(Ref x, Type type, bool is_signed) {
     Builder& b = *x.builder;
     constexpr Flags any = flag::relaxed;  // a denormal comes out as 0 either way
     if (x.type() == Type::b16) x = b.emit(Op::FConvert, Type::b32, {x});
+    if (type == Type::b32 && b.program.optimises && is_pixel_place(b.program, x))
+        return b.emit(is_signed ? Op::FToS : Op::FToU, type, {x});
     const unsigned digits = width(type) - is_signed;
     const double limit = std::ldexp(1.0, static_cast<int>(digits));
     const Ref floored = b(Op::FMax, {x, b.real(x.type(), is_signed ? -limit : 0)}, any);

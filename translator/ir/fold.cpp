@@ -40,6 +40,7 @@ public:
     Value select() const;
     Value compare() const;
     Value real() const;
+    Value root() const;
     Value vector() const;
     Value part() const;
     Value part_at() const;
@@ -79,6 +80,7 @@ private:
 
     Ref only_bits(Ref value, uint64_t wanted) const;
     Value bitwise_pair(Ref p, Ref q) const;
+    Value shifted_sum(Ref base, uint64_t addend, uint64_t count) const;
 
     Builder& b;
     Program& program;
@@ -103,10 +105,9 @@ Value Folder::add() const {
         if (*k == 0) return x;
         if (const auto before = step(x, Op::IAdd)) return arg(x, 0) + (*before + *k);
     }
-    for (const auto& [p, q] : {std::pair(x, y), std::pair(y, x)}) {
-        if (is_negative(q)) return p - arg(q, 1);
-        if (is(q, Op::ISub) && arg(q, 1) == p) return arg(q, 0);
-    }
+    if (x == y) return x << 1;
+    if (is(y, Op::ISub) && (is_negative(y) || arg(y, 1) == x)) return is_negative(y) ? x - arg(y, 1) : arg(y, 0);
+    if (is(x, Op::ISub) && (is_negative(x) || arg(x, 1) == y)) return is_negative(x) ? y - arg(x, 1) : arg(x, 0);
     return {};
 }
 
@@ -154,6 +155,15 @@ Value Folder::bitwise() const {
     return result ? result : bitwise_pair(y, x);
 }
 
+// (base + addend) >> count. The words of one record then share the shift of its address.
+Value Folder::shifted_sum(Ref base, uint64_t addend, uint64_t count) const {
+    const uint64_t set = ones(base);
+    const uint64_t within = addend & (set ^ (set - 1)) >> 1;  // below all of the base's bits, so it carries nothing
+    const bool is_aligned = (set & low_mask(static_cast<unsigned>(count))) == 0;
+    if (within == addend || (is_aligned && addend <= all() - set)) return (base >> count) + (addend >> count);
+    return within != 0 && within >> count == 0 ? (base + (addend - within)) >> count : Ref{};
+}
+
 Value Folder::shift() const {
     const auto k = y.constant();
     const unsigned bits = width(head.type());
@@ -164,8 +174,10 @@ Value Folder::shift() const {
         return arg(x, 0).with(head.op(), *before + *k);
     const Ref simpler = only_bits(x, head.op() == Op::Shl ? all() >> *k : all() << *k & all());
     if (simpler) return simpler.with(head.op(), y);
+    if (head.op() != Op::Shr) return {};
+    if (const auto addend = step(x, Op::IAdd)) return shifted_sum(arg(x, 0), *addend, *k);
     const auto left = step(x, Op::Shl);
-    if (head.op() != Op::Shr || !left || *left >= bits) return {};
+    if (!left || *left >= bits) return {};
     const Ref source = arg(x, 0);
     if (*left == *k) return source & all() >> *k;
     if ((ones(source) & ~(all() >> *left)) != 0) return {};
@@ -191,6 +203,8 @@ Value Folder::select() const {
     if (is(x, Op::Not)) return b.select(arg(x, 0), z, y);
     if (is(y, Op::Select) && arg(y, 0) == x) return b.select(x, arg(y, 1), z);
     if (is(z, Op::Select) && arg(z, 0) == x) return b.select(x, y, arg(z, 2));
+    if (is_choice(y) && arg(y, 2) == z) return b.select(x & arg(y, 0), arg(y, 1), z);
+    if (is_choice(z) && arg(z, 1) == y) return b.select(x | arg(z, 0), y, arg(z, 2));
     if (head.type() != Type::b1) return {};
     if (y == yes || y == x) return x | z;
     if (z == no || z == x) return x & y;
@@ -232,6 +246,14 @@ Value Folder::real() const {
             if (head.op() == Op::FMul) return again(head.op(), {arg(x, 0), b(Op::FNeg, {y})});
             return again(head.op(), {arg(x, 0), b(Op::FNeg, {y}), z});
     }
+}
+
+// The absolute value of a sum of squares differs from it only in the sign of a NaN, which a root does not keep.
+Value Folder::root() const {
+    if (!is(x, Op::FAbs)) return {};
+    Ref term = arg(x, 0);
+    for (int terms = 1; terms < 4 && is(term, Op::FFma) && arg(term, 0) == arg(term, 1); ++terms) term = arg(term, 2);
+    return is(term, Op::FMul) && arg(term, 0) == arg(term, 1) ? again(head.op(), {arg(x, 0)}) : Value{};
 }
 
 Value Folder::part() const {
@@ -277,7 +299,7 @@ Value Folder::pack() const {
 
 // op(c ? k1 : k2, k) is a choice of two constants again. This is what turns a guest's masks back into booleans.
 Value Folder::across_select() const {
-    if (z || !is_choice(x) || (y && !is(y, Op::Const))) return {};
+    if (z || !is_choice(x)) return {};
     const auto side = [&](size_t index) {
         return evaluate(inst_of(head), x.type(), std::array{*arg(x, index).constant(), y ? *y.constant() : 0});
     };
@@ -288,7 +310,7 @@ Value Folder::across_select() const {
 }
 
 Value Folder::on_constants() const {
-    if ((y && !is(y, Op::Const)) || (z && !is(z, Op::Const))) return {};
+    if (z && !is(z, Op::Const)) return {};
     const auto result = evaluate(inst_of(head), x.type(),
                                  std::array{program[x].constant(), program[y].constant(), program[z].constant()});
     return result ? number(*result) : Value{};
@@ -328,6 +350,7 @@ Value Folder::load_constant() const {
     return number(*k < data.size() ? data[*k] : 0);
 }
 
+// The second operand is absent or constant.
 [[gnu::noinline]] Value on_known(Builder& b, Head head, Value x, Value y, Value z) {
     const Folder folder(b, head, x, y, z);
     if (b.program.is(x, Op::Const)) return folder.on_constants();
@@ -336,7 +359,7 @@ Value Folder::load_constant() const {
 
 template <Value (Folder::*rule)() const>
 Value by(Builder& b, Head head, Value x, Value y, Value z) {
-    if (b.program.is(x, Op::Const) || b.program.is(x, Op::Select))
+    if ((b.program.is(x, Op::Const) || b.program.is(x, Op::Select)) && (!y || b.program.is(y, Op::Const)))
         if (const Value result = on_known(b, head, x, y, z)) return result;
     return (Folder(b, head, x, y, z).*rule)();
 }
@@ -381,7 +404,9 @@ constexpr Rules make_rules(bool optimises) {
     rule({Select}, by<&Folder::select>, any);
     rule({FAbs}, by<&Folder::real>, bits({FNeg, FAbs}));
     rule({FAdd, FSub}, by<&Folder::real>, bits({FNeg}), bits({FNeg}));
-    rule({FMul, FFma}, by<&Folder::real>, bits({FNeg}));
+    rule({FMul}, by<&Folder::real>, bits({FNeg}));
+    table[static_cast<size_t>(FFma)] = {bits({FNeg}), 0, by<&Folder::real>};
+    rule({FSqrt, FRsqrt}, by<&Folder::root>, bits({FAbs}));
     rule({Vector}, by<&Folder::vector>, bits({Extract}));
     rule({Pack}, by<&Folder::pack>, any);
     rule({UnpackHalves}, by<&Folder::unpack_halves>, 0);

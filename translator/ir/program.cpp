@@ -12,7 +12,7 @@ constexpr size_t most_blocks = size_t{1} << 18;
 }  // namespace
 
 Program::Program() {
-    insts.reserve(1024);
+    insts.reserve(8);
     insts.push_back({});
     insts.push_back({.op = Op::Const, .type = Type::b1, .ones = 0});
     insts.push_back({.op = Op::Const, .type = Type::b1, .args{Value{1}}, .ones = 1});
@@ -20,14 +20,14 @@ Program::Program() {
 
 void Program::expect(size_t instructions) {
     instructions = std::min(instructions, most_instructions / 2);
-    insts.reserve(instructions + instructions / 2);
+    insts.reserve(2 * instructions);
     shared.reserve(*this, instructions);
-    constants.reserve(*this, instructions / 8);
+    constants.reserve(*this, instructions / 5);
 }
 
 void Program::make_room() {
     if (insts.size() >= most_instructions) fail("the shader grows past the limit of {} operations", most_instructions);
-    insts.reserve(std::min(2 * insts.size(), most_instructions));
+    insts.reserve(std::clamp<size_t>(2 * insts.size(), 1024, most_instructions));
 }
 
 void Program::replace(Value old, Value by) {

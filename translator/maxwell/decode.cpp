@@ -40,9 +40,6 @@ constexpr auto index_rows() {
 struct Check {
     Choice choice;
     std::vector<std::vector<Check>> within;
-    uint64_t harmless = 0;  // a bit for each value of the six bits from the choice's first on
-
-    bool surely_passes(uint64_t word) const { return harmless >> (word >> choice.fields[0].first & 63) & 1; }
 };
 
 bool passes(const std::vector<Check>& checks, uint64_t word);
@@ -53,8 +50,7 @@ bool passes(const Check& check, uint64_t word) {
 }
 
 bool passes(const std::vector<Check>& checks, uint64_t word) {
-    return std::ranges::all_of(checks,
-                               [&](const Check& check) { return check.surely_passes(word) || passes(check, word); });
+    return std::ranges::all_of(checks, [&](const Check& check) { return passes(check, word); });
 }
 
 uint64_t harmless_values(const Check& check) {
@@ -78,10 +74,17 @@ std::vector<Check> checks_of(std::string_view syntax) {
             check.within.push_back(checks_of(option));
             can_fail |= option == "?" || !check.within.back().empty();
         }
-        if (!can_fail) continue;
-        check.harmless = harmless_values(check);
-        checks.push_back(std::move(check));
+        if (can_fail) checks.push_back(std::move(check));
     }
+    return checks;
+}
+
+const auto& all_checks() {
+    static const auto checks = [] {
+        std::array<std::vector<Check>, table.size()> all;
+        for (size_t row = 0; row < table.size(); ++row) all[row] = checks_of(table[row].syntax);
+        return all;
+    }();
     return checks;
 }
 
@@ -148,18 +151,25 @@ bool Instruction::control_has_predicate() const {
     return opcode < SAM || (opcode < BPT && std::ranges::find(without, opcode) == without.end());
 }
 
-constinit const std::array<uint16_t, 1 << 13> by_top_bits = index_rows();
+constinit const std::array<uint16_t, 1 << 13> Decoder::by_top_bits = index_rows();
 
-Opcode opcode_of(uint64_t word) {
-    static const auto checks = [] {
-        std::array<std::vector<Check>, table.size()> all;
-        for (size_t row = 0; row < table.size(); ++row) all[row] = checks_of(table[row].syntax);
-        return all;
-    }();
-    const auto row = static_cast<uint8_t>(by_top_bits[word >> 51]);
-    for (const Check& check : checks[row])
-        if (!check.surely_passes(word)) return passes(checks[row], word) ? static_cast<Opcode>(row) : Opcode::invalid;
-    return static_cast<Opcode>(row);
+Decoder::Decoder() {
+    for (size_t row = 0; row < table.size(); ++row) {
+        const std::vector<Check>& checks = all_checks()[row];
+        Glance& glance = glances_[row];
+        if (checks.size() > glance.harmless.size()) glance.harmless[0] = 0;
+        for (size_t i = 0; i < checks.size() && checks.size() <= glance.harmless.size(); ++i) {
+            glance.harmless[i] = harmless_values(checks[i]);
+            glance.first[i] = checks[i].choice.fields[0].first;
+        }
+    }
 }
+
+const Decoder& Decoder::get() {
+    static const Decoder decoder;
+    return decoder;
+}
+
+bool Decoder::is_valid(uint8_t row, uint64_t word) { return passes(all_checks()[row], word); }
 
 }  // namespace dragoman::maxwell

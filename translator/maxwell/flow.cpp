@@ -10,6 +10,9 @@ constexpr uint32_t deepest_stack = 256;
 constexpr size_t most_instructions = 1 << 20;  // with calls inlined
 constexpr uint32_t always = 15;                // as a condition code's test
 
+// In Flow::instructions.
+uint32_t position_of(uint32_t offset) { return offset / 8 - offset / 32; }
+
 // What the instruction takes off the stack, with all above it.
 Opcode popped_by(Opcode opcode) {
     switch (opcode) {
@@ -26,16 +29,14 @@ Opcode popped_by(Opcode opcode) {
 class Finder {
 public:
     Finder(const Shader& source, const IndirectTargets& known)
-        : shader(source),
-          indirect(known),
-          marks(source.code.size() / 8 + 3, 0),
-          opcodes(marks.size(), Opcode::invalid) {}
+        : shader(source), indirect(known), marks(source.code.size() / 8 + 3, 0) {}
 
     // A target in the middle of a block that was already made takes another round.
     Flow run(ir::Program& program) {
+        result.instructions.extend(marks.size());
         while (!explore()) {
         }
-        program.expect(result.instructions.size());
+        program.expect(taken);
         program.blocks.reserve(nodes.size() * 2);
         for (size_t i = 0; i < nodes.size(); ++i) program.add_block();
         for (uint32_t id = 0; id < nodes.size(); ++id) {
@@ -80,13 +81,12 @@ private:
     uint8_t passed() const { return static_cast<uint8_t>(rounds % 250 + 2); }
 
     bool explore() {
-        result.instructions.clear();
-        result.instructions.reserve(std::min<size_t>(marks.size(), 4096));
+        taken = 0;
         result.blocks.clear();
         nodes.clear();
         nodes.push_back({shader.prologue + 8, 0, false});
         ++rounds;
-        edges = {};
+        edges = flow::Graph(64);
         is_stable = true;
         if (shader.prologue != 0) nodes[0].stack = push(0, Opcode::PEXIT, 0);
         // The entry is no branch's target, so a loop at the start of the code gets a block before it.
@@ -183,50 +183,57 @@ private:
     }
 
     // Takes instructions up to a target, or up to and with one that may change the flow. Gives the offset after them.
-    uint32_t take_run(uint32_t offset, bool is_taken) {
-        const size_t end = shader.code.size();
+    [[gnu::noinline]] uint32_t take_run(uint32_t offset, bool is_taken) {
+        if (uint64_t{offset} + 8 > shader.code.size())
+            fail_at(at.offset, "truncated or corrupt: the code ends at {:#x} without an EXIT", shader.code.size());
+        const Decoder& decode = Decoder::get();
         const uint8_t* const code = shader.code.data();
-        for (const uint8_t round = passed();;) {
-            if (uint64_t{offset} + 8 > end)
-                fail_at(result.instructions.empty() ? 0 : result.instructions.back().offset,
-                        "truncated or corrupt: the code ends at {:#x} without an EXIT", end);
-            uint64_t word;
-            std::memcpy(&word, code + offset, sizeof word);
-            Opcode& opcode = opcodes[offset / 8];
-            if (opcode == Opcode::invalid && (opcode = opcode_of(word)) == Opcode::invalid)
-                fail_at(offset, "unknown instruction or modifier");
-            const bool is_control = opcode >= Opcode::BRA && opcode <= Opcode::EXIT;
-            result.instructions.push_back({word, offset, opcode, form_of(word)});
-            if (!is_taken && marks[offset / 8] != target) marks[offset / 8] = round;
-            offset = skip_schedule(offset + 8);
-            if (is_control || marks[offset / 8] == target) return offset;
+        uint8_t* const mark_of = marks.data();
+        const size_t first = offset / 8;
+        const size_t end = shader.code.size() / 8;
+        Instruction* out = &result.instructions[position_of(offset)];
+        size_t index = first;
+        for (bool goes_on = true; goes_on; ++out) {
+            if (mark_of[index] <= target) {
+                uint64_t word;
+                std::memcpy(&word, code + 8 * index, sizeof word);
+                *out = decode(word, static_cast<uint32_t>(8 * index));
+                if (out->opcode == Opcode::invalid) fail_at(out->offset, "unknown instruction or modifier");
+            }
+            if (++index % 4 == 0) ++index;
+            goes_on =
+                (out->opcode < Opcode::BRA || out->opcode > Opcode::EXIT) && index < end && mark_of[index] != target;
         }
+        const size_t unmarked = first + (mark_of[first] == target ? 1 : 0);
+        if (!is_taken) std::fill(mark_of + unmarked, mark_of + index, passed());
+        return static_cast<uint32_t>(8 * index);
     }
 
     void scan(Node node, bool is_entry) {
-        FlowBlock block{.first = size32(result.instructions)};
+        FlowBlock block{.first = position_of(node.offset)};
         for (uint32_t offset = node.offset;;) {
             if (offset < shader.code.size() && marks[offset / 8] == target && (block.count != 0 || is_entry)) {
                 lead_to(offset, node.stack);
                 break;
             }
             offset = take_run(offset, node.is_taken);
-            at = result.instructions.back();
-            block.count = size32(result.instructions) - block.first;
-            if (result.instructions.size() > most_instructions)
+            block.count = position_of(offset) - block.first;
+            at = result.instructions[block.first + block.count - 1];
+            if (taken + block.count > most_instructions)
                 fail_at(at.offset, "with its calls inlined, the program passes the limit of {} instructions",
                         most_instructions);
             if (at.opcode >= Opcode::BRA && at.opcode <= Opcode::EXIT && control(node.stack, node.is_taken, block))
                 break;
         }
+        taken += block.count;
         result.blocks.push_back(block);
     }
 
     const Shader& shader;
     const IndirectTargets& indirect;
-    Pile<uint8_t> marks;   // by word
-    Pile<Opcode> opcodes;  // by word, once it is decoded
+    Pile<uint8_t> marks;  // by word
     uint32_t rounds = 0;
+    size_t taken = 0;  // instructions, in all blocks
     Pile<Token> stacks{1, {}};
     std::pmr::monotonic_buffer_resource arena{4096};
     std::pmr::map<std::tuple<uint32_t, Opcode, uint32_t>, uint32_t> tokens{&arena};

@@ -30,8 +30,8 @@ struct FlowBlock {
 };
 
 struct Flow {
-    Pile<Instruction> instructions;
-    Pile<FlowBlock> blocks;  // as the program's
+    Pile<Instruction> instructions;  // in the order of the code; only those of a block are decoded
+    Pile<FlowBlock> blocks;          // as the program's
 
     std::span<const Instruction> code_of(const FlowBlock& block) const {
         return {instructions.data() + block.first, block.count};

@@ -66,13 +66,36 @@ struct Instruction {
     const Row& row() const { return rows()[static_cast<size_t>(opcode)]; }
 };
 
-// By a word's top 13 bits: its row, and above that its form.
-extern const std::array<uint16_t, 1 << 13> by_top_bits;
+class Decoder {
+public:
+    static const Decoder& get();
 
-// It is invalid also where a modifier is.
-Opcode opcode_of(uint64_t word);
-inline Form form_of(uint64_t word) { return static_cast<Form>(by_top_bits[word >> 51] >> 8); }
-inline Instruction decode(uint64_t word, uint32_t offset) { return {word, offset, opcode_of(word), form_of(word)}; }
+    // The opcode is invalid also where a modifier is.
+    Instruction operator()(uint64_t word, uint32_t offset) const {
+        const uint16_t entry = by_top_bits[word >> 51];
+        const auto row = static_cast<uint8_t>(entry);
+        const Glance& glance = glances_[row];
+        const auto passes = [&](size_t i) { return glance.harmless[i] >> (word >> glance.first[i] & 63); };
+        return {word, offset,
+                passes(0) & passes(1) & 1 || is_valid(row, word) ? static_cast<Opcode>(row) : Opcode::invalid,
+                static_cast<Form>(entry >> 8)};
+    }
+
+private:
+    // For two places in a word, a bit for each value of the six bits there that cannot make it invalid.
+    struct Glance {
+        std::array<uint64_t, 2> harmless{~uint64_t{0}, ~uint64_t{0}};
+        std::array<uint8_t, 2> first{};
+    };
+
+    Decoder();
+    static bool is_valid(uint8_t row, uint64_t word);
+
+    static const std::array<uint16_t, 1 << 13> by_top_bits;  // the row, and above it the form
+    std::array<Glance, 256> glances_;
+};
+
+inline Instruction decode(uint64_t word, uint32_t offset) { return Decoder::get()(word, offset); }
 
 std::string text_of(const Instruction& instruction);
 

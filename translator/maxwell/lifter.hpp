@@ -70,7 +70,7 @@ private:
 
     uint32_t bits(unsigned first, unsigned count) const { return at.bits(first, count); }
     bool bit(unsigned index) const { return at.bit(index); }
-    Ref get(uint32_t number) { return number >= rz ? zero : b.read(number, Type::b32); }
+    [[gnu::always_inline]] Ref get(uint32_t number) { return number >= rz ? zero : b.read(number, Type::b32); }
     void put(uint32_t number, Value value) {
         if (number < rz) b.write(number, value);
     }

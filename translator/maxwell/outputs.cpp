@@ -190,10 +190,11 @@ void Lifter::kill() {
 // A patch's lanes run in step on the guest, so its code has no barriers. They can be put only where all lanes pass
 // together: in the blocks that no edge goes around, in either direction.
 void Lifter::find_top_level() {
-    const bool shares = std::ranges::any_of(graph.instructions, [](const Instruction& one) {
+    const auto shares = [](const Instruction& one) {
         return (one.opcode == Opcode::ALD && one.bit(32)) || (one.opcode == Opcode::AST && one.bit(31));
-    });
-    if (!shares) return;
+    };
+    const auto has_one = [&](const FlowBlock& block) { return std::ranges::any_of(graph.code_of(block), shares); };
+    if (std::ranges::none_of(graph.blocks, has_one)) return;
     const uint32_t count = size32(program.order);
     std::vector<int32_t> spans(count + 1);
     for (uint32_t from = 0; from < count; ++from) {

@@ -55,9 +55,10 @@ struct Lifter::Texturing {
 // The state's word comes first, then that of the first instruction that has one.
 ImageType Lifter::shape_of(Slot& slot, std::optional<ImageType> used) {
     if (used && (!slot.shape || (used->multisampled && !slot.shape->multisampled))) {
+        const ImageType guessed = slot.shape.value_or(ImageType{});
         if (!slot.shape) slot.shape = used;
         slot.shape->multisampled = used->multisampled;
-        is_outdated |= std::ranges::find(guessed_shapes, &slot) != guessed_shapes.end();
+        is_outdated |= *slot.shape != guessed && std::ranges::find(guessed_shapes, &slot) != guessed_shapes.end();
     }
     if (!used) guessed_shapes.push_back(&slot);
     ImageType shape = used && !slot.has_fixed_shape ? *used : slot.shape.value_or(ImageType{});

@@ -13,88 +13,120 @@ using namespace ir;
 // What a branch is worth, in plain instructions.
 constexpr uint32_t branch_cost = 16;
 
-// A boolean with its negation taken off.
+// A boolean with its negation taken off, or none.
 struct Condition {
     Value value;
-    bool truth = true;
+    bool truth = false;
 
     bool operator==(const Condition&) const = default;
 };
-constexpr Condition always{yes};
+constexpr Condition always;
 
 class Former {
 public:
-    explicit Former(Builder& builder) : b(builder), program(builder.program), states(program.insts.size()) {}
+    explicit Former(Builder& builder) : b(builder), program(builder.program), states(program.insts.size(), {}) {}
 
     void run() {
-        for (const BlockId id : program.order)
-            if (program.blocks[id].guarded_work >= branch_cost) find_needs(id);
+        bool is_needed = false;
+        for (const BlockId id : program.order) {
+            uint32_t& guarded_work = program.blocks[id].guarded_work;
+            if (guarded_work >= branch_cost && !find_needs(id)) guarded_work = 0;
+            is_needed |= guarded_work >= branch_cost;
+        }
+        if (!is_needed) return;
         b.rewrite_blocks([&](BlockId id) {
             if (program.blocks[id].guarded_work < branch_cost) return;
             for (Value value = std::exchange(program.blocks[id].body, {}).first, next; value; value = next) {
                 next = program[value].next;
-                take(value);
+                if (states[value.id].need.value || !inside.empty()) {
+                    take(value);
+                } else {
+                    put(value);
+                }
             }
             close();
         });
     }
 
 private:
-    enum class Place : uint8_t { waiting, settled, inside, after };
+    enum class Place : uint8_t { settled, waiting, inside, after };
     struct State {
         Condition need;
-        uint32_t uses = 0;  // in its block; later, in its run
+        uint32_t uses = 0;  // under its need; later, in its run
         Place place = Place::settled;
+        uint8_t work = 0;  // of a condition: what it is needed for, up to branch_cost
     };
 
     Condition condition(Value value, bool truth) const {
+        if (value == yes) return always;
         return program.is(value, Op::Not) ? Condition{program[value].args[0], !truth} : Condition{value, truth};
     }
     static bool is_movable(const Inst& inst) {
         return !(inst.flags & flag::guarded) && (inst.effect() <= Effect::commutes || inst.effect() == Effect::lookup);
     }
 
-    void find_needs(BlockId id) {
+    static uint32_t work_of(const Inst& inst) {
+        return inst.flags & flag::guarded ? branch_cost : inst.effect() == Effect::lookup ? 4 : 1;
+    }
+
+    void note_use(Value value, Condition need, BlockId id) {
+        if (program[value].block != id) return;
+        State& used = states[value.id];
+        used.need = used.uses++ == 0 || used.need == need ? need : always;
+    }
+
+    // Whether any condition is worth a branch. A use that is not counted is one without a condition.
+    bool find_needs(BlockId id) {
         body.clear();
-        for (const Value value : program.each(program.blocks[id].body)) {
-            body.push_back(value);
-            states[value.id] = {.place = Place::waiting};
-        }
-        for (auto at = body.rbegin(); at != body.rend(); ++at) {
-            const Inst& inst = program[*at];
-            State& state = states[at->id];
+        for (const Value value : program.each(program.blocks[id].body)) body.push_back(value);
+        conditional.clear();
+        bool is_worth = false;
+        for (size_t at = body.size(); at-- > 0;) {
+            const Inst& inst = program[body[at]];
+            State& state = states[body[at].id];
+            if (state.uses == 0 && inst.op != Op::Select && !(inst.flags & flag::guarded)) continue;
             // A descriptor is no value that a phi could carry out of a branch.
-            if (!is_movable(inst) || state.uses != inst.uses || inst.op == Op::Descriptor)
+            if (state.uses != inst.uses || !is_movable(inst) || inst.op == Op::Descriptor)
                 state.need = condition(program.guard_of(inst), true);
-            const auto args = program.operands(inst);
-            for (size_t i = 0; i < args.size(); ++i) {
-                Condition need = inst.flags & flag::guarded && i + 1 == args.size() ? always : state.need;
-                if (inst.op == Op::Select && need == always && i > 0) need = condition(args[0], i == 1);
-                if (program[args[i]].block != id) continue;
-                State& used = states[args[i].id];
-                used.need = used.uses++ == 0 || used.need == need ? need : always;
+            if (state.need != always) {
+                for (const Value arg : program.unguarded(inst)) note_use(arg, state.need, id);
+                uint8_t& total = states[state.need.value.id].work;
+                total = static_cast<uint8_t>(std::min(total + work_of(inst), branch_cost));
+                is_worth |= total == branch_cost;
+                conditional.push_back(body[at]);
+            } else if (inst.op == Op::Select) {
+                note_use(inst.args[1], condition(inst.args[0], true), id);
+                note_use(inst.args[2], condition(inst.args[0], false), id);
             }
         }
+        for (const Value value : conditional) {
+            Condition& need = states[value.id].need;
+            if (states[need.value.id].work < branch_cost) need = always;
+            if (need != always && program[need.value].block == id && !program.is(need.value, Op::Phi))
+                states[need.value.id].place = Place::waiting;
+        }
+        return is_worth;
     }
 
     bool uses(const Inst& inst, Place place) const {
         return std::ranges::any_of(program.operands(inst), [&](Value arg) { return states[arg.id].place == place; });
     }
 
-    void put(Value value) {
+    [[gnu::always_inline]] void put(Value value) {
         program.append(program.blocks[b.block()].body, b.block(), value);
         states[value.id].place = Place::settled;
     }
 
     void take(Value value) {
-        const Inst inst = program[value];
+        const Inst& inst = program[value];
         const Condition need = states[value.id].need;  // a copy, as closing a run grows `states`
         if (!inside.empty()) {
             if (need == open && !uses(inst, Place::after)) return enter(value);
             if (need == always && is_movable(inst)) {
                 if (!uses(inst, Place::inside) && !uses(inst, Place::after)) return put(value);
                 states[value.id].place = Place::after;
-                return after.push_back(value);
+                after.push_back(value);
+                return;
             }
             close();
         }
@@ -104,8 +136,7 @@ private:
     }
 
     void enter(Value value) {
-        const Inst& inst = program[value];
-        work += inst.flags & flag::guarded ? branch_cost : inst.effect() == Effect::lookup ? 4 : 1;
+        work += work_of(program[value]);
         states[value.id].place = Place::inside;
         inside.push_back(value);
     }
@@ -139,7 +170,10 @@ private:
             drop_guard(program[value]);
             for (const Value arg : program.operands(program[value])) ++states[arg.id].uses;
         }
-        std::erase_if(after, [&](Value value) { return make_phi(value, tail); });
+        size_t left = 0;
+        for (const Value value : after)
+            if (!make_phi(value, tail)) after[left++] = value;
+        after.resize(left);
         for (const Value phi : program.each(program.blocks[tail].phis)) states[phi.id].place = Place::settled;
         // The users outside keep the value's name, which now is a phi, and those inside get a copy.
         for (const Value value : inside) {
@@ -157,7 +191,8 @@ private:
     }
 
     std::span<const Value> copy_of(const Inst& inst) {
-        body.assign(program.operands(inst).begin(), program.operands(inst).end());
+        body.clear();
+        body.append(program.operands(inst));
         return body;
     }
 
@@ -177,6 +212,7 @@ private:
         if (Inst& guard = program[program.guard_of(inst)]; guard.op == Op::Not) --guard.uses;
         inst.flags &= static_cast<Flags>(~flag::guarded);
         if (--inst.count == 3) std::copy_n(&program.pool[inst.pool], 3, inst.args.begin());
+        if (inst.count < 3) inst.args[inst.count] = {};
     }
 
     void become_phi(Value value, Value skipped, Value ran, BlockId tail) {
@@ -203,11 +239,12 @@ private:
 
     Builder& b;
     Program& program;
-    std::vector<State> states;  // by value
-    std::vector<Value> body;
+    Pile<State> states;  // by value
+    Pile<Value> body;
+    Pile<Value> conditional;
     Condition open;
-    std::vector<Value> inside;
-    std::vector<Value> after;
+    Pile<Value> inside;
+    Pile<Value> after;
     std::vector<std::pair<Value, Value>> renamed;
     uint32_t work = 0;
 };

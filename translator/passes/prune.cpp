@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -14,21 +12,40 @@ constexpr auto is_kept = [] {
     return kept;
 }();
 
+[[gnu::always_inline]] inline void drop_unused(Inst* insts, List& list) {
+    Value last;
+    for (Value value = list.first; value; value = insts[value.id].next) {
+        Inst& inst = insts[value.id];
+        if (inst.uses != 0) [[likely]] {
+            last = value;
+            continue;
+        }
+        inst.round = 0;
+        (last ? insts[last.id].next : list.first) = inst.next;
+    }
+    list.last = last;
+}
+
 }  // namespace
 
 void prune(Program& program) {
+#pragma GCC unroll 4
     for (Inst& inst : program.insts) inst.uses = 0;
     Inst* const insts = program.insts.data();
-    // No instruction gets on it twice.
-    const auto work = std::make_unique_for_overwrite<Inst*[]>(program.insts.size());
-    Inst** top = work.get();
-    const auto use = [&](Value& value) {
+    // An instruction that is kept anyway counts as used until the end, so none gets on the stack twice.
+    constexpr uint32_t kept = 1U << 31;
+    Pile<Inst*> work(program.insts.size());
+    Inst** top = work.data();
+    const auto use = [&](Value& value) __attribute__((always_inline)) {
         Inst* inst = &insts[value.id];
+        if (inst->uses++ != 0) return;
         if (inst->op == Op::Alias) [[unlikely]] {
+            inst->uses = 0;
             value = program.resolve(value);
             inst = &insts[value.id];
+            if (inst->uses++ != 0) return;
         }
-        if (inst->uses++ == 0 && inst->count != 0 && !is_kept[static_cast<size_t>(inst->op)]) *top++ = inst;
+        *top++ = inst;
     };
     for (const BlockId id : program.order) {
         Block& block = program.blocks[id];
@@ -37,28 +54,26 @@ void prune(Program& program) {
             block.condition = test.args[0];
             std::swap(block.successors[0], block.successors[1]);
         }
-        use(block.condition);
         for (Value value = block.body.first; value; value = insts[value.id].next)
-            if (is_kept[static_cast<size_t>(insts[value.id].op)]) *top++ = &insts[value.id];
+            if (is_kept[static_cast<size_t>(insts[value.id].op)]) (*top++ = &insts[value.id])->uses = kept;
     }
-    while (top != work.get())
-        for (Value& arg : program.operands(**--top)) use(arg);
-    for (const BlockId id : program.order)
-        for (List* list : {&program.blocks[id].phis, &program.blocks[id].body}) {
-            Value* link = &list->first;
-            Value last;
-            for (Value value = list->first; value; value = insts[value.id].next) {
-                Inst& inst = insts[value.id];
-                if (inst.uses == 0 && !is_kept[static_cast<size_t>(inst.op)]) {
-                    inst.round = 0;
-                    continue;
-                }
-                *link = last = value;
-                link = &inst.next;
-            }
-            *link = {};
-            list->last = last;
+    Pile<Inst*> roots;
+    roots.append({work.data(), top});
+    for (const BlockId id : program.order) use(program.blocks[id].condition);
+    while (top != work.data()) {
+        Inst& inst = **--top;
+        if (inst.count == 2) {
+            use(inst.args[0]);
+            use(inst.args[1]);
+        } else if (inst.count != 0) {
+            for (Value& arg : program.operands(inst)) use(arg);
         }
+    }
+    for (const BlockId id : program.order) {
+        drop_unused(insts, program.blocks[id].phis);
+        drop_unused(insts, program.blocks[id].body);
+    }
+    for (Inst* root : roots) root->uses -= kept;
 }
 
 }  // namespace dragoman::passes

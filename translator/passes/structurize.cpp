@@ -12,7 +12,8 @@ using namespace ir;
 using flow::nowhere;
 using flow::Structure;
 
-std::vector<flow::Traits> traits_of(const Program& program) {
+std::vector<flow::Traits> traits_of(Program& program) {
+    const bool has_lanes = program.census().has<Effect::lanes>() || program.census().has(Op::Barrier);
     constexpr uint32_t light_work = 24;
     std::vector<flow::Traits> all(program.blocks.size());
     for (const BlockId id : program.order) {
@@ -24,7 +25,7 @@ std::vector<flow::Traits> traits_of(const Program& program) {
             traits.crosses_lanes |= effect == Effect::lanes;
             traits.is_light &= ++work <= light_work && effect != Effect::lanes && effect != Effect::derivative &&
                                effect != Effect::barrier;
-            if (!traits.is_light && block.pending_joins == 0) break;
+            if (!traits.is_light && (block.pending_joins == 0 || !has_lanes)) break;
         }
     }
     return all;
@@ -41,6 +42,7 @@ public:
     void run() {
         program.blocks.reserve(old_blocks + plan.nodes.size() - program.order.size());
         program.order.clear();
+        program.order.reserve(plan.nodes.size());
         for (const Structure::Node& node : plan.nodes)
             program.order.push_back(node.block == nowhere ? program.add_block() : node.block);
         for (BlockId id = 0; id < old_blocks; ++id) {
@@ -55,8 +57,8 @@ public:
             if (const BlockId id = plan.nodes[i].phis_of; id != nowhere && program.blocks[id].phis.first)
                 move_phis(id, program.order[i]);
         program.edges = program.graph();
-        program.dominators = flow::Dominators(program.edges);
-        if (plan.has_selector) repair();
+        const flow::Dominators old_tree = std::exchange(program.dominators, flow::Dominators(program.edges));
+        if (plan.has_selector) repair(old_tree);
     }
 
 private:
@@ -118,10 +120,12 @@ private:
         for (const BlockId source : sources) operand_of[source] = nowhere;
         const bool is_direct = picks.size() == sources.size() && std::ranges::find(picks, nowhere) == picks.end();
 
+        if (is_direct && from == to && std::ranges::is_sorted(picks)) return;
         for (Value phi = std::exchange(program.blocks[from].phis, {}).first, next; phi; phi = next) {
             next = program[phi].next;
             const auto args = program.operands(program[phi]);
-            old_args.assign(args.begin(), args.end());
+            old_args.clear();
+            old_args.append(args);
             if (is_direct) {
                 for (size_t i = 0; i < picks.size(); ++i) args[i] = old_args[picks[i]];
                 program.append(program.blocks[to].phis, to, phi);
@@ -152,6 +156,7 @@ private:
             program[copy].flags = inst.flags;
             return copy;
         }
+        if (spills.empty()) spills.resize(program.insts.size());
         Spill& spill = spills[value.id];
         if (spill.variable == nowhere) {
             spill.variable = add_variable(inst.type);
@@ -162,13 +167,19 @@ private:
         return spill.loaded;
     }
 
-    void repair() {
-        spills.resize(program.insts.size());
+    void repair(const flow::Dominators& old_tree) {
+        // By block: whether one of its dominators is none any more.
+        Pile<uint8_t> is_cut_off(program.blocks.size(), 0);
+        for (const BlockId id : std::span(old_tree.order()).subspan(1))
+            is_cut_off[id] = is_cut_off[old_tree.parent(id)] || !program.dominators.dominates(old_tree.parent(id), id);
         const auto mend = [&](Value user, size_t index, BlockId block) {
-            const Value value = reach(program.operand(user, index), block);
+            const Value old = program.operand(user, index);
+            if (program.dominators.dominates(program[old].block, block)) return;
+            const Value value = reach(old, block);
             program.operands(program[user])[index] = value;
         };
         for (const BlockId id : program.order) {
+            if (!is_cut_off[id]) continue;
             Block& block = program.blocks[id];
             for (Value value = std::exchange(block.body, {}).first, next; value; value = next) {
                 next = program[value].next;
@@ -191,12 +202,12 @@ private:
     Program& program;
     uint32_t old_blocks;
     Structure plan;
-    flow::Graph old_sources;
+    flow::Graph old_sources{old_blocks};
     uint32_t selector = nowhere;
-    std::vector<uint32_t> operand_of;  // by old block, for the phis at hand
-    std::vector<uint32_t> picks;
-    std::vector<Value> old_args;
-    std::vector<Spill> spills;  // by value
+    Pile<uint32_t> operand_of;  // by old block, for the phis at hand
+    Pile<uint32_t> picks;
+    Pile<Value> old_args;
+    Pile<Spill> spills;  // by value
 };
 
 }  // namespace

@@ -3,32 +3,44 @@
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {
-namespace {
 
 using namespace ir;
 
+// How emit_common() writes an operation.
+enum class Form : uint8_t { other, core, extended, logic, integer_test, float_test, select, extract };
+
 // An operation that is one instruction on the same operands.
 struct Simple {
-    uint16_t opcode = 0;
-    uint8_t extended = 0;  // its number in GLSL.std.450
+    uint16_t opcode = 0;  // or its number in GLSL.std.450
+    Form form = Form::other;
     bool could_fuse = false;
-    char result = 0;
-    // A bit for each operand.
-    uint8_t reals = 0;
-    uint8_t like_result = 0;
+    bool gives_real = false;
+    bool takes_reals = false;
+    uint16_t on_booleans = 0;
 };
+
+namespace {
 
 constexpr auto simple_ops = [] {
     std::array<Simple, op_table.size()> table{};
     const auto core = [&](Op op, spv::Op opcode, bool could_fuse = false) {
-        table[static_cast<size_t>(op)] = {static_cast<uint16_t>(opcode), 0, could_fuse};
+        table[static_cast<size_t>(op)] = {static_cast<uint16_t>(opcode), Form::core, could_fuse};
     };
     const auto glsl = [&](Op op, GLSLstd450 number, bool could_fuse = false) {
-        table[static_cast<size_t>(op)] = {spv::OpExtInst, static_cast<uint8_t>(number), could_fuse};
+        table[static_cast<size_t>(op)] = {static_cast<uint16_t>(number), Form::extended, could_fuse};
     };
-    core(Op::Opaque, spv::OpCopyObject);
-    core(Op::Vector, spv::OpCompositeConstruct);
-    core(Op::ExtractAt, spv::OpVectorExtractDynamic);
+    const auto logic = [&](Op op, spv::Op bitwise, spv::Op logical) {
+        table[static_cast<size_t>(op)] = {.opcode = static_cast<uint16_t>(bitwise),
+                                          .form = Form::logic,
+                                          .on_booleans = static_cast<uint16_t>(logical)};
+    };
+    table[static_cast<size_t>(Op::ICmp)].form = Form::integer_test;
+    table[static_cast<size_t>(Op::FCmp)].form = Form::float_test;
+    table[static_cast<size_t>(Op::Select)].form = Form::select;
+    table[static_cast<size_t>(Op::Extract)].form = Form::extract;
+    logic(Op::And, spv::OpBitwiseAnd, spv::OpLogicalAnd);
+    logic(Op::Or, spv::OpBitwiseOr, spv::OpLogicalOr);
+    logic(Op::Xor, spv::OpBitwiseXor, spv::OpLogicalNotEqual);
     core(Op::IAdd, spv::OpIAdd);
     core(Op::ISub, spv::OpISub);
     core(Op::IMul, spv::OpIMul);
@@ -42,7 +54,6 @@ constexpr auto simple_ops = [] {
     core(Op::SignExtend, spv::OpSConvert);
     core(Op::UField, spv::OpBitFieldUExtract);
     core(Op::SField, spv::OpBitFieldSExtract);
-    core(Op::Insert, spv::OpBitFieldInsert);
     core(Op::BitReverse, spv::OpBitReverse);
     core(Op::BitCount, spv::OpBitCount);
     core(Op::FAdd, spv::OpFAdd, true);
@@ -75,7 +86,6 @@ constexpr auto simple_ops = [] {
     glsl(Op::FCeil, GLSLstd450Ceil);
     glsl(Op::FTrunc, GLSLstd450Trunc);
     glsl(Op::FFract, GLSLstd450Fract);
-    glsl(Op::FLdexp, GLSLstd450Ldexp);
     glsl(Op::FSqrt, GLSLstd450Sqrt);
     glsl(Op::FRsqrt, GLSLstd450InverseSqrt);
     glsl(Op::FExp2, GLSLstd450Exp2);
@@ -92,11 +102,8 @@ constexpr auto simple_ops = [] {
     glsl(Op::PackHalves, GLSLstd450PackHalf2x16);
     glsl(Op::UnpackHalves, GLSLstd450UnpackHalf2x16);
     for (size_t op = 0; op < table.size(); ++op) {
-        table[op].result = op_table[op].result;
-        for (unsigned i = 0; i < 4; ++i) {
-            if (op_table[op].operands[i] == 'f') table[op].reals |= static_cast<uint8_t>(1 << i);
-            if (op_table[op].operands[i] == 'x') table[op].like_result |= static_cast<uint8_t>(1 << i);
-        }
+        table[op].gives_real = op_table[op].result == 'f';
+        table[op].takes_reals = op_table[op].operands[0] == 'f';
     }
     return table;
 }();
@@ -135,34 +142,72 @@ constexpr std::array float_comparisons{spv::OpNop,
 
 }  // namespace
 
-[[gnu::always_inline]] inline bool Emitter::emit_simple(const Inst& inst) {
-    const Simple simple = simple_ops[static_cast<size_t>(inst.op)];
-    if (simple.opcode == 0) return false;
-    const bool is_real = simple.result == 'x' ? typing.is_real(current) : simple.result == 'f';
+// Most of a shader goes through here.
+[[gnu::always_inline]] inline bool Emitter::emit_common(const Inst& inst, Value value) {
+    const Simple& simple = simple_ops[static_cast<size_t>(inst.op)];
     auto* const known = ids.data();
-    Id& own = known[current.id][is_real];
-    if (!own) own = module.fresh();
-    const Id result = own;
-    const Id type = module.type(inst.type, number(is_real));
-    const std::span<const Value> args = program.operands(inst);
-    Word* at = code.start(static_cast<spv::Op>(simple.opcode), args.size() + (simple.extended ? 4 : 2));
-    *at++ = type;
-    *at++ = result;
-    if (simple.extended) {
-        *at++ = module.glsl();
-        *at++ = simple.extended;
+    const auto operand = [&](size_t index, bool is_real) {
+        const Id found = known[inst.args[index].id][is_real];
+        return found ? found : new_id(inst.args[index], is_real);
+    };
+    // Gives the place after the type and the result.
+    const auto begin = [&](Word opcode, size_t more, bool is_real) __attribute__((always_inline)) {
+        Word* const at = code.start(static_cast<spv::Op>(opcode), 2 + more);
+        at[0] = module.type(inst.type, number(is_real));
+        Id& own = known[value.id][is_real];
+        at[1] = own = own ? own : module.fresh();
+        return at + 2;
+    };
+    const auto binary = [&](Word opcode, bool takes_reals) __attribute__((always_inline)) {
+        Word* const at = begin(opcode, 2, false);
+        at[0] = operand(0, takes_reals);
+        at[1] = operand(1, takes_reals);
+        return true;
+    };
+    const auto plain = [&](Word* at) __attribute__((always_inline)) {
+        at[0] = operand(0, simple.takes_reals);
+        if (inst.count > 1) at[1] = operand(1, simple.takes_reals);
+        if (inst.count > 2) at[2] = operand(2, simple.takes_reals);
+        if (inst.flags & flag::relaxed || !simple.gives_real) return true;
+        note_exact(inst.type);
+        // A decoration group would be smaller, but crashes the validation layer 1.3.239.
+        if (simple.could_fuse)
+            module.decorations.put(spv::OpDecorate, {known[value.id][1], spv::DecorationNoContraction});
+        return true;
+    };
+    if (simple.form == Form::core) [[likely]]
+        return plain(begin(simple.opcode, inst.count % 4, simple.gives_real));
+    switch (simple.form) {
+        case Form::extended: {
+            Word* const at = begin(spv::OpExtInst, 2 + inst.count % 4, simple.gives_real);
+            at[0] = module.glsl();
+            at[1] = simple.opcode;
+            return plain(at + 2);
+        }
+        case Form::logic: return binary(inst.type == Type::b1 ? simple.on_booleans : simple.opcode, false);
+        case Form::integer_test: return binary(integer_comparisons[inst.imm], false);
+        case Form::float_test:
+            if (!(inst.flags & flag::relaxed)) note_exact(program[inst.args[0]].type);
+            return float_comparisons[inst.imm] != spv::OpNop && binary(float_comparisons[inst.imm], true);
+        case Form::select: {
+            if (components(inst.type) > 1) return false;
+            const bool is_real = typing.is_real(value);
+            Word* const at = begin(spv::OpSelect, 3, is_real);
+            at[0] = operand(0, false);
+            at[1] = operand(1, is_real);
+            at[2] = operand(2, is_real);
+            return true;
+        }
+        case Form::extract: {
+            if (program[inst.args[0]].uses == 1 && is_lone_component(inst.args[0])) return false;
+            const bool is_real = typing.is_real(value);
+            Word* const at = begin(spv::OpCompositeExtract, 2, is_real);
+            at[0] = operand(0, is_real);
+            at[1] = inst.imm;
+            return true;
+        }
+        default: return false;
     }
-    unsigned reals = simple.reals | (is_real ? simple.like_result : 0U);
-    for (const Value arg : args) {
-        const Id operand = known[arg.id][reals & 1];
-        *at++ = operand ? operand : new_id(arg, reals & 1);
-        reals >>= 1;
-    }
-    if (inst.flags & flag::relaxed || simple.result != 'f') return true;
-    float_widths |= width(inst.type);
-    // A decoration group would be smaller, but crashes the validation layer 1.3.239.
-    if (simple.could_fuse) module.decorate(result, spv::DecorationNoContraction);
-    return true;
 }
 
 void Emitter::emit_body(const List& body) {
@@ -173,16 +218,15 @@ void Emitter::emit_body(const List& body) {
         const Inst& inst = insts[value.id];
         current = value;
         if (has_source && std::exchange(line, inst.origin) != inst.origin) module.mark_line(program.name, line);
-        if (!emit_simple(inst)) emit_value(inst, program.operands(inst));
+        if (!emit_common(inst, value)) emit_value(inst, program.operands(inst));
         cast_if_needed(value);
     }
 }
 
+// Those that ask only whether an operand is a NaN.
 void Emitter::emit_float_comparison(const Inst& inst) {
     const Id x = as_real(inst.args[0]);
     const Id y = as_real(inst.args[1]);
-    if (!(inst.flags & flag::relaxed)) float_widths |= width(program[inst.args[0]].type);
-    if (float_comparisons[inst.imm] != spv::OpNop) return define(float_comparisons[inst.imm], {x, y});
     if (x == y) return inst.imm == unordered ? define(spv::OpIsNan, {x}) : define(spv::OpFOrdEqual, {x, x});
     const Id truth = type_of(current);
     const Operands either{compute(spv::OpIsNan, truth, {x}), compute(spv::OpIsNan, truth, {y})};
@@ -191,36 +235,47 @@ void Emitter::emit_float_comparison(const Inst& inst) {
 }
 
 bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
-    const bool is_logical = inst.type == Type::b1;
-    const auto binary = [&](spv::Op op) { define(op, {as_uint(args[0]), as_uint(args[1])}); };
     switch (inst.op) {
-        case Op::And: binary(is_logical ? spv::OpLogicalAnd : spv::OpBitwiseAnd); break;
-        case Op::Or: binary(is_logical ? spv::OpLogicalOr : spv::OpBitwiseOr); break;
-        case Op::Xor: binary(is_logical ? spv::OpLogicalNotEqual : spv::OpBitwiseXor); break;
         case Op::Not:
             // One that only guarded has lost its uses to a branch.
-            if (inst.uses != 0) define(is_logical ? spv::OpLogicalNot : spv::OpNot, {as_uint(args[0])});
+            if (inst.uses != 0) define(inst.type == Type::b1 ? spv::OpLogicalNot : spv::OpNot, {as_uint(args[0])});
             break;
-        case Op::ICmp: binary(integer_comparisons[inst.imm]); break;
+        case Op::Opaque: define(spv::OpCopyObject, {id(args[0], typing.is_real(current))}); break;
+        case Op::Vector: {
+            const bool is_real = typing.is_real(current);
+            Word* at = code.start(spv::OpCompositeConstruct, 2 + args.size());
+            *at++ = module.type(inst.type, number(is_real));
+            *at++ = id(current, is_real);
+            for (const Value part : args) *at++ = id(part, is_real);
+            break;
+        }
+        case Op::ExtractAt:
+            define(spv::OpVectorExtractDynamic, {id(args[0], typing.is_real(current)), as_uint(args[1])});
+            break;
+        case Op::Insert:
+            define(spv::OpBitFieldInsert, {as_uint(args[0]), as_uint(args[1]), as_uint(args[2]), as_uint(args[3])});
+            break;
+        case Op::FLdexp:
+            if (!(inst.flags & flag::relaxed)) note_exact(inst.type);
+            define(spv::OpExtInst, {module.glsl(), GLSLstd450Ldexp, as_real(args[0]), as_uint(args[1])});
+            break;
         case Op::FCmp: emit_float_comparison(inst); break;
         case Op::Select: {
             const bool is_real = typing.is_real(current);
-            Id condition = as_uint(args[0]);
-            if (const unsigned count = components(inst.type); count > 1) {
-                const std::array each{condition, condition, condition, condition};
-                condition = compute(spv::OpCompositeConstruct, module.type(vector_of(Type::b1, count), Number::uint),
-                                    std::span(each).first(count));
-            }
+            const unsigned count = components(inst.type);
+            const Id one = as_uint(args[0]);
+            const std::array each{one, one, one, one};
+            const Id condition =
+                compute(spv::OpCompositeConstruct, module.type(vector_of(Type::b1, count), Number::uint),
+                        std::span(each).first(count));
             define(spv::OpSelect, {condition, id(args[1], is_real), id(args[2], is_real)});
             break;
         }
-        case Op::Extract:
-            if (const Inst& row = program[args[0]]; is_lone_component(args[0])) {
-                define(spv::OpLoad, {element_pointer(row.args[0], row.args[1], Type::b32, module.u32(inst.imm))});
-            } else {
-                define(spv::OpCompositeExtract, {id(args[0], typing.is_real(current)), inst.imm});
-            }
+        case Op::Extract: {
+            const Inst& row = program[args[0]];
+            define(spv::OpLoad, {element_pointer(row.args[0], row.args[1], Type::b32, module.u32(inst.imm))});
             break;
+        }
         case Op::Pack: {
             const Type half = program[args[0]].type;
             const bool is_real = half == Type::b16;

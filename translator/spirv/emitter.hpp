@@ -17,10 +17,11 @@ public:
 private:
     // A few operands of one instruction.
     struct Operands {
-        std::array<Word, 16> words{};
+        std::array<Word, 16> words;
         size_t count = 0;
 
-        Operands(Words first = {}) {  // NOLINT(google-explicit-constructor)
+        // NOLINTNEXTLINE(google-explicit-constructor,cppcoreguidelines-pro-type-member-init)
+        [[gnu::always_inline]] Operands(Words first = {}) {
             for (const Word word : first) add(word);
         }
         void add(Word word) { words[count++] = word; }
@@ -61,7 +62,8 @@ private:
     Id compute(spv::Op op, Id type, Words operands) { return compute(op, type, std::span(operands)); }
     // The instruction that gives the value at hand.
     void define(spv::Op op, std::span<const Word> operands) {
-        code.put(op, {type_of(current), as_own(current)}, operands);
+        const bool is_real = typing.is_real(current);
+        code.put(op, {module.type(program[current].type, number(is_real)), id(current, is_real)}, operands);
     }
     void define(spv::Op op, Words operands) { define(op, std::span(operands)); }
     // The same, where what it reads is declared as `declared`.
@@ -77,8 +79,9 @@ private:
     }
 
     // arithmetic.cpp. Each family's function says whether the instruction was its own.
-    void emit_body(const ir::List& body);  // here, so that emit_simple() is inlined in it
-    bool emit_simple(const ir::Inst& inst);
+    void emit_body(const ir::List& body);
+    bool emit_common(const ir::Inst& inst, ir::Value value);
+    void note_exact(ir::Type type) { exact_types |= 1U << static_cast<unsigned>(type) % 32; }
     bool emit_arithmetic(const ir::Inst& inst, std::span<const ir::Value> args);
     void emit_float_comparison(const ir::Inst& inst);
 
@@ -143,19 +146,19 @@ private:
     Reflection reflection;
     Id function;
     ir::Value current;
-    std::vector<std::array<Id, 2>> ids;  // by value: as an integer, and as a float
-    std::vector<Id> labels;              // by block
-    std::vector<Id> locals;              // by the program's variable
+    Pile<std::array<Id, 2>> ids;  // by value: as an integer, and as a float
+    Pile<Id> labels;              // by block
+    Pile<Id> locals;              // by the program's variable
     std::vector<Declared> resources;
     std::vector<Id> varyings;
-    std::vector<Id> entry_interface;
-    std::vector<Word> scratch;
+    Pile<Id> entry_interface;
+    Pile<Word> scratch;
     std::array<Reusable, 64> recent{};
     std::array<std::pair<Id, Id>, 3> unit_range{};     // 0 and 1 in each width
     std::vector<std::pair<uint32_t, Id>> specialized;  // constants, by their numbers
     bool has_feedback = false;
-    bool has_ended = false;     // the block at hand, by an operation that ends the shader
-    unsigned float_widths = 0;  // 16, 32 and 64, ored
+    bool has_ended = false;    // the block at hand, by an operation that ends the shader
+    uint32_t exact_types = 0;  // a bit for each that a float operation has which is not relaxed
 };
 
 }  // namespace dragoman::spirv

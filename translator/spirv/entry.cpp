@@ -67,6 +67,9 @@ void Emitter::declare_stage_modes() {
 }
 
 void Emitter::declare_float_modes() {
+    unsigned float_widths = 0;
+    for (uint32_t types = exact_types; types != 0; types &= types - 1)
+        float_widths |= width(static_cast<Type>(std::countr_zero(types)));
     for (const auto& [bits, feature] : {std::pair(16U, Feature::shaderSignedZeroInfNanPreserveFloat16),
                                         std::pair(32U, Feature::shaderSignedZeroInfNanPreserveFloat32),
                                         std::pair(64U, Feature::shaderSignedZeroInfNanPreserveFloat64)}) {

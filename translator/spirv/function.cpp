@@ -12,8 +12,8 @@ Emitter::Emitter(Module& target, const Program& source)
       typing(source),
       reflection{.name = source.name, .stage = source.stage},
       function(target.fresh()),
-      ids(source.insts.size()),
-      labels(source.blocks.size()),
+      ids(source.insts.size(), {}),
+      labels(source.blocks.size(), 0),
       resources(source.resources.size()),
       varyings(source.varyings.size()) {}
 
@@ -91,7 +91,9 @@ void Emitter::emit_function() {
         if (!is_joined(rank)) label = module.fresh();
     }
 
-    code.reserve(program.insts.size() * 6);
+    code.reserve(program.insts.size() * 6 + 64);
+    module.globals.reserve(program.insts.size() / 2 + 240);
+    module.decorations.reserve(program.insts.size() * 3);
     const Id nothing = module.type(Type::none, Number::uint);
     code.put(spv::OpFunction,
              {nothing, function, spv::FunctionControlMaskNone, module.type(spv::OpTypeFunction, {nothing})});
@@ -119,13 +121,15 @@ void Emitter::emit_block(BlockId block_id) {
     const Block& block = program.blocks[block_id];
     for (const Value phi : program.each(block.phis)) {
         current = phi;
-        scratch.clear();
+        const bool is_real = typing.is_real(phi);
         const auto args = program.operands(program[phi]);
+        Word* at = code.start(spv::OpPhi, 2 + 2 * args.size());
+        *at++ = module.type(program[phi].type, number(is_real));
+        *at++ = id(phi, is_real);
         for (size_t i = 0; i < args.size(); ++i) {
-            scratch.push_back(id(args[i], typing.is_real(phi)));
-            scratch.push_back(labels[block.predecessors[i]]);
+            *at++ = id(args[i], is_real);
+            *at++ = labels[block.predecessors[i]];
         }
-        define(spv::OpPhi, scratch);
     }
     for (const Value phi : program.each(block.phis)) cast_if_needed(phi);
     emit_body(block.body);
@@ -135,9 +139,10 @@ void Emitter::emit_value(const Inst& inst, std::span<const Value> args) {
     if (inst.op == Op::LoadVariable) return define(spv::OpLoad, {locals[inst.imm]});
     if (inst.op == Op::StoreVariable)
         return code.put(spv::OpStore, {locals[inst.imm], id(args[0], typing.is_real_variable(inst.imm))});
-    if (!emit_arithmetic(inst, args) && !emit_memory(inst, args) && !emit_varying(inst, args) &&
-        !emit_image(inst, args) && !emit_lanes(inst, args) && !emit_rays(inst, args))
-        fail("internal: {} reached the emitter", info(inst.op).name);
+    const bool is_done = (inst.op >= Op::Descriptor && emit_memory(inst, args)) ||
+                         (inst.op >= Op::Sample && emit_image(inst, args)) || emit_arithmetic(inst, args) ||
+                         emit_varying(inst, args) || emit_lanes(inst, args) || emit_rays(inst, args);
+    if (!is_done) fail("internal: {} reached the emitter", info(inst.op).name);
 }
 
 void Emitter::emit_exit(BlockId id) {
@@ -166,7 +171,7 @@ void Emitter::emit_exit(BlockId id) {
         case Exit::choose:
             scratch.clear();
             for (size_t i = 0; i < block.cases.size(); ++i)
-                if (target(i + 1) != target(0)) scratch.insert(scratch.end(), {block.cases[i], target(i + 1)});
+                if (target(i + 1) != target(0)) scratch.append(std::array{block.cases[i], target(i + 1)});
             return code.put(spv::OpSwitch, {as_uint(block.condition), target(0)}, scratch);
     }
 }

@@ -9,7 +9,7 @@ using ir::Type;
 Module::Module(const Host& target) : host(target) {
     capabilities_.reserve(8);
     capabilities_.push_back(spv::CapabilityShader);
-    types_.reserve(32);
+    types_.reserve(22);
 }
 
 Id Module::declare_type(Type of, Number number) {
@@ -34,11 +34,15 @@ Id Module::declare_type(Type of, Number number) {
 
 std::pair<Id, bool> Module::cached(spv::Op op, Words operands, Word variant) {
     Cached entry{{op, variant}, 0};
-    std::ranges::copy(operands, entry.key.begin() + 2);
-    for (const Cached& known : types_)
-        if (known.key[3] == entry.key[3] && known.key[2] == entry.key[2] && known.key == entry.key)
+    Word hash = op;
+    size_t at = 2;
+    for (const Word word : operands) hash = hash * 7 + (entry.key[at++] = word);
+    uint32_t& newest = newest_types_[hash % newest_types_.size()];
+    for (uint32_t link = newest; link != 0; link = types_[link - 1].older)
+        if (const Cached& known = types_[link - 1]; known.key[3] == entry.key[3] && known.key == entry.key)
             return {known.id, false};
     entry.id = fresh();
+    entry.older = std::exchange(newest, size32(types_) + 1);
     globals.put(op, {entry.id}, operands);
     types_.push_back(entry);
     return {entry.id, true};
@@ -61,7 +65,7 @@ Id Module::block(Id member, uint32_t offset) {
 
 Id Module::u32(uint32_t number) {
     auto& [known, id] = numbers_[number < 128 ? number : 128 + number % 61];
-    if (!id || known != number) id = global(spv::OpConstant, uint_type(), {known = number});
+    if (!id || known != number) globals.put(spv::OpConstant, {uint_type(), id = fresh(), known = number});
     return id;
 }
 
@@ -69,6 +73,13 @@ Id Module::constant(Type of, Number number, uint64_t bits) {
     const auto low = static_cast<Word>(bits);
     if (of == Type::b32 && number == Number::uint) return u32(low);
     const Id result_type = type(of, number);
+    if (of == Type::b32 && number == Number::real) {
+        // Saturation needs these two besides.
+        Id other = 0;
+        Id& id = low == 0 ? real_zero_ : low == 0x3f800000 ? real_one_ : other;
+        if (!id) globals.put(spv::OpConstant, {result_type, id = fresh(), low});
+        return id;
+    }
     if (ir::components(of) > 1) return global(spv::OpConstantNull, result_type, {});
     if (of == Type::b1) return global(bits ? spv::OpConstantTrue : spv::OpConstantFalse, result_type, {});
     if (of == Type::b64) return global(spv::OpConstant, result_type, {low, static_cast<Word>(bits >> 32)});

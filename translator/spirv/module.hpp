@@ -7,6 +7,7 @@
 
 #include "base/host.hpp"
 #include "base/listing.hpp"
+#include "base/pile.hpp"
 #include "ir/inst.hpp"
 #include "ir/interface.hpp"
 #include "spirv/section.hpp"
@@ -66,6 +67,7 @@ private:
     struct Cached {
         std::array<Word, 9> key;
         Id id;
+        uint32_t older = 0;  // with the same hash, plus 1
     };
     struct SourceLines {
         std::string entry;
@@ -79,13 +81,16 @@ private:
 
     Id bound_ = 1;
     Id glsl_ = 0;
+    Id real_zero_ = 0;
+    Id real_one_ = 0;
     Id workgroup_size_ = 0;
     Id source_file_ = 0;
     std::vector<spv::Capability> capabilities_;
     std::vector<std::string_view> extensions_;
     std::array<std::array<Id, 32>, 3> plain_types_{};
     std::array<std::pair<uint32_t, Id>, 128 + 61> numbers_{};  // all small ones, and the latest of the others
-    std::vector<Cached> types_;
+    Pile<Cached> types_;
+    std::array<uint32_t, 61> newest_types_{};  // by hash, plus 1
     Section source_;
     std::vector<SourceLines> source_lines_;
 };

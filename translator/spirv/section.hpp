@@ -1,13 +1,12 @@
 // A run of SPIR-V instructions.
 #pragma once
 
-#include <cstring>
+#include <algorithm>
 #include <initializer_list>
 #include <memory>
 #include <span>
 #include <spirv/unified1/spirv.hpp>
 #include <string_view>
-#include <vector>
 
 #include "base/bytes.hpp"
 
@@ -19,21 +18,23 @@ using Words = std::initializer_list<Word>;
 
 class Section {
 public:
-    void put(spv::Op op, Words operands, std::span<const Word> more = {}) {
+    [[gnu::always_inline]] void put(spv::Op op, Words operands, std::span<const Word> more = {}) {
         Word* at = start(op, operands.size() + more.size());
+#pragma GCC unroll 6
         for (const Word word : operands) *at++ = word;
         for (const Word word : more) *at++ = word;
     }
 
     void put(spv::Op op, Words before, std::string_view text, std::span<const Word> after = {}) {
-        std::vector<Word> rest(text.size() / 4 + 1);
-        std::memcpy(rest.data(), text.data(), text.size());
-        rest.insert(rest.end(), after.begin(), after.end());
-        put(op, before, rest);
+        const size_t words = text.size() / 4 + 1;
+        Word* const at = std::ranges::copy(before, start(op, before.size() + words + after.size())).out;
+        at[words - 1] = 0;
+        std::copy(text.begin(), text.end(), reinterpret_cast<char*>(at));
+        std::ranges::copy(after, at + words);
     }
 
     // The place for the operands of a new instruction.
-    Word* start(spv::Op op, size_t operands) {
+    [[gnu::always_inline]] Word* start(spv::Op op, size_t operands) {
         if (operands >= 0xffff || static_cast<size_t>(end_ - next_) <= operands) [[unlikely]]
             reserve_instruction(operands + 1);
         Word* at = next_;
@@ -54,7 +55,7 @@ public:
 private:
     [[gnu::noinline]] void reserve_instruction(size_t size) {
         if (size > 0xffff) fail("an instruction needs {} words, and SPIR-V allows 65535", size);
-        reserve(words().size() + size + 256);
+        reserve(words().size() + size + 240);
     }
 
     std::unique_ptr<Word[]> words_;

@@ -1,5 +1,7 @@
 #include "spirv/typing.hpp"
 
+#include <algorithm>
+
 #include "ir/rays.hpp"
 
 namespace dragoman::spirv {
@@ -8,60 +10,81 @@ using namespace ir;
 
 namespace {
 
-// For arithmetic whose result and first two operands are all integers or all floats, that letter.
-constexpr auto one_kind = [] {
-    std::array<char, op_table.size()> kinds{};
+// The letters of an operation that has no `r`, `x` or `*`, and at most three operands, all integers or all floats.
+struct Kinds {
+    uint8_t result = 0;  // each 1 for integers and 2 for floats
+    uint8_t operands = 0;
+};
+constexpr auto fixed_kinds = [] {
+    const auto kind = [](char letter) -> uint8_t {
+        return letter == 'u' || letter == 'b' || letter == 'd' ? 1 : letter == 'f' ? 2 : 0;
+    };
+    std::array<Kinds, op_table.size()> kinds{};
     for (size_t op = 0; op < kinds.size(); ++op) {
         const OpInfo& row = op_table[op];
-        if ((row.result == 'u' || row.result == 'f') && row.operands[0] == row.result && row.operands[1] == row.result)
-            kinds[op] = row.result;
+        const auto is_alike = [&](char letter) { return kind(letter) == kind(row.operands[0]); };
+        if (row.effect <= Effect::commutes && static_cast<Op>(op) != Op::Insert && kind(row.operands[0]) &&
+            std::ranges::all_of(row.operands, is_alike))
+            kinds[op] = {kind(row.result), kind(row.operands[0])};
     }
     return kinds;
 }();
 
 }  // namespace
 
-inline void Typing::note_use(Value value, uint32_t wanted) {
-    if (wanted == node_of_[value.id]) return;
-    const Op op = program_[value].op;
-    if (op != Op::Const && op != Op::Undef) uses_.push_back({value, wanted});
+[[gnu::always_inline]] inline void Typing::note_use(Value value, uint32_t wanted) {
+    const uint32_t own = node_of_[value.id];
+    if (own != wanted && own != 0) uses_.push_back({value, own, wanted});
 }
 
 Typing::Typing(const Program& program)
     : program_(program),
       first_free_(first_resource + size32(program.resources)),
-      node_of_(program.insts.size()),
-      needs_cast_(program.insts.size()) {
-    nodes_.reserve(first_free_ + 128);
-    uses_.reserve(256);
+      node_of_(program.insts.size(), 0),
+      needs_cast_(program.insts.size(), 0) {
+    nodes_.reserve(first_free_ + 96);
+    uses_.reserve(program.insts.size() / 2);
     while (nodes_.size() < first_free_) add_node(Type::b32);
     nodes_[real].votes = 1;
     for (const Type type : program.variables) add_node(type);
     for (const BlockId id : program.order) {
-        for (const Value phi : program.each(program.blocks[id].phis)) node_of_[phi.id] = result_node(program[phi]);
-        for (const Value value : program.each(program.blocks[id].body)) {
-            const Inst& inst = program[value];
-            const char kind = one_kind[static_cast<size_t>(inst.op)];
-            if (!kind || inst.count != 2) {
-                node_of_[value.id] = result_node(inst);
-                note_uses(value);
-                continue;
-            }
-            const uint32_t node = node_of_[value.id] = kind == 'f' ? real : integer;
-            note_use(inst.args[0], node);
-            note_use(inst.args[1], node);
-        }
+        for (const Value phi : program.each(program.blocks[id].phis))
+            node_of_[phi.id] = scalar_of(program[phi].type) == Type::b1 ? integer : add_node(program[phi].type);
+        note_body(program.blocks[id].body);
     }
     for (const BlockId id : program.order) {
         const Block& block = program.blocks[id];
-        for (const Value phi : program.each(block.phis)) note_uses(phi);
-        if (block.exit == Exit::choose) uses_.push_back({block.condition, integer});
+        for (const Value phi : program.each(block.phis))
+            for (const Value arg : program.operands(program[phi])) note_use(arg, node_of_[phi.id]);
+        if (block.exit == Exit::choose) note_use(block.condition, integer);
     }
     decide();
 }
 
+void Typing::note_body(const List& body) {
+    const Inst* const insts = program_.insts.data();
+    uint32_t* const node_of = node_of_.data();
+    for (Value value = body.first; value; value = insts[value.id].next) {
+        const Inst& inst = insts[value.id];
+        const auto [x, y, z] = inst.args;
+        if (const Kinds kinds = fixed_kinds[static_cast<size_t>(inst.op)]; kinds.result) {
+            node_of[value.id] = kinds.result;
+            if ((node_of[x.id] | node_of[y.id] | node_of[z.id] | kinds.operands) == kinds.operands) continue;
+            for (const Value arg : {x, y, z}) note_use(arg, kinds.operands);
+        } else if (inst.op == Op::Extract) {
+            node_of[value.id] = std::max(node_of[x.id], integer);
+        } else if (inst.op == Op::Select) {
+            const uint32_t node = node_of[value.id] = scalar_of(inst.type) == Type::b1 ? integer : add_node(inst.type);
+            note_use(y, node);
+            note_use(z, node);
+        } else {
+            note_uses(inst, node_of[value.id] = result_node(inst));
+        }
+    }
+}
+
 // With no evidence, 16 bits are a float: more devices have those.
-uint32_t Typing::add_node(Type type) {
+inline uint32_t Typing::add_node(Type type) {
     nodes_.push_back({size32(nodes_), scalar_of(type) == Type::b16 ? 1 : 0});
     return size32(nodes_) - 1;
 }
@@ -104,23 +127,22 @@ uint32_t Typing::result_node(const Inst& inst) {
     }
     if (scalar_of(inst.type) == Type::b1) return integer;
     switch (inst.op) {
-        case Op::Extract:
-        case Op::ExtractAt: return node_of_[inst.args[0].id];
+        case Op::ExtractAt: return std::max(node_of_[inst.args[0].id], integer);
         case Op::Unpack: return scalar_of(inst.type) == Type::b16 ? real : integer;
         case Op::LoadVariable: return first_free_ + inst.imm;
         default: return add_node(inst.type);
     }
 }
 
-void Typing::note_uses(Value value) {
-    const Inst& inst = program_[value];
+void Typing::note_uses(const Inst& inst, uint32_t own) {
     const OpInfo& op = info(inst.op);
     const auto args = program_.operands(inst);
     for (size_t i = 0; i < args.size(); ++i) {
+        if (node_of_[args[i].id] == 0) continue;
         const char kind = op.operand(i);
         uint32_t wanted = kind == 'f' ? real : integer;
         if (kind == 'x') {
-            wanted = inst.op == Op::StoreVariable ? first_free_ + inst.imm : node_of_[value.id];
+            wanted = inst.op == Op::StoreVariable ? first_free_ + inst.imm : own;
         } else if (kind == 'r') {
             wanted = declared(inst);
         } else if (kind == '*') {
@@ -132,24 +154,24 @@ void Typing::note_uses(Value value) {
 }
 
 void Typing::decide() {
-    const auto is_free = [&](uint32_t node) { return node >= first_free_; };
-    const auto vote = [&](uint32_t on, uint32_t as) { nodes_[root(on)].votes += is_real_node(as) ? 1 : -1; };
+    const uint32_t first_free = first_free_;
+    Node* const nodes = nodes_.data();
     for (const Use& use : uses_) {
-        const uint32_t low = std::min(node_of_[use.value.id], use.wanted);
-        const uint32_t high = std::max(node_of_[use.value.id], use.wanted);
-        if (is_free(low)) {
-            nodes_[root(high)].parent = root(low);
-        } else if (low < first_resource && high >= first_resource && !is_free(high)) {
-            vote(high, low);
+        const auto [low, high] = std::minmax({use.own, use.wanted});
+        if (low >= first_free) {
+            const uint32_t kept = root(low);
+            nodes[root(high)].parent = kept;
+        } else if (high < first_free && low < first_resource && high >= first_resource) {
+            nodes[high].votes += low == real ? 1 : -1;
         }
     }
-    for (const Use& use : uses_) {
-        const uint32_t own = node_of_[use.value.id];
-        if (is_free(own) != is_free(use.wanted)) vote(std::max(own, use.wanted), std::min(own, use.wanted));
-    }
-    for (uint32_t node = first_free_; node < nodes_.size(); ++node) nodes_[node].votes = nodes_[root(node)].votes;
     for (const Use& use : uses_)
-        if (is_real(use.value) != is_real_node(use.wanted) && scalar_of(program_[use.value].type) != Type::b1)
+        if (const auto [low, high] = std::minmax({use.own, use.wanted}); low < first_free && high >= first_free)
+            nodes[root(high)].votes += nodes[low].votes > 0 ? 1 : -1;
+    for (uint32_t node = first_free; node < nodes_.size(); ++node) nodes[node].votes = nodes[root(node)].votes;
+    for (const Use& use : uses_)
+        if ((nodes[use.own].votes > 0) != (nodes[use.wanted].votes > 0) &&
+            scalar_of(program_[use.value].type) != Type::b1)
             needs_cast_[use.value.id] = 1;
 }
 

@@ -19,7 +19,8 @@ public:
     bool is_real_variable(uint32_t variable) const { return is_real_node(first_free_ + variable); }
 
 private:
-    static constexpr uint32_t integer = 0, real = 1, first_resource = 2;
+    // Constants have no node, and take any type. The numbers are such that several can be checked at once, as bits.
+    static constexpr uint32_t integer = 1, real = 2, first_resource = 4;
 
     struct Node {
         uint32_t parent;
@@ -27,24 +28,26 @@ private:
     };
     struct Use {
         ir::Value value;
+        uint32_t own;
         uint32_t wanted;
     };
 
     bool is_real_node(uint32_t node) const { return nodes_[node].votes > 0; }
     uint32_t add_node(ir::Type type);
+    void note_body(const ir::List& body);
     uint32_t root(uint32_t node);
     uint32_t declared(const ir::Inst& inst) const;
     uint32_t result_node(const ir::Inst& inst);
     void note_use(ir::Value value, uint32_t wanted);
-    void note_uses(ir::Value value);
+    void note_uses(const ir::Inst& inst, uint32_t own);
     void decide();
 
     const ir::Program& program_;
     uint32_t first_free_;
-    std::vector<Node> nodes_;
-    std::vector<uint32_t> node_of_;  // by value
-    std::vector<uint8_t> needs_cast_;
-    std::vector<Use> uses_;  // only those that join two nodes
+    Pile<Node> nodes_;
+    Pile<uint32_t> node_of_;  // by value
+    Pile<uint8_t> needs_cast_;
+    Pile<Use> uses_;  // only those that join two nodes
 };
 
 }  // namespace dragoman::spirv
