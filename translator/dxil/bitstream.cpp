@@ -6,7 +6,8 @@
 namespace dragoman::dxil {
 namespace {
 
-enum : uint32_t { end_block, enter_block, define_abbreviation_id, plain_record };
+enum : uint32_t { end_block, enter_block, define_abbreviation_id };
+constexpr size_t padding = 256;       // more than 31 numbers of nine chunks take
 constexpr uint32_t most_fields = 32;  // of an abbreviation, whose literals cost a record no bits
 constexpr uint32_t most_shared_abbreviations = 1024;
 constexpr uint32_t widest_abbreviation_number = 8;
@@ -50,33 +51,7 @@ struct Bitstream::Cursor::Bits {
         return field.encoding == Encoding::char6 ? static_cast<uint8_t>(char6_letters[value]) : value;
     }
 
-    // These two take as many numbers as they can from each load.
-    [[gnu::always_inline]] void vbr6_list(uint64_t* out, uint64_t count) {
-        for (const uint64_t* const last = out + count; out != last;) {
-            // The set bit above the 57 moves down with them, and tells how many were taken.
-            constexpr uint64_t marker = uint64_t{1} << 57;
-            uint64_t word = (peek() & (marker - 1)) | marker;
-            bool is_long = false;
-            do {
-                if (!(word & 0x20)) {
-                    *out++ = word & 0x1f;
-                    word >>= 6;
-                } else if (!(word & 0x800)) {
-                    *out++ = (word & 0x1f) | (word >> 1 & 0x3e0);
-                    word >>= 12;
-                } else if (word >> 24 != 0 && (word & 0x820000) == 0x20000) {
-                    *out++ = (word & 0x1f) | (word >> 1 & 0x3e0) | (word >> 2 & 0x7c00) | (word >> 3 & 0xf8000);
-                    word >>= 24;
-                } else {
-                    is_long = true;
-                    break;
-                }
-            } while (out != last && word >= 0x1000);
-            position += static_cast<uint64_t>(std::countl_zero(word) - std::countl_zero(marker));
-            if (is_long) *out++ = vbr(6);
-        }
-    }
-
+    // Takes as many numbers as it can from each load.
     void fixed_list(uint64_t* out, uint64_t count, const Field& field) {
         const uint64_t at_once = 57 / field.width;
         const unsigned width = field.width;
@@ -95,15 +70,15 @@ struct Bitstream::Cursor::Bits {
 
 Bitstream::Bitstream(Bytes bytes) : operands_(4 * most_fields) {
     if (as_text(slice(bytes, 0, 4, "the bitcode's magic")) != "BC\xc0\xde") corrupt("it lacks LLVM's magic");
-    bytes_.reserve(bytes.size() + sizeof(uint64_t));
+    bytes_.reserve(bytes.size() + padding);
     bytes_.append(bytes);
-    bytes_.resize(bytes.size() + sizeof(uint64_t));
+    bytes_.resize(bytes.size() + padding);
     fields_.reserve(128);
     shared_.reserve(32);
 }
 
 Bitstream::Block Bitstream::whole() const {
-    return {.id = ~0U, .width = 2, .start = 32, .end = 8 * (bytes_.size() - sizeof(uint64_t))};
+    return {.id = ~0U, .width = 2, .start = 32, .end = 8 * (bytes_.size() - padding)};
 }
 
 void Bitstream::read_block_info(const Block& block) {
@@ -139,23 +114,45 @@ inline uint64_t* Bitstream::Cursor::room_for(uint64_t kept, uint64_t more, uint6
     return stream_.operands_.data();
 }
 
-inline void Bitstream::Cursor::read_plain() {
+void Bitstream::Cursor::read_plain() {
     Bits in = bits();
-    const uint64_t word = in.peek();
-    const unsigned code_bits = word & 0x20 ? 12 : 6;
-    uint64_t count = word >> code_bits & 0x3f;
-    if (count < 0x20 && (word & 0x820) != 0x820) {
-        record.code = static_cast<uint32_t>((word & 0x1f) | (word & 0x20 ? word >> 1 & 0x3e0 : 0));
-        in.position += code_bits + 6;
-    } else {
-        record.code = static_cast<uint32_t>(in.vbr(6));
-        count = in.vbr(6);
-    }
+    record.code = static_cast<uint32_t>(in.vbr(6));
+    const uint64_t count = in.vbr(6);
     uint64_t* const operands = room_for(0, count, in.position);
-    in.vbr6_list(operands, count);
+    for (uint64_t& operand : std::span(operands, count)) operand = in.vbr(6);
     record.operands = operands;
     record.size = static_cast<uint32_t>(count);
     position_ = in.position;
+}
+
+// The same, much faster, for a record of fewer than 32 operands.
+Bitstream::Cursor::Item Bitstream::Cursor::read_usual_plain(uint64_t word) {
+    uint64_t position = position_ + 12;
+    uint64_t code = word & 0x1f;
+    if (word & 0x20) {
+        word >>= 6;
+        code |= (word & 0x1f) << 5;
+        position += 6;
+    }
+    if (word & 0x820) return read_other(plain_record);
+    const uint64_t count = word >> 6 & 0x1f;
+    const uint8_t* const bytes = bytes_;
+    uint64_t* out = stream_.operands_.data();
+    record = {static_cast<uint32_t>(code), static_cast<uint32_t>(count), out};
+    for (const uint64_t* const last = out + count; out != last; ++out) {
+        word = peek(bytes, position);
+        uint64_t value = word & 0x1f;
+        position += 6;
+        for (unsigned shift = 5; word & 0x20; shift += 5, position += 6) {
+            if (shift == 45) return read_other(plain_record);
+            word >>= 6;
+            value |= (word & 0x1f) << shift;
+        }
+        *out = value;
+    }
+    if (position > end_) return read_other(plain_record);
+    position_ = position;
+    return Item::record;
 }
 
 [[gnu::noinline]] void Bitstream::Cursor::read_abbreviated(const Abbreviation& abbreviation) {

@@ -59,7 +59,7 @@ private:
         bool is_short;  // it is a code and numbers, which one load holds if no vbr has more than two chunks
     };
 
-    Pile<uint8_t> bytes_;  // with zeros behind, so that eight can be loaded from anywhere
+    Pile<uint8_t> bytes_;  // with zeros behind, for loads that pass the end before that is noticed
     Pile<Field> fields_;
     Pile<Abbreviation> shared_;
     Pile<uint64_t> operands_;
@@ -76,6 +76,7 @@ public:
         const uint64_t word = peek(bytes_, position_);
         const uint64_t id = word & ~(~uint64_t{0} << width_);
         position_ += width_;
+        if (id == plain_record) return read_usual_plain(word >> width_);
         if (id - first_abbreviation >= abbreviation_count_ ||
             !read_short(abbreviations_[id - first_abbreviation], word >> width_))
             return read_other(id);
@@ -94,6 +95,7 @@ public:
 private:
     friend Bitstream;
     static constexpr uint32_t most_abbreviations = 128;
+    static constexpr uint32_t plain_record = 3;
     static constexpr uint32_t first_abbreviation = 4;
     struct Bits;
 
@@ -107,6 +109,7 @@ private:
     void define_abbreviation();
     void read_block_header();
     void read_plain();
+    Item read_usual_plain(uint64_t word);
     bool read_short(const Abbreviation& abbreviation, uint64_t word);
     void read_abbreviated(const Abbreviation& abbreviation);
     Item read_other(uint64_t id);

@@ -42,7 +42,7 @@ Ref integer_binary(Binary kind, Ref x, Ref y) {
     }
 }
 
-Ref binary(Lifter& l, const Type& type, Ref x, Ref y) {
+[[gnu::always_inline]] inline Ref binary(Lifter& l, const Type& type, Ref x, Ref y) {
     const auto kind = static_cast<Binary>(l.instruction->detail);
     if (type.kind == Type::Kind::real) return real_binary(l, x, y);
     if (x.type() != b1 || kind >= Binary::bit_and) return integer_binary(kind, x, y);
@@ -179,7 +179,8 @@ uint32_t lift_real_binaries(Lifter& l, uint32_t at, uint32_t end) {
 void lift_arithmetic(Lifter& l) {
     const Type& type = l.module.type_of(l.instruction->result);
     if (type.bits == 0) return compute_composite(l, type);
-    l.give(compute(l, type, [&](size_t index) { return l.arg(index); }));
+    l.give_unchecked(
+        l.typed(compute(l, type, [&](size_t index) { return l.scalar(l.operands[index]); }), l.scalar_type(type)));
 }
 
 void lift_aggregate(Lifter& l) {

@@ -53,6 +53,7 @@ private:
 
     bool improve() {
         bool changed = false;
+        size_t left = 0;
         for (const Value phi : phis) {
             Value only;
             Value undefined;
@@ -65,11 +66,14 @@ private:
                     only = only ? phi : value;
                 }
             }
-            if (only && !is_before(only, program[phi].block)) only = phi;
+            if (only && only != phi && !is_before(only, program[phi].block)) only = phi;
             if (!only) only = undefined;
             changed |= std::exchange(holds[phi.id], only) != only;
+            // One that is needed is not looked at again.
+            if (only != phi) phis[left++] = phi;
         }
-        return changed;
+        phis.resize(left);
+        return changed && left != 0;
     }
 
     bool is_before(Value value, BlockId block) const {
