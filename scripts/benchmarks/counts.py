@@ -4,7 +4,8 @@ import re
 import subprocess
 from typing import NamedTuple
 
-from benchmarks.corpus import GUESTS, WAVES, Corpus, Shader, mean, print_table
+from benchmarks import chart
+from benchmarks.corpus import GUESTS, PEERS, WAVES, Corpus, Shader, mean, print_table
 
 
 class Count(NamedTuple):
@@ -41,13 +42,17 @@ def summary(counts: list[Count]) -> dict[str, float]:
 
 
 def instructions(corpus: Corpus) -> None:
-    """The instructions that translating a game-sized shader takes, and the words that it gives."""
+    """The instructions that translating a game-sized shader takes, and the words that it gives. Draws speed.svg."""
     rows: list[list[object]] = []
+    panels: dict[str, chart.Bars] = {}
     for guest in corpus.guests:
         counts = count(corpus, guest, "game")
         rows += [[each.shader.name, *summary([each]).values()] for each in counts if corpus.verbose]
         rows.append([GUESTS[guest], *summary(counts).values()])
+        head = GUESTS[guest] + (f": Dragoman / {PEERS[guest]}" if guest in PEERS else "")
+        panels[head] = [(each.shader.name, each.instructions / 1e6, each.shader.peer_instructions / 1e6) for each in counts]
     print_table(["geometric mean", *summary([])], rows)
+    (corpus.folder / "speed.svg").write_text(chart.draw("Millions of instructions to translate a shader; the peer's in grey", panels))
 
 
 def growth(corpus: Corpus) -> None:

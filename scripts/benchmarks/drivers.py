@@ -6,7 +6,8 @@ from pathlib import Path
 
 from benchmarks.corpus import GUESTS, Case, Corpus, mean, print_table
 
-RADV = {"VK_DRIVER_FILES": "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json", "RADV_FORCE_FAMILY": "navi21"}
+RADV = {"VK_DRIVER_FILES": "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json"}
+CHIP = {"RADV_FORCE_FAMILY": "navi21"}
 STATISTICS = ("Instructions", "Pre-Sched VGPRs", "Pre-Sched SGPRs", "VGPRs")
 DESCRIPTOR_TYPES = (
     "sampler combined_image_sampler sampled_image storage_image uniform_texel_buffer storage_texel_buffer "
@@ -35,13 +36,13 @@ def statistics(corpus: Corpus, program: Path, guest: str, case: Case) -> list[in
         f"{each['set']},{each['binding']},{each.get('element', 0)},{DESCRIPTOR_TYPES.index(each['type'])}"
         for each in case.get("bindings", [])
     ]
-    printed = subprocess.check_output([program, *files, *bindings], env=os.environ | RADV, text=True)
+    printed = subprocess.check_output([program, *files, *bindings], env={**CHIP, **os.environ, **RADV}, text=True)
     figures = dict(line.split("\t") for line in printed.splitlines())
     return [int(figures[name]) for name in STATISTICS]
 
 
 def aco(corpus: Corpus) -> None:
-    """ACO's counts for each fragment or compute shader, from RADV's null device."""
+    """ACO's counts for each fragment or compute shader, from RADV's null device of the RADV_FORCE_FAMILY."""
     program = corpus.program("statistics")
     native = {name: statistics(corpus, program, "native", case) for name, case in corpus.cases("native", "game").items()}
 

@@ -76,6 +76,26 @@ TEST(Envelope, NamesWhatIsWrongAndWhere) {
     EXPECT_THAT(opening(28), ThrowsMessage<Error>(HasSubstr("version, at offset 0x4, is 2")));
 }
 
+TEST(State, ReadsNestedValuesAndTheLastOfARepeatedKey) {
+    GuestState state(
+        "\xEF\xBB\xBF"
+        R"({"b": 1, "a": {"z": [[], {"x": [1, 2]}, "t\u00e9"], "": true, "z2": -0.5, "": false}, "b": 7})");
+    EXPECT_EQ(state.get("b").u32(), 7U);
+    EXPECT_FALSE(state.get("x"));
+    const std::vector<Node> members = state.get("a").members();
+    ASSERT_EQ(members.size(), 3U);
+    EXPECT_FALSE(members[0].flag());
+    EXPECT_EQ(members[2].number(), -0.5);
+    const std::vector<Node> items = members[1].items();
+    ASSERT_EQ(items.size(), 3U);
+    EXPECT_TRUE(items[0].items().empty());
+    EXPECT_EQ(items[1]["x"].items().at(1).u32(), 2U);
+    EXPECT_EQ(items[2].text(), "t\xC3\xA9");
+    EXPECT_THAT([&] { members[2].u32(); }, ThrowsMessage<Error>(HasSubstr("\"z2\" must be a whole number")));
+    EXPECT_THAT([] { GuestState{"[]"}; }, ThrowsMessage<Error>(HasSubstr("must be a JSON object, not array")));
+    EXPECT_THAT([] { GuestState{"{} x"}; }, ThrowsMessage<Error>(HasSubstr("not JSON, at offset 3")));
+}
+
 TEST(State, RefusesNestingThatWouldExhaustTheStack) {
     const std::string deep = "{\"a\":" + std::string(200'000, '[') + std::string(200'000, ']') + "}";
     EXPECT_THAT([&] { GuestState{deep}; }, ThrowsMessage<Error>(HasSubstr("nested more than 64 deep")));

@@ -6,6 +6,7 @@
 #include "container/envelope.hpp"
 #include "container/json.hpp"
 #include "container/magic.hpp"
+#include "container/tree.hpp"
 
 namespace dragoman {
 
@@ -133,9 +134,9 @@ Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     auto [state, code] = unwrap(blob);
     state.update(parse_state(more));
     Input input;
-    const Node root(&state, "state");
-    if (const Node host = root["host"]) input.target = read_target(host);
-    if (const Node answers = root["answers"]) input.answers = read_answers(answers);
+    const auto part = [&](const char* key) { return Tree::of_json(state[key].dump(), "the state"); };
+    if (state.contains("host")) input.target = read_target(part("host").root("host"));
+    if (state.contains("answers")) input.answers = read_answers(part("answers").root("answers"));
     if (input.answers && has_oracle) fail("a state with \"answers\" cannot have a callback as well");
     state.erase("host");
     state.erase("answers");

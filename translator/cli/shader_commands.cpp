@@ -3,7 +3,6 @@
 
 #include "cache/files.hpp"
 #include "container/envelope.hpp"
-#include "container/json.hpp"
 #include "container/magic.hpp"
 #include "load.hpp"
 #include "validate/validate.hpp"
@@ -41,10 +40,9 @@ void ir(const Arguments& arguments) {
 void wrap(const Arguments& arguments) {
     const Input input = load(arguments);
     const std::vector<uint8_t> envelope = input.envelope(input.target ? &*input.target : nullptr);
-    const Json state = parse_state(open_envelope(envelope).state);
-    const Node root(&state, "state");
-    if (!input.answers) root["isa"].choice({"maxwell", "gcn", "dxil"});
-    if (const Node stage = root["stage"]) stage.choice(stage_names);
+    GuestState state(open_envelope(envelope).state);
+    if (!input.answers) state.get("isa").choice({"maxwell", "gcn", "dxil"});
+    if (const Node stage = state.get("stage")) stage.choice(stage_names);
     write_file(arguments.output, envelope);
 }
 

@@ -8,6 +8,9 @@ namespace dragoman {
 
 using Json = nlohmann::json;
 
+inline constexpr int deepest_json = 64;  // the library copies and prints by recursion
+inline constexpr size_t longest_json = 16 << 20;
+
 // `what` names the text, for the Error when it is not JSON.
 Json parse_json(std::string_view text, std::string_view what);
 

@@ -6,12 +6,29 @@
 
 #include "base/error.hpp"
 #include "container/json.hpp"
+#include "container/tree.hpp"
 
 namespace dragoman {
 namespace {
 
 bool among(std::initializer_list<std::string_view> keys, std::string_view key) {
     return std::ranges::find(keys, key) != keys.end();
+}
+
+template <class Visit>
+void each_inside(const Item* outer, Visit visit) {
+    const Item* const end = outer->next();
+    for (const Item* item = outer + 1; item != end; item = item->next()) visit(item);
+}
+
+std::string describe(const Item& item) {
+    switch (item.kind) {
+        case Item::null: return "null";
+        case Item::flag: return item.value != 0 ? "true" : "false";
+        case Item::number: return fmt::format("{}", item.value);
+        case Item::string: return printable(fmt::format("\"{}\"", item.text()));
+        default: return item.kind == Item::list ? "array" : "object";
+    }
 }
 
 bool deeper_than(const Json& json, int levels) {
@@ -22,10 +39,9 @@ bool deeper_than(const Json& json, int levels) {
 }  // namespace
 
 Json parse_json(std::string_view text, std::string_view what) {
-    constexpr int deepest = 64;  // the library copies and prints by recursion
     try {
         Json json = Json::parse(text);
-        if (deeper_than(json, deepest)) fail("{} is nested more than {} deep", what, deepest);
+        if (deeper_than(json, deepest_json)) fail("{} is nested more than {} deep", what, deepest_json);
         return json;
     } catch (const Json::parse_error& error) {
         fail("{} is not JSON, at offset {} of it: {}", what, error.byte - 1, printable(error.what()));
@@ -41,64 +57,73 @@ Json parse_state(std::string_view text) {
 }
 
 void Node::mismatch(std::string_view expected) const {
-    if (!json_) fail("the state lacks \"{}\", which must be {}", printable(key_), expected);
-    const std::string found = json_->is_primitive() ? printable(json_->dump()) : json_->type_name();
-    fail("the state's \"{}\" must be {}, not {}", printable(key_), expected, found);
+    if (!item_) fail("the state lacks \"{}\", which must be {}", printable(key_), expected);
+    fail("the state's \"{}\" must be {}, not {}", printable(key_), expected, describe(*item_));
 }
 
+// Of a key that comes twice, the last counts.
 Node Node::operator[](std::string_view key) const {
-    if (!json_) return {nullptr, key};
-    if (!json_->is_object()) mismatch("an object");
-    const auto found = json_->find(key);
-    return found == json_->end() ? Node(nullptr, key) : Node(&*found, found.key());
+    if (!item_) return {nullptr, key};
+    if (item_->kind != Item::object) mismatch("an object");
+    const Item* found = nullptr;
+    each_inside(item_, [&](const Item* member) {
+        if (member->key() == key) found = member;
+    });
+    return {found, found ? found->key() : key};
 }
 
 std::vector<Node> Node::items() const {
     std::vector<Node> nodes;
-    if (!json_) return nodes;
-    if (!json_->is_array()) mismatch("a list");
-    nodes.reserve(json_->size());
-    for (const Json& item : *json_) nodes.emplace_back(&item, key_);
+    if (!item_) return nodes;
+    if (item_->kind != Item::list) mismatch("a list");
+    nodes.reserve(std::min<size_t>(static_cast<size_t>(item_->value), 32));
+    each_inside(item_, [&](const Item* item) { nodes.emplace_back(item, key_); });
     return nodes;
 }
 
 std::vector<Node> Node::members() const {
     std::vector<Node> nodes;
-    if (!json_) return nodes;
-    if (!json_->is_object()) mismatch("an object");
-    nodes.reserve(json_->size());
-    for (const auto& [key, value] : json_->get_ref<const Json::object_t&>()) nodes.emplace_back(&value, key);
+    if (!item_) return nodes;
+    if (item_->kind != Item::object) mismatch("an object");
+    nodes.reserve(std::min<size_t>(static_cast<size_t>(item_->value), 32));
+    each_inside(item_, [&](const Item* member) { nodes.emplace_back(member, member->key()); });
+    std::ranges::sort(
+        nodes, [](const Node& a, const Node& b) { return std::tie(a.key_, b.item_) < std::tie(b.key_, a.item_); });
+    nodes.erase(std::ranges::unique(nodes, {}, &Node::key).begin(), nodes.end());
     return nodes;
 }
 
 void Node::allow(std::initializer_list<std::string_view> keys) const {
-    for (const Node& member : members())
-        if (!among(keys, member.key()))
-            fail("unknown key \"{}\" in the state's \"{}\"", printable(member.key()), printable(key_));
+    if (!item_) return;
+    if (item_->kind != Item::object) mismatch("an object");
+    each_inside(item_, [&](const Item* member) {
+        if (!among(keys, member->key()))
+            fail("unknown key \"{}\" in the state's \"{}\"", printable(member->key()), printable(key_));
+    });
 }
 
 uint32_t Node::u32() const { return within(0, UINT32_MAX); }
 
 uint32_t Node::within(uint32_t least, uint32_t most) const {
-    const double value = json_ && json_->is_number() ? json_->get<double>() : -1;
-    if (value < least || value > most || value != static_cast<uint32_t>(value))
+    const double value = item_ && item_->kind == Item::number ? item_->value : -1;
+    if (!(value >= least && value <= most) || value != static_cast<uint32_t>(value))
         mismatch(fmt::format("a whole number from {} to {}", least, most));
     return static_cast<uint32_t>(value);
 }
 
 double Node::number() const {
-    if (!json_ || !json_->is_number()) mismatch("a number");
-    return json_->get<double>();
+    if (!item_ || item_->kind != Item::number) mismatch("a number");
+    return item_->value;
 }
 
 bool Node::flag() const {
-    if (json_ && !json_->is_boolean()) mismatch("true or false");
-    return json_ && json_->get<bool>();
+    if (item_ && item_->kind != Item::flag) mismatch("true or false");
+    return item_ && item_->value != 0;
 }
 
 std::string_view Node::text() const {
-    if (!json_ || !json_->is_string()) mismatch("text");
-    return json_->get_ref<const std::string&>();
+    if (!item_ || item_->kind != Item::string) mismatch("text");
+    return item_->text();
 }
 
 std::vector<uint8_t> Node::base64() const {
@@ -108,7 +133,7 @@ std::vector<uint8_t> Node::base64() const {
 }
 
 uint32_t Node::choice(std::span<const std::string_view> names) const {
-    const auto found = json_ && json_->is_string() ? std::ranges::find(names, text()) : names.end();
+    const auto found = item_ && item_->kind == Item::string ? std::ranges::find(names, text()) : names.end();
     if (found != names.end()) return static_cast<uint32_t>(found - names.begin());
     std::string all;
     for (const std::string_view name : names) all += fmt::format("{} {}", all.empty() ? "one of" : ",", name);
@@ -116,19 +141,23 @@ uint32_t Node::choice(std::span<const std::string_view> names) const {
 }
 
 GuestState::GuestState(std::string_view json, Oracle oracle) : oracle_(std::move(oracle)) {
-    if (!json.empty()) envelope_ = std::make_unique<Json>(parse_state(json));
+    if (json.empty()) return;
+    envelope_ = std::make_unique<Tree>(Tree::of_json(json, "the state"));
+    if (envelope_->kind() != Item::object) parse_state(json);  // which refuses it
 }
 
 GuestState::~GuestState() = default;
 
+Node GuestState::root() const { return envelope_ ? envelope_->root("state") : Node(); }
+
 void GuestState::allow(std::initializer_list<std::string_view> keys) const {
-    for (const Node& member : Node(envelope_.get(), "state").members())
+    for (const Node& member : root().members())
         if (!among(keys, member.key()) && !among({"isa", "stage"}, member.key()))
             fail("unknown key \"{}\" in the state", printable(member.key()));
 }
 
 Node GuestState::get(std::string_view key) {
-    const Node node = Node(envelope_.get(), "state")[key];
+    const Node node = root()[key];
     return node ? node : ask(key, {});
 }
 
@@ -136,7 +165,7 @@ Node GuestState::ask(std::string_view key, std::string_view question) {
     const std::string answer = oracle_ ? oracle_(key, question) : "";
     if (answer.empty()) return {nullptr, key};
     const std::string what = fmt::format("the answer for \"{}\"", key);
-    return {answers_.emplace_back(std::make_unique<Json>(parse_json(answer, what))).get(), key};
+    return answers_.emplace_back(std::make_unique<Tree>(Tree::of_json(answer, what)))->root(key);
 }
 
 }  // namespace dragoman

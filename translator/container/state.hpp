@@ -5,7 +5,6 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,22 +13,25 @@
 
 namespace dragoman {
 
+struct Item;
+class Tree;
+
 // A part of the state, which may be absent. Reading it as what it is not is an error that names its key.
 class Node {
 public:
     Node() = default;
-    Node(const nlohmann::json* json, std::string_view key) : json_(json), key_(key) {}
+    Node(const Item* item, std::string_view key) : item_(item), key_(key) {}
 
-    explicit operator bool() const { return json_ != nullptr; }
+    explicit operator bool() const { return item_ != nullptr; }
     std::string_view key() const { return key_; }
     Node operator[](std::string_view key) const;
     std::vector<Node> items() const;    // of a list; none if absent
-    std::vector<Node> members() const;  // of an object; none if absent
+    std::vector<Node> members() const;  // of an object, in the order of their keys; none if absent
     // Refuses an object with any other key.
     void allow(std::initializer_list<std::string_view> keys) const;
 
     uint32_t u32() const;
-    uint32_t u32(uint32_t absent) const { return json_ ? u32() : absent; }
+    uint32_t u32(uint32_t absent) const { return item_ ? u32() : absent; }
     uint32_t within(uint32_t least, uint32_t most) const;
     double number() const;
     bool flag() const;  // false if absent
@@ -44,7 +46,7 @@ public:
 private:
     [[noreturn]] void mismatch(std::string_view expected) const;
 
-    const nlohmann::json* json_ = nullptr;
+    const Item* item_ = nullptr;
     std::string_view key_;
 };
 
@@ -68,9 +70,11 @@ public:
     bool can_ask() const { return static_cast<bool>(oracle_); }
 
 private:
-    std::unique_ptr<nlohmann::json> envelope_;
+    Node root() const;
+
+    std::unique_ptr<Tree> envelope_;
     Oracle oracle_;
-    std::vector<std::unique_ptr<nlohmann::json>> answers_;
+    std::vector<std::unique_ptr<Tree>> answers_;
 };
 
 }  // namespace dragoman

@@ -28,9 +28,11 @@ class Decoder {
 public:
     explicit Decoder(Instruction& in) : in_(in) {}
 
-    bool run() {
+    bool run() { return in_.bit(31) ? other() : short_vector(); }
+
+private:
+    [[gnu::noinline, gnu::flatten]] bool other() {
         const uint32_t top = get(23, 9);
-        if (top < 0x100) return short_vector();
         if (top < 0x180) return scalar(top);
         if (top < 0x190) return scalar_memory();
         in_.size = 8;
@@ -47,7 +49,6 @@ public:
         }
     }
 
-private:
     uint32_t get(unsigned first, unsigned count) const { return field(in_.bits, first, count); }
     uint32_t vgpr(unsigned first) const { return operand::v0 + get(first, 8); }
 

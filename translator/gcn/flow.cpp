@@ -64,13 +64,19 @@ void Flow::scan(Start start) {
     if (range == module_.code.end()) fail("the code goes on at {:#x}, where there is none", start.offset);
     const Bytes bytes = Bytes(module_.image).first(range->end);
     const uint32_t first = size32(code);
-    for (uint32_t offset = start.offset; key(start.context, offset) < stop; offset = code.back().next()) {
+    const uint64_t end = stop - key(start.context, 0);
+    uint32_t highest = operand::v0;
+    for (uint32_t next = start.offset; next < end;) {
+        const uint32_t offset = next;
         if (code.size() == most_instructions)
             fail("with its calls inlined, the shader has more than the limit of {} instructions", most_instructions);
         Instruction& in = code.push_back({});
         if (!decode(bytes, offset, in))
             fail_at(offset, "{}",
                     offset + 4 > bytes.size() ? "the code ends without s_endpgm" : "unknown or truncated instruction");
+        next += in.size;
+        highest = std::max<uint32_t>(highest, in.result);
+        if (in.row().is_arithmetic) continue;
         note(in);
         if (in.row().family != Family::flow) continue;
         if (is_indirect(in.name)) {
@@ -86,15 +92,15 @@ void Flow::scan(Start start) {
         if (falls_through(in.name)) block_at({start.context, in.next()});
         break;
     }
+    vgprs = std::max(vgprs, highest - operand::v0 + 1);
     runs_.emplace(key(start.context, start.offset), Run{first, size32(code)});
 }
 
-[[gnu::always_inline]] inline void Flow::note(const Instruction& in) {
+void Flow::note(const Instruction& in) {
     const Row& row = in.row();
     if (in.name == Name::s_wqm_b64) quad_users_.push_back(size32(code) - 1);
     if (row.encoding <= Encoding::smrd) return guess_addresses(in);
     if (row.shape[0] == 's' && in.result < addresses_.size()) addresses_[in.result].reset();
-    if (in.result >= operand::v0) vgprs = std::max(vgprs, in.result - operand::v0 + 1U);
     parks_lanes |= in.name == Name::v_writelane_b32;
     if (row.encoding < Encoding::ds) return;
     has_atomics |= row.action >= Action::swap;

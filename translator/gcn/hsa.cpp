@@ -1,39 +1,18 @@
 // AMDGPU HSA code objects of version 5: LLVM's "User Guide for AMDGPU Backend".
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "container/elf.hpp"
+#include "container/tree.hpp"
 #include "gcn/module.hpp"
 
 namespace dragoman::gcn {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr uint32_t metadata_note = 32;
 constexpr uint32_t relative_relocation = 13;
 constexpr uint32_t most_argument_bytes = 65536;
 
-// The MessagePack reader recurses, so a note is first read by this, which only minds its depth.
-struct Shallow : nlohmann::json_sax<Json> {
-    bool null() override { return true; }
-    bool boolean(bool) override { return true; }
-    bool number_integer(number_integer_t) override { return true; }
-    bool number_unsigned(number_unsigned_t) override { return true; }
-    bool number_float(number_float_t, const string_t&) override { return true; }
-    bool string(string_t&) override { return true; }
-    bool binary(binary_t&) override { return true; }
-    bool key(string_t&) override { return true; }
-    bool start_object(size_t) override { return ++depth < 16; }
-    bool start_array(size_t) override { return ++depth < 16; }
-    bool end_object() override { return depth-- > 0; }
-    bool end_array() override { return depth-- > 0; }
-    bool parse_error(size_t, const std::string&, const Json::exception&) override { return false; }
-
-    int depth = 0;
-};
-
-Json metadata(const Elf& elf) {
+Tree metadata(const Elf& elf) {
     const auto padded = [](uint64_t size) { return (size + 3) & ~uint64_t{3}; };
     for (const Elf::Section& section : elf.sections)
         for (uint64_t at = 0; section.header.sh_type == SHT_NOTE && at < section.bytes.size();) {
@@ -42,11 +21,7 @@ Json metadata(const Elf& elf) {
             const Bytes body = slice(section.bytes, body_at, note.n_descsz, "a note");
             at = body_at + padded(note.n_descsz);
             if (note.n_type != metadata_note) continue;
-            Shallow shallow;
-            if (!Json::sax_parse(body.data(), body.data() + body.size(), &shallow, Json::input_format_t::msgpack,
-                                 false))
-                fail("the code object's metadata is not MessagePack, or is nested too deeply");
-            return Json::from_msgpack(body.data(), body.data() + body.size(), false, false);
+            return Tree::of_message_pack(body, "the code object's metadata");
         }
     fail("the code object has no AMDGPU metadata note");
 }
@@ -144,8 +119,8 @@ Module open_hsa(const Source& source) {
     std::map<std::string_view, uint64_t> symbols;
     if (const Elf::Section* table = elf.find(".dynsym"))
         for (const Elf::Symbol& symbol : elf.symbols(*table)) symbols.emplace(symbol.name, symbol.entry.st_value);
-    const Json json = metadata(elf);
-    for (const Node& kernel : Node(&json, "metadata")["amdhsa.kernels"].items())
+    const Tree tree = metadata(elf);
+    for (const Node& kernel : tree.root("metadata")["amdhsa.kernels"].items())
         module.shaders.push_back(read_kernel(kernel, symbols, module.image));
     if (module.shaders.empty()) fail("the code object has no kernel");
     module.resources.add(Entry{.kind = Kind::scratch, .size = 2, .words{0, 1U << 31}});

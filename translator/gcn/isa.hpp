@@ -63,6 +63,8 @@ struct Row {
     // In a short encoding, some operand of a vector instruction is not where the fields say.
     bool is_irregular =
         std::string_view(shape.data()).find_first_of("sl") != std::string_view::npos || family == Family::lanes;
+    // Of the vector ALU, and regular.
+    bool is_arithmetic = encoding >= Encoding::vop2 && encoding <= Encoding::vintrp && !is_irregular;
     uint8_t result_words = static_cast<uint8_t>(words_of(shape[0]));
     // No operand is a half, a double or the 16-bit immediate.
     bool has_only_words = std::string_view(shape.data()).find_first_of("hdk") == std::string_view::npos;

@@ -32,7 +32,7 @@ void Lifter::copy_state(const Pile<Value>& from, Pile<Value>& to) {
         spare_states_.pop_back();
     }
     to.clear();
-    to.append(from);
+    std::memcpy(to.extend(from.size()), from.data(), from.size() * sizeof(Value));
 }
 
 bool Lifter::is_taken(BlockId from, BlockId to) const {

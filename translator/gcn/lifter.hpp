@@ -358,7 +358,10 @@ private:
 
     // lower.cpp
     bool lower();
-    bool has_placeholders() const;
+    Pile<Value> find_placeholders() const;
+    bool is_harmless(Value placeholder);
+    bool check_placeholders(std::span<const Value> placeholders);
+    void rewrite_placeholders();
     Value lower(Value value);
     Value lower_word(Value value);
     Value lower_access(Value value, uint32_t reach);

@@ -19,7 +19,7 @@ bool keeps_idle_lanes_off(const Instruction& in) {
 void add_writes(const Instruction& in, Flow::Loop& loop) {
     Slots& written = loop.written;
     const Row& row = in.row();
-    if (in.result >= operand::v0 && row.encoding < Encoding::ds && row.result_words == 1 && row.action != Action::carry)
+    if (row.is_arithmetic && row.result_words == 1 && row.action != Action::carry)
         return written.add(slot::of(in.result));
     const auto [first, count] = written_by(in);
     written.add(first, count);

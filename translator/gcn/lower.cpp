@@ -140,11 +140,66 @@ bool Lifter::check_jumps() {
     return holds;
 }
 
-bool Lifter::has_placeholders() const {
-    for (const BlockId block : program.order)
-        for (const Value value : program.each(program.blocks[block].body))
-            if (program[value].op >= Op::GuestValue && program[value].op <= Op::GuestEffect) return true;
-    return false;
+// In a pruned program.
+Pile<Value> Lifter::find_placeholders() const {
+    Pile<Value> found;
+    for (const ir::Inst& inst : program.insts)
+        if (inst.op >= Op::GuestValue && inst.op <= Op::GuestEffect && (inst.uses != 0 || inst.op == Op::GuestEffect))
+            found.push_back({static_cast<uint32_t>(&inst - program.insts.data())});
+    return found;
+}
+
+// Whether it could be lowered even if it only seems to be used: it leads to no refusal and to no other round.
+bool Lifter::is_harmless(Value placeholder) {
+    if (is(placeholder, Guest::vote) || is(placeholder, Guest::wave_value)) return !looks_at_others(placeholder);
+    return is(placeholder, Guest::lane_value) || is(placeholder, Guest::quad_any) || is(placeholder, Guest::cube) ||
+           is(placeholder, Guest::halves);
+}
+
+// False if those that are used call for another round.
+bool Lifter::check_placeholders(std::span<const Value> placeholders) {
+    const auto any_is = [&](Guest kind) {
+        return std::ranges::any_of(placeholders, [&](Value value) { return is(value, kind); });
+    };
+    if (doubts_masks_ && any_is(Guest::half)) {
+        plan.trusts_all_masks = true;
+        return false;
+    }
+    if (!plan.whole_waves && std::ranges::any_of(placeholders, [&](Value value) {
+            return program.is(value, Op::GuestValue) && looks_at_others(value);
+        })) {
+        plan.whole_waves = true;
+        return false;
+    }
+    if (any_is(Guest::barycentric) || any_is(Guest::partial))
+        for (const BlockId block : program.order)
+            for (const Value value : program.each(program.blocks[block].body)) check_barycentrics(value);
+    return true;
+}
+
+void Lifter::rewrite_placeholders() {
+    const auto reaches = find_reaches();
+    is_lowering_ = true;
+    // Only what is made from a changed value can fold any further.
+    const size_t count = program.insts.size();
+    Pile<uint8_t> changed(count, 0);
+    const auto is_changed = [&](Value value) { return value.id >= count || changed[value.id]; };
+    b.rewrite([&](Value value) -> Value {
+        const Op op = program[value].op;
+        Value result;
+        if (op < Op::GuestValue || op > Op::GuestEffect) {
+            if (std::ranges::none_of(program.operands(program[value]), is_changed)) return value;
+            result = b.refold(value);
+            if (result == value && ir::info(op).result == 'f') return value;
+        } else if (op == Op::GuestValue) {
+            result = lower(value);
+        } else if (program[value].imm != tag(Guest::target, 0)) {
+            result = lower_access(value, reaches.at(value.id));
+        }
+        if (result && result.id < count) changed[result.id] = 1;
+        return result;
+    });
+    program.has_news = false;
 }
 
 bool Lifter::lower() {
@@ -155,35 +210,16 @@ bool Lifter::lower() {
         b.set_guard(ir::yes);
         b.emit(Op::GuestEffect, Type::none, {target}, tag(Guest::target, 0));
     }
-    // Much of what was lifted is flags and old values that nothing reads, and is not worth simplifying.
+    // Much of what was lifted is masks and old values that nothing reads, and is not worth simplifying.
     passes::prune(program);
-    if (jumps_.empty() && !has_placeholders()) return true;
-    passes::simplify(b);
-    passes::prune(program);
-    for (const BlockId block : program.order)
-        for (const Value value : program.each(program.blocks[block].body)) {
-            const Op op = program[value].op;
-            if (shader.stage == Stage::fragment) check_barycentrics(value);
-            if (doubts_masks_ && is(value, Guest::half)) {
-                plan.trusts_all_masks = true;
-                return false;
-            }
-            if (op != Op::GuestValue || plan.whole_waves || !looks_at_others(value)) continue;
-            plan.whole_waves = true;
-            return false;
-        }
-    if (has_placeholders()) {
-        const auto reaches = find_reaches();
-        is_lowering_ = true;
-        b.rewrite([&](Value value) -> Value {
-            const Op op = program[value].op;
-            if (op < Op::GuestValue || op > Op::GuestEffect) return b.refold(value);
-            if (op != Op::GuestValue)
-                return program[value].imm == tag(Guest::target, 0) ? Value{}
-                                                                   : lower_access(value, reaches.at(value.id));
-            return lower(value);
-        });
+    Pile<Value> placeholders = find_placeholders();
+    if (!jumps_.empty() || !std::ranges::all_of(placeholders, [&](Value value) { return is_harmless(value); })) {
+        passes::simplify(b);
+        passes::prune(program);
+        placeholders = find_placeholders();
+        if (!check_placeholders(placeholders)) return false;
     }
+    if (!placeholders.empty()) rewrite_placeholders();
     return check_jumps();
 }
 
