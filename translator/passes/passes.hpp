@@ -29,6 +29,9 @@ void fit_lanes(ir::Builder& b, const Host& host);
 // Chooses the host's float controls, and emulates the roundings and denormals that they do not give.
 void fit_floats(ir::Builder& b, const Host& host);
 
+// Computes 16-bit and 64-bit values in 32 bits, on a host that lacks their types.
+void lower_widths(ir::Builder& b, const Host& host);
+
 // Puts the accesses to `ordered` resources into one critical section.
 void place_interlock(ir::Program& program);
 

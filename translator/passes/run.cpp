@@ -16,6 +16,8 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("serialize_descriptors");
     fit_floats(b, host);
     after("fit_floats");
+    lower_widths(b, host);
+    after("lower_widths");
     prune(program);
     after("prune");
     place_interlock(program);

@@ -20,7 +20,8 @@ Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id compone
     if (type == Type::b16 && kind != ResourceKind::shared) module.need(spv::CapabilityStorageBuffer16BitAccess);
     if (kind == ResourceKind::global) {
         module.need(spv::CapabilityPhysicalStorageBufferAddresses);
-        return result = compute(spv::OpConvertUToPtr, pointer, {as_uint(index)});
+        const bool is_pair = components(program[index].type) == 2;
+        return result = compute(is_pair ? spv::OpBitcast : spv::OpConvertUToPtr, pointer, {as_uint(index)});
     }
     Operands chain = descriptor_chain(descriptor, kind == ResourceKind::uniform_buffer ? Type::b32 : type);
     if (kind <= ResourceKind::push_constants) chain.add(module.u32(0));
