@@ -12,13 +12,17 @@ target_link_libraries(dragoman_layer PRIVATE dragoman_api Vulkan::Headers ${CMAK
 dragoman_warnings(dragoman_layer)
 dragoman_exports(dragoman_layer exports.map)
 # The loader unloads a layer with its last instance. Staying keeps the registries, which are never destroyed, reachable.
-target_link_options(dragoman_layer PRIVATE LINKER:-z,nodelete)
+target_link_options(dragoman_layer PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 set_target_properties(dragoman_layer PROPERTIES OUTPUT_NAME VkLayer_dragoman
                       LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}>)
 
 # The build tree is laid out as an install is, so the same manifests serve both.
 function(dragoman_manifest folder switches)
     file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_DATADIR}/${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set(library_path ${library_folder}/${CMAKE_SHARED_MODULE_PREFIX}VkLayer_dragoman${CMAKE_SHARED_MODULE_SUFFIX})
+    if(WIN32)  # its loader takes a path without a backslash for a bare name
+        string(REPLACE / [[\\]] library_path ${library_path})
+    endif()
     set(manifest ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/${folder}/VkLayer_dragoman.json)
     configure_file(${PROJECT_SOURCE_DIR}/manifest/layer.json.in ${manifest} @ONLY)
 endfunction()

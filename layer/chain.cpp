@@ -1,9 +1,14 @@
 #include "chain.hpp"
 
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/uio.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/error.hpp"
 
@@ -15,10 +20,16 @@ namespace {
 void copy_readable(void* into, void* from, size_t size) {
     constexpr size_t page = 4096;
     const size_t first = std::min(size, page - reinterpret_cast<uintptr_t>(from) % page);
+#ifdef _WIN32
+    std::memcpy(into, from, first);
+    ReadProcessMemory(GetCurrentProcess(), static_cast<char*>(from) + first, static_cast<char*>(into) + first,
+                      size - first, nullptr);
+#else
     const iovec local{into, size};
     const std::array<iovec, 2> remote{{{from, first}, {static_cast<char*>(from) + first, size - first}}};
     if (process_vm_readv(getpid(), &local, 1, remote.data(), remote.size(), 0) < 0)
         fail("a pNext chain cannot be copied: the system refuses process_vm_readv");
+#endif
 }
 
 }  // namespace

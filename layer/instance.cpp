@@ -1,11 +1,16 @@
 // Instances, devices and debug messengers coming and going.
-#include <dlfcn.h>
 #include <dragoman_vulkan.h>
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
 
 #include "features.hpp"
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
 
 namespace dragoman {
 namespace {
@@ -21,9 +26,13 @@ auto* next_link(const void* chain, VkStructureType type) {
 
 // Above us, RenderDoc captures guest bytes without complaint, and the capture does not open.
 bool is_below_renderdoc(const Instance& instance, VkPhysicalDevice physical) {
+#ifdef _WIN32
+    if (!GetModuleHandleA("renderdoc.dll")) return false;
+#else
     void* const library = dlopen("librenderdoc.so", RTLD_NOW | RTLD_NOLOAD);
     if (!library) return false;
     dlclose(library);
+#endif
     std::vector<VkPhysicalDeviceToolProperties> tools(16, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
     uint32_t count = size32(tools);
     if (const auto list_tools = instance.next.GetPhysicalDeviceToolPropertiesEXT)

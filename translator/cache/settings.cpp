@@ -14,6 +14,9 @@ std::string variable(const char* name) {
 
 std::string disk_folder() {
     if (const std::string chosen = variable("DRAGOMAN_DISK_CACHE"); !chosen.empty()) return chosen == "0" ? "" : chosen;
+#ifdef _WIN32
+    if (const std::string base = variable("LOCALAPPDATA"); !base.empty()) return base + "/dragoman";
+#endif
     if (const std::string base = variable("XDG_CACHE_HOME"); base.starts_with('/')) return base + "/dragoman";
     const std::string home = variable("HOME");
     return home.empty() ? "" : home + "/.cache/dragoman";

@@ -144,7 +144,7 @@ void explain(const Arguments& arguments) {
     const Input input = load(arguments);
     const Page page(input);
     const auto write_graph = [&](const std::string& name, const Pass& pass) {
-        const std::string path = std::filesystem::path(arguments.output).replace_extension(name + ".dot");
+        const std::string path = std::filesystem::path(arguments.output).replace_extension(name + ".dot").string();
         write_file(path, bytes_of(flow_graph(name, pass.programs)));
         return path;
     };

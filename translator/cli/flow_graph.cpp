@@ -1,15 +1,12 @@
 #include "flow_graph.hpp"
 
 #include <absl/strings/str_split.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <array>
+#include <random>
 #include <vector>
 
-#include "base/error.hpp"
+#include "cache/files.hpp"
+#include "system.hpp"
 
 namespace dragoman::cli {
 namespace {
@@ -64,29 +61,12 @@ std::string flow_graph(std::string_view name, std::span<const std::string> progr
 }
 
 std::string lay_out(const std::string& path) {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot make a pipe");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, path.c_str(), O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    std::string program = "dot";
-    std::string format = "-Tsvg";
-    const std::array<char*, 3> words{program.data(), format.data()};
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-
-    std::string svg;
-    std::array<char, 4096> piece{};
-    for (ssize_t size = 0; (size = read(ends[0], piece.data(), piece.size())) > 0;)
-        svg.append(piece.data(), static_cast<size_t>(size));
-    close(ends[0]);
-    if (error != 0) fail("cannot start Graphviz's `dot`: {}", std::generic_category().message(error));
-    int status = 0;
-    waitpid(child, &status, 0);
-    if (status != 0 || svg.find("<svg") == std::string::npos) fail("Graphviz's `dot` could not lay out {}", path);
+    const std::string graph = std::filesystem::absolute(path).string();
+    const std::string picture = fmt::format("{}.{:08x}.tmp", graph, std::random_device()());
+    const int status = call({"dot", "-Tsvg", graph, "-o", picture});
+    const std::string svg = status == 0 ? std::string(as_text(read_file(picture))) : "";
+    std::filesystem::remove(picture);
+    if (svg.find("<svg") == std::string::npos) fail("Graphviz's `dot` could not lay out {}", path);
     return svg.substr(svg.find("<svg"));
 }
 
