@@ -128,6 +128,8 @@ std::vector<uint8_t> Input::envelope(const Target* made_for, std::string_view de
 Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     const Format format = identify(blob);
     if (format == Format::spirv) fail("this is SPIR-V already");
+    constexpr size_t most_bytes = 64 << 20;
+    if (blob.size() > most_bytes) fail("the code is larger than the limit of {} bytes", most_bytes);
     if (format == Format::unknown && more.empty() && !has_oracle)
         fail("this is neither SPIR-V nor a guest's shader: it seems to be {}", describe_foreign(blob));
 

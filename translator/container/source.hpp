@@ -19,6 +19,9 @@ struct Source {
     std::optional<Stage> stage;  // the envelope's
     GuestState& state;
     const Host& host;
+    std::optional<uint32_t> listed;  // the one offset that a listing needs to have
+
+    bool lists(uint32_t offset) const { return listed.value_or(offset) == offset; }
 };
 
 }  // namespace dragoman

@@ -39,6 +39,7 @@ bool deeper_than(const Json& json, int levels) {
 }  // namespace
 
 Json parse_json(std::string_view text, std::string_view what) {
+    if (text.size() > longest_json) fail("{} is larger than the limit of {} bytes", what, longest_json);
     try {
         Json json = Json::parse(text);
         if (deeper_than(json, deepest_json)) fail("{} is nested more than {} deep", what, deepest_json);

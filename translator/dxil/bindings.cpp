@@ -121,7 +121,10 @@ Ref Bindings::root_address(const Binding& binding) {
 Ref Bindings::element(uint32_t resource, const Place& place, const Slot& handle) {
     if (l_.b.program.resources[resource].count == 1) return l_.b.descriptor(resource);
     Ref index = l_.use(handle.value);
-    if (place.kind == Place::Kind::table) index = pushed_word(place.byte) + (index + place.offset);
+    if (place.kind == Place::Kind::table) {
+        index = index + place.offset;
+        index = pushed_word(place.byte) + index;
+    }
     return l_.b.descriptor(resource, index, handle.non_uniform ? ir::flag::non_uniform : 0);
 }
 

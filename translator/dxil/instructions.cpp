@@ -105,7 +105,8 @@ Ref compute(Lifter& l, const Type& type, const Operand& operand) {
         case Code::cast: return cast(l, type, x);
         default: {
             const Ref if_true = operand(1);
-            return l.b.select(l.typed(x, b1), if_true, l.typed(operand(2), if_true.type()));
+            const Ref condition = l.typed(x, b1);
+            return l.b.select(condition, if_true, l.typed(operand(2), if_true.type()));
         }
     }
 }
@@ -119,7 +120,8 @@ void compute_composite(Lifter& l, const Type& type) {
         const Slot other = l.get(l.operands[2], chosen.kind);
         if (chosen.object != other.object) fail("a choice between different resources or variables is not allowed");
         chosen.non_uniform |= other.non_uniform;
-        chosen.value = l.b.select(l.arg(0, b1), l.use(chosen.value), l.use(other.value));
+        const Ref first = l.use(chosen.value);
+        chosen.value = l.arg(0, b1).pick(first, l.use(other.value));
         return l.give(chosen);
     }
     if (code != Code::select &&

@@ -99,7 +99,8 @@ Ref compute(Lifter& l) {
         }
         case Opcode::Msad: {
             const Ref source = l.word(1);
-            return masked_sum_of_differences(l.typed(x, b32), source, l.word(2));
+            const Ref reference = l.typed(x, b32);
+            return masked_sum_of_differences(reference, source, l.word(2));
         }
         case Opcode::Ibfe:
         case Opcode::Ubfe: {
@@ -110,7 +111,7 @@ Ref compute(Lifter& l) {
             const auto [first, count] = first_and_count(l);
             return l.word(3).insert(l.word(2), first, count);
         }
-        case Opcode::MakeDouble: return l.b.pack(l.typed(x, b32), l.word(1));
+        case Opcode::MakeDouble: return l.b.emit(Op::Pack, b64, {l.typed(x, b32), l.word(1)});
         case Opcode::Dot4AddI8Packed:
         case Opcode::Dot4AddU8Packed: {
             const bool is_signed = l.opcode == Opcode::Dot4AddI8Packed;

@@ -196,7 +196,8 @@ std::vector<Listing> disassemble(const Source& source) {
                     const Instruction& instruction = module.instructions[at];
                     if (instruction.code == Code::call) reach(module.list(instruction.operands)[0]);
                     if (++lines > most_lines) fail("the listing would have more than {} lines", most_lines);
-                    listing.lines.push_back({at, std::exchange(prefix, {}) + printer.instruction(instruction)});
+                    if (source.lists(at)) listing.lines.push_back({at, prefix + printer.instruction(instruction)});
+                    prefix.clear();
                 }
             }
         }

@@ -69,8 +69,8 @@ void lift_ray_query(Lifter& l) {
     switch (l.opcode) {
         case Opcode::RayQuery_TraceRayInline:
             b.emit(Op::QueryStart, ir::Type::none,
-                   {query, acceleration_structure(l, 1), l.word(2) | handle >> index_bits, l.word(3), l.words(4, 3),
-                    l.word(7), l.words(8, 3), l.word(11)});
+                   {query, acceleration_structure(l, 1), l.word(2).with(Op::Or, handle >> index_bits), l.word(3),
+                    l.words(4, 3), l.word(7), l.words(8, 3), l.word(11)});
             return;
         case Opcode::RayQuery_Proceed: return l.give(b(Op::QueryProceed, {query}));
         case Opcode::RayQuery_Abort: b.emit(Op::QueryEnd, ir::Type::none, {query}); return;

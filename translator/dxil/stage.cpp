@@ -210,7 +210,10 @@ void lift_stage(Lifter& l) {
             const Ref clock = b.emit(Op::Clock, ir::vector_of(b32, 2));
             return l.give({clock[0], clock[1]});
         }
-        case Opcode::RenderTargetGetSamplePosition: return give_sample_position(l, sample_count(l), l.word(0));
+        case Opcode::RenderTargetGetSamplePosition: {
+            const Ref index = l.word(0);
+            return give_sample_position(l, sample_count(l), index);
+        }
         case Opcode::SetMeshOutputCounts: b.emit(Op::SetMeshOutputs, ir::Type::none, {l.word(0), l.word(1)}); return;
         case Opcode::EmitIndices: return emit_indices(l);
         case Opcode::GetMeshPayload:

@@ -57,9 +57,10 @@ std::vector<Listing> disassemble(const Source& source) {
     for (const auto& [first, end] : module.code)
         for (uint32_t offset = first; end - offset >= 4;) {
             const auto in = decode(Bytes(module.image).first(end), offset);
-            listing.lines.push_back(
-                {offset,
-                 in ? to_text(*in) : fmt::format(".long {:#010x}", read<uint32_t>(module.image, offset, "code"))});
+            if (source.lists(offset))
+                listing.lines.push_back(
+                    {offset,
+                     in ? to_text(*in) : fmt::format(".long {:#010x}", read<uint32_t>(module.image, offset, "code"))});
             offset += in ? in->size : 4;
         }
     // Kernels share their functions, so each is listed with all the code.

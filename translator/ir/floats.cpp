@@ -58,7 +58,8 @@ Ref to_half(Ref x, Flags flags) {
     const Ref size = x & 0x7fffffff;
     // Lined up so that the half's bits lie above bit 13. For a denormal half, bit 0 also says that more was shifted
     // out.
-    const Ref mantissa = (size & 0x7fffff) | (size.with(Op::UMin, 0x800000) & 0x800000);
+    const Ref leading_one = size.with(Op::UMin, 0x800000) & 0x800000;
+    const Ref mantissa = (size & 0x7fffff) | leading_one;
     const Ref shift = (b.u32(113) - (size >> 23)).with(Op::UMin, 31);
     const Ref kept = mantissa >> shift;
     const Ref small = kept | (kept << shift).ne(mantissa).pick(1, 0);

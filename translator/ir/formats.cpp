@@ -100,7 +100,8 @@ Ref encode_channel(Ref value, unsigned bits, Encoding encoding) {
     if (encoding == Encoding::real) {
         if (bits >= 16) return bits == 32 ? value : to_half(value);
         const Ref half = to_half(value, flag::to_zero);
-        return (value.slt(0) & ~is_nan(value)).pick(0, (half & 0x7fff) >> (15 - bits));
+        const Ref is_number = ~is_nan(value);
+        return (value.slt(0) & is_number).pick(0, (half & 0x7fff) >> (15 - bits));
     }
     if (encoding == Encoding::srgb) {
         const Ref curve = b(Op::FFma, {power(value, 1 / 2.4F), b.f32(1.055F), b.f32(-0.055F)});

@@ -27,8 +27,10 @@ void absorb_offset(Builder& b, ImageAccess& access, Move moved) {
     const Ref offset = b.ref(std::exchange(access.offset, {}));
     std::array<Value, 4> parts;
     const unsigned count = components(coordinates.type());
-    for (unsigned i = 0; i < count; ++i)
-        parts[i] = i < components(offset.type()) ? moved(coordinates[i], offset[i], i) : coordinates[i];
+    for (unsigned i = 0; i < count; ++i) {
+        const Ref plain = coordinates[i];
+        parts[i] = i < components(offset.type()) ? moved(plain, offset[i], i) : plain;
+    }
     access.coordinates = b.vector(std::span(parts).first(count));
 }
 

@@ -39,8 +39,10 @@ Ref load_word(Builder& b, Value memory, Ref offset, Flags flags) {
 
 // Changes the bits of a word that `mask` has set.
 void merge(Builder& b, Value memory, Ref offset, Ref bits, Ref mask) {
-    if (b.program.resource_of(memory).kind == ResourceKind::scratch)
-        return store(b, memory, offset, (load(b, memory, offset) & ~mask) | (bits & mask));
+    if (b.program.resource_of(memory).kind == ResourceKind::scratch) {
+        const Ref old = load(b, memory, offset);
+        return store(b, memory, offset, old ^ ((old ^ bits) & mask));
+    }
     // Other lanes may write the word's other bytes meanwhile. If several write these, the last And leaves what the Or
     // after it needs only when all write the same, which is all that a race promises.
     atomic(b, memory, offset, AtomicOp::bit_and, bits | ~mask);
@@ -103,7 +105,10 @@ void store_unaligned(Builder& b, Value memory, Ref offset, unsigned size, std::s
     const Ref aligned = size == 1 ? b.boolean(true) : (first & (8 * size - 1)).eq(0);
     if (size < 4) {
         if (aligned == yes) return store(b, memory, offset, words[0], size, flags);
-        for (unsigned byte = 0; byte < size; ++byte) store(b, memory, offset + byte, words[0] >> 8 * byte, 1, flags);
+        for (unsigned byte = 0; byte < size; ++byte) {
+            const Ref part = words[0] >> 8 * byte;
+            store(b, memory, offset + byte, part, 1, flags);
+        }
         return;
     }
     const Ref guard = b.guard();
@@ -116,10 +121,12 @@ void store_unaligned(Builder& b, Value memory, Ref offset, unsigned size, std::s
         merge(b, memory, offset, words[0] << first, upper);
         for (uint32_t i = 1; i < words.size(); ++i) {
             const Ref low = words[i - 1] >> back;
-            store(b, memory, offset + 4 * i, low | words[i] << first, 4, flags);
+            const Ref word = low | words[i] << first;
+            store(b, memory, offset + 4 * i, word, 4, flags);
         }
         const Ref rest = words.back() >> back;
-        merge(b, memory, offset + size, rest, ~upper);
+        const Ref lower = ~upper;
+        merge(b, memory, offset + size, rest, lower);
     }
     b.set_guard(guard);
 }
@@ -133,7 +140,9 @@ Ref atomic(Builder& b, Value memory, Ref offset, AtomicOp op, Ref value, Value c
     const Ref old = wide ? b.pack(low, load(b, memory, offset + 4)) : low;
     const Ref next = combine(b, op, old, value, comparand, flags);
     store(b, memory, offset, wide ? next.half(0) : next);
-    if (wide) store(b, memory, offset + 4, next.half(1));
+    if (!wide) return old;
+    const Ref high = next.half(1);
+    store(b, memory, offset + 4, high);
     return old;
 }
 

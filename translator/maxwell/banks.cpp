@@ -133,8 +133,10 @@ Ref Lifter::bank_word(Place place) {
 Ref Lifter::read_bank(uint32_t bank, Ref offset, uint32_t base) {
     if (const auto known = offset.constant(); known || bank >= bank_count)
         return read_bank({bank, static_cast<uint32_t>(known.value_or(0)) & ~3U});
-    if (shader.driver == Driver::cuda && bank == 0)
-        return load(b, kernel_arguments(), offset - shader.arguments_offset);
+    if (shader.driver == Driver::cuda && bank == 0) {
+        const Ref arguments = kernel_arguments();
+        return load(b, arguments, offset - shader.arguments_offset);
+    }
     const Constants* constants = slots.constants_at({bank, base & ~3U});
     if (!constants && slots.at({bank, base & ~3U})) return read_table(bank, offset, base);
     if (!constants && is_sample_table(shader, bank, base)) return zero;

@@ -35,6 +35,10 @@ uint32_t Lifter::generic_varying(uint32_t word, bool output, bool patch) {
         return found->second;
     const uint32_t location =
         patch ? last_patch_location - (word - attribute::patch_generic) / 4 : (word - attribute::generic) / 4;
+    for (const Varying& other : program.varyings)
+        if (other.builtin == Builtin::none && other.output == output && other.location == location &&
+            other.patch != patch)
+            refuse("attributes of the patch and of its vertices meet at Location {}", location);
     const uint32_t varying =
         program.add({.output = output,
                      .location = location,

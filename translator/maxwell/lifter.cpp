@@ -58,6 +58,7 @@ bool Lifter::run() {
         const ir::Inst inst = program[value];
         if (inst.op == Op::GuestEffect) return {};
         if (inst.op != Op::GuestValue) return value;
+        if (inst.imm == unknown) return b.undef(inst.type);  // its question went with the code that never runs
         return without_perspective(b.ref(inst.args[0]), b.ref(inst.args[1]), b.ref(inst.args[2]), true);
     });
     return true;

@@ -11,8 +11,9 @@ std::vector<Listing> disassemble(const Source& source) {
         while (end > 0 && read<uint64_t>(shader.code, end - 8, "padding") == 0) end -= 8;
         Listing& listing = listings.emplace_back(Listing{shader.name, {}});
         for (uint32_t offset = 8; offset < end; offset = skip_schedule(offset + 8))
-            listing.lines.push_back(
-                {offset, text_of(decode(read<uint64_t>(shader.code, offset, "an instruction"), offset))});
+            if (source.lists(offset))
+                listing.lines.push_back(
+                    {offset, text_of(decode(read<uint64_t>(shader.code, offset, "an instruction"), offset))});
     }
     return listings;
 }

@@ -30,7 +30,8 @@ void Lifter::start_outputs() {
             const uint32_t count = components(program.varyings[varying].type);
             if (shader.header.writes(word) && shader.header.writes(word + count - 1)) continue;
             const std::array<Value, 4> unwritten{zero, zero, zero, b.f32(1)};
-            b.output(varying, b.vector(std::span(unwritten).first(count)), b.input(Builtin::InvocationId));
+            const Ref vertex = b.input(Builtin::InvocationId);
+            b.output(varying, b.vector(std::span(unwritten).first(count)), vertex);
         }
     }
 }

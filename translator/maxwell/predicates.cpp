@@ -145,7 +145,7 @@ void Lifter::predicates_to_register() {
     Ref all = zero;
     for (uint32_t i = 0; i < (bit(40) ? 4U : 7U); ++i)
         all = all | b.read((bit(40) ? zero_flag : first_predicate) + i, Type::b1).pick(1U << (shift + i), 0);
-    const Ref kept = reg(8) & ~mask;
+    const Ref kept = reg(8).with(Op::And, ~mask);
     result(kept | (all & mask));
 }
 

@@ -17,7 +17,8 @@ Ref swap_until_done(Builder& b, Type type, Exchange exchange, Update update) {
     const Ref found = exchange(expected, update(expected));
     const Ref zero = b.constant(type, 0);
     program[expected].args = {zero, found};
-    b.set_condition(~guard | found.eq(expected));
+    const Ref succeeded = found.eq(expected);
+    b.set_condition(~guard | succeeded);
     b.move_to(tail);
     return found;
 }

@@ -131,7 +131,8 @@ private:
         const Ref size = b(Op::FAbs, {x});
         const Ref whole = b(Op::FSub, {b(Op::FAdd, {size, limit}), limit});
         const Ref high = whole.half(1);
-        const Ref rounded = b.pack(whole.half(0), high | (x.half(1) & 0x80000000));
+        const Ref low = whole.half(0);
+        const Ref rounded = b.pack(low, high | (x.half(1) & 0x80000000));
         return b.fcmp(less, size, limit).pick(rounded, x);
     }
 

@@ -26,7 +26,8 @@ public:
             case Op::All: return ~any(~x);
             case Op::Elect: return first_lane().eq(host_lane());
             case Op::ReadFirst: return b.emit(Op::Shuffle, inst.type, {x, first_lane()});
-            case Op::Shuffle: return b.emit(Op::Shuffle, inst.type, {x, base() | (b.ref(inst.args[1]) & (size - 1))});
+            case Op::Shuffle:
+                return b.emit(Op::Shuffle, inst.type, {x, base().with(Op::Or, b.ref(inst.args[1]) & (size - 1))});
             case Op::IReduce:
             case Op::FReduce: fail_at(inst.origin, "a reduction over {} lanes cannot be made on wider subgroups", size);
             default: return value;

@@ -92,7 +92,8 @@ Wide multiply(Ref x, Ref y) {
     const std::array b{y & 0xffffffff, y >> 32};
     const Ref first = a[0] * b[1];
     const Ref middle = first + a[1] * b[0];
-    return Wide{a[1] * b[1], a[0] * b[0]} + Wide{middle >> 32, middle << 32};
+    const auto outer = Wide{a[1] * b[1], a[0] * b[0]};
+    return outer + Wide{middle >> 32, middle << 32};
 }
 
 // The double nearest to size * 2^exponent in the given direction, without its sign. The size is not 0.
@@ -149,7 +150,8 @@ Ref integer_to_float(Ref x, bool is_signed, Type type, Flags rounding) {
         b.fcmp(greater | equal, nearest, b.real(type, std::ldexp(1.0, static_cast<int>(width(x.type())))));
     const Ref back = b.emit(Op::FToU, x.type(), {is_beyond.pick(0, nearest)});
     const Ref is_too_large = is_beyond | back.ugt(size);
-    const Ref is_too_small = ~is_too_large & back.ne(size);
+    const Ref is_inexact = back.ne(size);
+    const Ref is_too_small = ~is_too_large & is_inexact;
     const Ref result = redirect(nearest, is_too_large, is_too_small, rounds_away(is_negative, rounding));
     return is_negative.pick(b(Op::FNeg, {result}), result);
 }

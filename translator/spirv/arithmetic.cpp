@@ -279,8 +279,9 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
         case Op::Pack: {
             const Type half = program[args[0]].type;
             const bool is_real = half == Type::b16;
-            define(spv::OpBitcast, {compute(spv::OpCompositeConstruct, module.type(vector_of(half, 2), number(is_real)),
-                                            {id(args[0], is_real), id(args[1], is_real)})});
+            const Id both = module.type(vector_of(half, 2), number(is_real));
+            define(spv::OpBitcast,
+                   {compute(spv::OpCompositeConstruct, both, {id(args[0], is_real), id(args[1], is_real)})});
             break;
         }
         case Op::Unpack: define(spv::OpBitcast, {as_own(args[0])}); break;
@@ -293,9 +294,9 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
         }
         case Op::SRem: {
             // Vulkan leaves OpSRem open for negative operands.
-            const Id quotient = compute(spv::OpSDiv, type_of(current), {as_uint(args[0]), as_uint(args[1])});
-            define(spv::OpISub,
-                   {as_uint(args[0]), compute(spv::OpIMul, type_of(current), {quotient, as_uint(args[1])})});
+            const Id type = type_of(current);
+            const Id quotient = compute(spv::OpSDiv, type, {as_uint(args[0]), as_uint(args[1])});
+            define(spv::OpISub, {as_uint(args[0]), compute(spv::OpIMul, type, {quotient, as_uint(args[1])})});
             break;
         }
         case Op::Specialized: {

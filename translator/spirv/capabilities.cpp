@@ -18,6 +18,15 @@ constexpr const char* float_controls = "SPV_KHR_float_controls";
 constexpr const char* interlock = "SPV_EXT_fragment_shader_interlock";
 constexpr const char* indexing = "SPV_EXT_descriptor_indexing";
 
+// A Host may have features that its version of SPIR-V cannot express.
+constexpr std::array<std::pair<spv::Capability, uint32_t>, 5> first_versions{{
+    {spv::CapabilityShaderLayer, 0x10500},
+    {spv::CapabilityShaderViewportIndex, 0x10500},
+    {spv::CapabilityMeshShadingEXT, 0x10400},
+    {spv::CapabilityRayQueryKHR, 0x10400},
+    {spv::CapabilityRayTracingKHR, 0x10400},
+}};
+
 constexpr std::array requirements = std::to_array<Requirement>({
     {spv::CapabilityGeometry, geometryShader},
     {spv::CapabilityTessellation, tessellationShader},
@@ -104,6 +113,10 @@ void Module::need(spv::Capability capability) {
     const auto* const found = std::ranges::find(requirements, capability, &Requirement::capability);
     if (found == requirements.end()) return;
     if (found->feature != Feature::count) need(found->feature);
+    for (const auto& [newer, version] : first_versions)
+        if (newer == capability && host.spirv_version < version)
+            fail("the shader needs {} with SPIR-V 1.{}, which the device lacks", name_of(found->feature),
+                 field(version, 8, 8));
     if (found->extension && host.spirv_version < found->core_from) need_extension(found->extension);
 }
 

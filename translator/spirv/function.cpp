@@ -108,8 +108,10 @@ void Emitter::emit_function() {
         // Using the sample's number is how a module asks to run for each sample.
         if (rank == 0 && program.modes.per_sample)
             for (uint32_t i = 0; i < program.varyings.size(); ++i)
-                if (program.varyings[i].builtin == Builtin::SampleId)
-                    compute(spv::OpLoad, module.uint_type(), {variable_of_varying(i)});
+                if (program.varyings[i].builtin == Builtin::SampleId) {
+                    const Id variable = variable_of_varying(i);
+                    compute(spv::OpLoad, module.uint_type(), {variable});
+                }
         emit_block(id);
         if (!is_joined(rank + 1)) emit_exit(id);
     }
@@ -146,6 +148,7 @@ void Emitter::emit_value(const Inst& inst, std::span<const Value> args) {
 }
 
 void Emitter::emit_exit(BlockId id) {
+    constexpr size_t most_cases = 16383;  // SPIR-V's
     const Block& block = program.blocks[id];
     if (std::exchange(has_ended, false)) {
         if (block.exit != Exit::leave) fail("internal: code follows the end of the shader");
@@ -172,6 +175,7 @@ void Emitter::emit_exit(BlockId id) {
             scratch.clear();
             for (size_t i = 0; i < block.cases.size(); ++i)
                 if (target(i + 1) != target(0)) scratch.append(std::array{block.cases[i], target(i + 1)});
+            if (scratch.size() > 2 * most_cases) fail("a switch has more than the limit of {} cases", most_cases);
             return code.put(spv::OpSwitch, {as_uint(block.condition), target(0)}, scratch);
     }
 }

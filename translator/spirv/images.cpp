@@ -156,8 +156,8 @@ bool Emitter::emit_image(const Inst& inst, std::span<const Value> args) {
             const Id image = descriptor_pointer(args[0]);
             resources[program[args[0]].imm].read = true;
             const Number contents = program.resource_of(args[0]).image.number;
-            const Id texel = compute(spv::OpImageTexelPointer,
-                                     module.pointer(spv::StorageClassImage, module.type(inst.type, contents)),
+            const Id pointer = module.pointer(spv::StorageClassImage, module.type(inst.type, contents));
+            const Id texel = compute(spv::OpImageTexelPointer, pointer,
                                      {image, as_uint(args[1]), args[2] ? as_uint(args[2]) : module.u32(0)});
             mark_non_uniform(args[0], image);
             mark_non_uniform(args[0], texel);

@@ -135,6 +135,8 @@ void Module::mark_line(std::string_view entry, uint32_t offset) {
 }
 
 std::vector<uint32_t> Module::finish() {
+    constexpr Id most_ids = 0x3fffff;  // SPIR-V's
+    if (bound_ > most_ids) fail("the module passes the limit of {} ids", most_ids);
     Section head;
     for (const spv::Capability capability : capabilities_) head.put(spv::OpCapability, {capability});
     for (const std::string_view name : extensions_) head.put(spv::OpExtension, {}, name);

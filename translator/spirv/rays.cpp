@@ -11,8 +11,9 @@ Id Emitter::acceleration_structure(Value descriptor) {
     module.need(Feature::accelerationStructure);
     if (program.resource_of(descriptor).kind == ResourceKind::acceleration_structure)
         return load_descriptor(descriptor);
+    const Id address = as_uint(program[descriptor].args[0]);
     return compute(spv::OpConvertUToAccelerationStructureKHR, module.type(spv::OpTypeAccelerationStructureKHR, {}),
-                   {as_uint(program[descriptor].args[0])});
+                   {address});
 }
 
 void Emitter::emit_ray_question(const Inst& inst) {

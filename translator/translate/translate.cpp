@@ -1,6 +1,7 @@
 #include "translate/translate.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "container/envelope.hpp"
 #include "container/magic.hpp"
@@ -59,8 +60,10 @@ public:
 
 private:
     std::string instruction_at(std::string_view entry, uint32_t offset) const {
+        Source narrowed = source;
+        narrowed.listed = offset;
         try {
-            for (const Listing& listing : guest->disassemble(source))
+            for (const Listing& listing : guest->disassemble(narrowed))
                 for (const Listing::Line& line : listing.lines)
                     if (line.offset == offset && listing.entry == entry)
                         return fmt::format(" ({})", printable(line.text));
@@ -83,14 +86,22 @@ class BackEnd final : public ir::Sink {
 public:
     BackEnd(const Host& host, const Options& given) : module(host), options(given) { optimises = given.optimise; }
 
-    void begin(std::string_view name) override { entry = name; }
+    void begin(std::string_view name) override {
+        entry = name;
+        if (name.find('\0') != std::string_view::npos) fail("the entry point's name holds a zero byte");
+    }
 
     void add(ir::Program& program) override {
         program.name = entry;
+        if (!names.emplace(entry, program.stage).second) fail("two entry points have this name");
         passes::run(program, module.host, [&](std::string_view pass) {
             if (options.print) options.print(pass, ir::print(program));
             if (options.verify) ir::verify(program);
         });
+        // Entry points can share their code, so their number multiplies what a small file costs.
+        constexpr size_t most_operations = size_t{1} << 22;
+        if ((operations += program.insts.size()) > most_operations)
+            fail("the entry points together pass the limit of {} operations", most_operations);
         entry_points.push_back(spirv::Emitter(module, program).run());
     }
 
@@ -98,6 +109,8 @@ public:
     const Options& options;
     std::string entry = "main";
     std::vector<Reflection> entry_points;
+    std::set<std::pair<std::string, Stage>> names;
+    size_t operations = 0;
 };
 
 }  // namespace
