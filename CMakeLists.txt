@@ -4,6 +4,7 @@ project(Dragoman VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Runs Maxwell, GCN an
 option(DRAGOMAN_LAYER "Build the layer and the command, and install everything" ${PROJECT_IS_TOP_LEVEL})
 option(DRAGOMAN_EXAMPLES "Build docs/examples" ${PROJECT_IS_TOP_LEVEL})
 option(DRAGOMAN_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(DRAGOMAN_FUZZERS "Build the tests' fuzzer, as the preset fuzz does" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -1,6 +1,4 @@
 // Bad and unportable input gets an error that names its cause. No driver is needed.
-#include <random>
-
 #include "shaders.hpp"
 #include "translate/translate.hpp"
 #include "validate/validate.hpp"
@@ -55,40 +53,6 @@ TEST(DxilRefusals, NameTheirCause) {
         {envelope(R"({"resources": [{"class": "u", "register": 0, "table": 2}]})", plain), "multiple of 4"},
     };
     for (const auto& [code, cause] : cases) EXPECT_THAT(error_of(code), HasSubstr(cause));
-}
-
-TEST(DxilRefusals, InliningIsLimited) {
-    std::string doubling = "function @f0 void ( ); Barrier 9; ret\n";
-    for (int depth = 1; depth <= 40; ++depth)
-        doubling += fmt::format("function @f{0} void ( ); call @f{1}; call @f{1}; ret\n", depth, depth - 1);
-    EXPECT_THAT(error_of(Compute{"call @f40", doubling}.code()), HasSubstr("limit"));
-}
-
-TEST(DxilContainer, TrailingBytesChangeNothing) {
-    Blob code = fixture("dxil/tessellation.hs.dxil");
-    const std::vector<uint32_t> clean = translate(code, {}).spirv;
-    code.resize(code.size() + 1001, 0xa5);
-    EXPECT_EQ(translate(code, {}).spirv, clean);
-}
-
-TEST(DxilContainer, DamageGivesAnErrorOrAValidModule) {
-    std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-    for (const char* name : {"tessellation.hs", "private-tables.cs", "per-primitive.ms", "heap.cs"}) {
-        const Blob clean = fixture(fmt::format("dxil/{}.dxil", name));
-        for (int round = 0; round < 400; ++round) {
-            Blob code = clean;
-            code[random() % code.size()] ^= static_cast<uint8_t>(1 << random() % 8);
-            if (round % 16 == 0) code.resize(random() % code.size());
-            std::vector<uint32_t> spirv;
-            try {
-                spirv = translate(code, {}, {.verify = true}).spirv;
-            } catch (const Error& error) {
-                EXPECT_THAT(error.what(), Not(HasSubstr("internal"))) << name << ", round " << round;
-                continue;
-            }
-            EXPECT_NO_THROW(validate(spirv)) << name << ", round " << round;
-        }
-    }
 }
 
 TEST(DxilHints, ReachTheModule) {

@@ -118,6 +118,10 @@ TEST(MaxwellMemory, CompareAndStoreSucceedsForOneThread) {
     EXPECT_EQ(std::accumulate(stored.begin(), stored.end(), 0U), 1U);
 }
 
+TEST(MaxwellMemory, AGenericAddressMayBeKnownNotToBeGlobal) {
+    EXPECT_THAT(run("STL [0x8], R1; S2R R4, SR_LWINLO; LD R0, [R4+0x8];", {{0, 77}})[0][0], 77);
+}
+
 TEST(MaxwellMemory, BarriersReduceOverTheBlock) {
     const auto rows = run(R"(ISETP.LT.AND P0, PT, R20, 3, PT; BAR.RED.POPC 0, P0; B2R.RESULT R0;
                              BAR.RED.AND 0, P0; B2R.RESULT RZ, P1; BAR.RED.OR 0, P0; B2R.RESULT RZ, P2; P2R R1, PR, RZ, 6;

@@ -90,6 +90,12 @@ TEST(MaxwellStages, PassesAPrimitiveThroughToALayer) {
                 ElementsAre(0, 0, 0, 0, FloatEq(0.5F), FloatEq(0.5F), 0, 1));
 }
 
+TEST(MaxwellStages, RefusesPatchAndVertexAttributesAtOneLocation) {
+    const Blob code =
+        with_header(Stage::tess_control, {{88, 3}, {writes(0x250), 15}}, "AST a[0x250], RZ; AST.P a[0x20], RZ; EXIT;");
+    EXPECT_THAT(test::refusal(shader(Stage::tess_control, "", code)), testing::HasSubstr("meet at Location 29"));
+}
+
 TEST(MaxwellStages, CapturesStreams) {
     NEEDS(test::gpu().has("VK_EXT_transform_feedback"));
     test::Job job;

@@ -1,0 +1,15 @@
+# The same targets and the same damage serve libFuzzer and, with a seeded generator, the ordinary build's test_fuzz.
+add_library(fuzz_targets STATIC targets.cpp damage.cpp)
+target_link_libraries(fuzz_targets PUBLIC dragoman_cache)
+dragoman_test_options(fuzz_targets)
+
+if(DRAGOMAN_FUZZERS)
+    add_executable(fuzzer fuzzer.cpp)
+    target_link_libraries(fuzzer PRIVATE fuzz_targets)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+    # Only the translator's coverage is to steer the search.
+    target_compile_options(fuzz_targets PRIVATE -O1 -fno-sanitize=fuzzer-no-link)
+endif()
+
+dragoman_test(fuzz rounds.cpp findings.cpp)
+target_link_libraries(test_fuzz PRIVATE fuzz_targets)

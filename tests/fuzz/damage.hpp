@@ -1,0 +1,13 @@
+#pragma once
+
+#include <random>
+#include <vector>
+
+#include "base/bytes.hpp"
+
+namespace dragoman::fuzz {
+
+// A copy with a few changes, some of them parts of the donor. An envelope mostly stays one, with its state still JSON.
+std::vector<uint8_t> damaged(Bytes original, Bytes donor, std::mt19937_64& random);
+
+}  // namespace dragoman::fuzz

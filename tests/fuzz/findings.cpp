@@ -1,0 +1,26 @@
+// The kinds of fault that the fuzzers have found. Those that need an assembler are with their guest's tests.
+#include "support/samples.hpp"
+#include "translate/translate.hpp"
+
+namespace dragoman::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+TEST(Findings, AFeatureThatTheVersionOfSpirvCannotExpress) {
+    const Blob code = fixture("dxil/per-primitive.ms.dxil");
+    EXPECT_THAT([&] { translate(code, {.spirv_version = 0x10300}); },
+                ThrowsMessage<Error>(HasSubstr("needs meshShader with SPIR-V 1.4")));
+}
+
+TEST(Findings, AZeroInAnEntryPointsName) {
+    Blob code = fixture("gcn/kernels.hsaco");
+    constexpr std::string_view key = "\xa5.name";
+    // After the key, one byte gives the length.
+    code.at(as_text(code).rfind(key) + key.size() + 2) = 0;
+    EXPECT_THAT(refusal(code), HasSubstr("name holds a zero byte"));
+}
+
+}  // namespace
+}  // namespace dragoman::test
