@@ -67,6 +67,14 @@ TEST(MaxwellFolding, PartsOfProductsThatAreReadLater) {
           numbers);
 }
 
+TEST(MaxwellFolding, APartThatCancelsOutStaysInItsBranch) {
+    // R7 is R3 again, as the low term of R1 * R2 on top of R6. The product after the branch has no R6.
+    const char* const code = R"(ISETP.EQ.AND P0, PT, R3, RZ, PT; @P0 BRA $joined;
+                                XMAD R5, R1, R2, RZ; IADD R6, R3, -R5; XMAD R7, R1, R2, R6; MOV R0, R7;
+                                joined: XMAD.PSL R4, R1.H1, R2, R3; XMAD.PSL R4, R1, R2.H1, R4; IADD R0, R0, R4;)";
+    check({MODEL(code, 2 * c + a * b - (a & 0xffff) * (b & 0xffff))}, numbers);
+}
+
 TEST(MaxwellFolding, LoopsKeepWhatWideResultsWrite) {
     // R5 is read before the conversion writes it, as the high word of 2.0 and then of 1.0.
     const char* const code = R"(MOV R5, R1; MOV R6, 2;

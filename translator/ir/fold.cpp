@@ -26,7 +26,7 @@ public:
 
     Value on_constants() const;
     Value across_select() const;
-    Value nothing() const { return {}; }  // NOLINT(readability-convert-member-functions-to-static)
+    Value nothing() const { return {}; }
     Value add() const;
     Value subtract() const;
     Value multiply() const;

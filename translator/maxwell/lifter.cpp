@@ -39,8 +39,8 @@ bool Lifter::run() {
     try {
         for (const ir::BlockId id : program.order) lift_block(id);
     } catch (const Error&) {
-        // It may come of a wrong forecast.
-        if (!b.variables.has_forecast()) throw;
+        // It may come of a wrong forecast. But the emulator is asked once, so its bad answer would not fail again.
+        if (!b.variables.has_forecast() || slots.can_ask()) throw;
         findings.has_wrong_forecast = true;
         return false;
     }

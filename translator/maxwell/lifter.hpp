@@ -136,6 +136,7 @@ private:
     // What an XMAD does.
     struct HalfProduct {
         Instruction at;
+        ir::BlockId block;
         Value x;
         Term y;
         Term z;

@@ -78,10 +78,12 @@ void Lifter::multiply_add_parts() {
 Lifter::Term Lifter::term_in(uint32_t number) {
     if (const auto ticket = number < rz ? b.variables.ticket(number, b.block()) : std::nullopt) return {{}, *ticket};
     const Ref value = get(number);
-    const Op op = program[value].op;
-    if (made_products.empty() || op == Op::Const) return {value};
+    if (made_products.empty() || program.is(value, Op::Const)) return {value};
     const auto found = made_products.find(value.id);
-    return {value, found == made_products.end() ? no_product : found->second};
+    // A result may have been folded into an older value, which reaches places that its addend does not.
+    if (found == made_products.end() || !program.dominators.dominates(half_products[found->second].block, b.block()))
+        return {value};
+    return {value, found->second};
 }
 
 Ref Lifter::value_of(Term term) { return term.value ? b.ref(term.value) : make_product(term.product); }
@@ -138,7 +140,7 @@ Ref Lifter::make_product(uint32_t number) {
 // they come, and the one that completes them is a plain product again. The others are only made if they are read.
 void Lifter::multiply_halves() {
     const Mode mode(at);
-    HalfProduct product{.at = at, .x = reg(8)};
+    HalfProduct product{.at = at, .block = b.block(), .x = reg(8)};
     product.y = at.form == Form::immediate ? Term{b.u32(bits(20, 16))}
                 : at.form == Form::bank    ? Term{bank_operand()}
                                            : term_in(bits(at.form == Form::reg ? 20 : 39, 8));

@@ -60,6 +60,7 @@ public:
     const Constants* constants_at(Place place);
     const Slot* sampler_at(Place place) const;
     const BuiltinWord* builtin_at(Place place) const;
+    bool can_ask() const { return state_.can_ask(); }
     // Whether the state lists a uniform buffer for the bank.
     bool is_listed(uint32_t bank) const;
     // Whether nothing but a uniform buffer can be in the bank.
