@@ -56,6 +56,13 @@ class Corpus:
             cases = [json.loads(line) for line in lines if f'"scenes/{tag}/' in line]
         return {case["name"]: case for case in cases if re.search(self.match, case["name"])}
 
+    def groups(self, guest: str) -> dict[str, set[str]]:
+        """The game-sized cases' names under a label. Those that need a whole wave stand apart."""
+        cases = self.cases(guest, "game")
+        apart = {name for name, case in cases.items() if {"lockstep", "wave64"} & set(case["tags"])}
+        groups = {"": set(cases) - apart, ", whole waves": apart}
+        return {GUESTS[guest] + label: names for label, names in groups.items() if names}
+
     def file(self, guest: str, case: Case, stage: str) -> Path:
         path: Path = self.folder / guest / f"{case['name'].split('/')[-1]}.{stage}"
         path.parent.mkdir(exist_ok=True)

@@ -48,7 +48,8 @@ def instructions(corpus: Corpus) -> None:
     for guest in corpus.guests:
         counts = count(corpus, guest, "game")
         rows += [[each.shader.name, *summary([each]).values()] for each in counts if corpus.verbose]
-        rows.append([GUESTS[guest], *summary(counts).values()])
+        for label, names in corpus.groups(guest).items():
+            rows.append([f"{label} ({len(names)})", *summary([each for each in counts if f"scenes/game/{each.shader.name}" in names]).values()])
         head = GUESTS[guest] + (f": Dragoman / {PEERS[guest]}" if guest in PEERS else "")
         panels[head] = [(each.shader.name, each.instructions / 1e6, each.shader.peer_instructions / 1e6) for each in counts]
     print_table(["geometric mean", *summary([])], rows)

@@ -17,15 +17,12 @@ Ratios = dict[str, list[float]]  # by case
 
 
 def report(corpus: Corpus, title: str, columns: list[str], by_guest: dict[str, Ratios]) -> None:
-    """Cases that need a whole wave stand apart. Those above 1.3 are listed."""
+    """Cases above 1.3 are listed."""
     rows: list[list[object]] = []
     for guest, ratios in by_guest.items():
-        cases = corpus.cases(guest, "game")
-        apart = {name for name in ratios if {"lockstep", "wave64"} & set(cases[name]["tags"])}
-        for label, names in (("", set(ratios) - apart), (", whole waves", apart)):
-            if names:
-                means = (mean((ratios[name][index], 1) for name in names) for index in range(len(columns)))
-                rows.append([f"{GUESTS[guest]}{label} ({len(names)})", *means])
+        for label, names in corpus.groups(guest).items():
+            measured = [own for name, own in ratios.items() if name in names]
+            rows.append([f"{label} ({len(measured)})", *(mean((ratio, 1) for ratio in column) for column in zip(*measured))])
         rows += [[f"  {name.split('/')[-1]}", *own] for name, own in ratios.items() if corpus.verbose or max(own) > 1.3]
     print_table([title, *columns], rows)
 

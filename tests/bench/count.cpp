@@ -31,8 +31,8 @@ int main(int count, char** arguments) try {
         const std::vector<uint8_t> code(std::istreambuf_iterator<char>(file), {});
         size_t instructions = 0;
         if (arguments[2] == std::string_view("warm")) {
-            dragoman::translate(code, host);
             for (const dragoman::Listing& listing : dragoman::disassemble(code)) instructions += listing.lines.size();
+            dragoman::translate(code, host);
         }
         const std::clock_t start = std::clock();
         const size_t words = measured(code, host);

@@ -31,7 +31,8 @@ private:
     Ref inside;
 };
 
-// What is outside reads as 0 and is not written, so from here on the guard excludes it.
+// What is outside reads as 0 and is not written. A load reads the first texel in its place, which costs less than a
+// branch; for the others the guard excludes it from here on.
 Texels::Texels(Lifter& lifter, const Texture& of, bool has_level) : l(lifter), b(lifter.b), texture(of) {
     const ir::ImageType& type = texture.type;
     if (type.dim == ir::Dim::cube)
@@ -44,9 +45,7 @@ Texels::Texels(Lifter& lifter, const Texture& of, bool has_level) : l(lifter), b
     const Ref layer = has_layer ? l.read(code++) : b.u32(0);
     if (type.arrayed) parts[count++] = layer;
     at.image = texture.descriptor;
-    at.coordinates = b.vector(std::span(parts).first(count));
     inside = b.boolean(true);
-    const Ref guard = b.guard();
     if (type.multisampled) {
         at.sample = l.read(code);
         inside = b.ref(at.sample).ult(b.emit(Op::ImageSamples, Type::b32, {at.image}));
@@ -59,7 +58,13 @@ Texels::Texels(Lifter& lifter, const Texture& of, bool has_level) : l(lifter), b
     }
     const Words size = size_at(b, texture, at.lod ? b.ref(at.lod) : b.u32(0));
     for (unsigned i = 0; i < count; ++i) inside = inside & b.ref(parts[i]).ult(size[i]);
-    b.set_guard(guard & inside);
+    if (l.in->row().action < Action::store) {
+        for (unsigned i = 0; i < count; ++i) parts[i] = inside.pick(parts[i], 0);
+        if (at.sample) at.sample = inside.pick(at.sample, 0);
+    } else {
+        b.set_guard(b.guard() & inside);
+    }
+    at.coordinates = b.vector(std::span(parts).first(count));
 }
 
 Words Texels::load(bool wants_residency) {

@@ -120,11 +120,12 @@ void Lifter::mark_lane_values(BlockId from, BlockId block) {
         left = loop;
     if (left == flow::nowhere) return;
     if (!blocks_[from].splits && blocks_[from].region == blocks_[flow.loops[left].header].region) return;
-    for (uint32_t slot = 0; slot < state_.size(); ++slot) {
+    empty_state_.resize(state_.size());
+    each_difference(state_, empty_state_, [&](uint32_t slot) {
         const Value value = state_[slot];
-        if (!value || !flow.contains(left, is_deferred(value) ? deferred(value).block : program[value].block)) continue;
+        if (!flow.contains(left, is_deferred(value) ? deferred(value).block : program[value].block)) return;
         state_[slot] = add_deferred({.args{value}, .first = left, .slot = static_cast<uint16_t>(slot)});
-    }
+    });
 }
 
 void Lifter::merge(BlockId block, bool diverged) {

@@ -361,6 +361,7 @@ private:
     Pile<Value> find_placeholders() const;
     bool is_harmless(Value placeholder);
     bool check_placeholders(std::span<const Value> placeholders);
+    void drop_placeholders(std::span<const Value> placeholders);
     void rewrite_placeholders();
     Value lower(Value value);
     Value lower_word(Value value);
@@ -372,6 +373,7 @@ private:
     bool check_jumps();
 
     Pile<Value> state_;
+    Pile<Value> empty_state_;
     std::vector<Pile<Value>> spare_states_;
     Pile<Deferred> deferred_;
     Pile<Value> incoming_;

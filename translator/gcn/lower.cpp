@@ -177,6 +177,26 @@ bool Lifter::check_placeholders(std::span<const Value> placeholders) {
     return true;
 }
 
+// Each stands for its operand.
+void Lifter::drop_placeholders(std::span<const Value> placeholders) {
+    std::vector<bool> is_done(program.blocks.size());
+    for (const Value placeholder : placeholders) {
+        const BlockId block = program[placeholder].block;
+        if (is_done[block]) continue;
+        is_done[block] = true;
+        ir::List& body = program.blocks[block].body;
+        for (Value value = std::exchange(body, {}).first, next; value; value = next) {
+            next = program[value].next;
+            if (program.is(value, Op::GuestValue))
+                program.replace(value, arg(value, 0));
+            else
+                program.append(body, block, value);
+        }
+    }
+    b.refold_users(placeholders);
+    program.has_news = false;
+}
+
 void Lifter::rewrite_placeholders() {
     const auto reaches = find_reaches();
     is_lowering_ = true;
@@ -219,7 +239,14 @@ bool Lifter::lower() {
         placeholders = find_placeholders();
         if (!check_placeholders(placeholders)) return false;
     }
-    if (!placeholders.empty()) rewrite_placeholders();
+    const auto is_its_operand = [&](Value value) {
+        return is(value, Guest::wave_value) || is(value, Guest::lane_value) ||
+               (is(value, Guest::vote) && !plan.whole_waves);
+    };
+    if (!std::ranges::all_of(placeholders, is_its_operand))
+        rewrite_placeholders();
+    else if (!placeholders.empty())
+        drop_placeholders(placeholders);
     return check_jumps();
 }
 
