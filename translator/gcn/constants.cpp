@@ -33,7 +33,10 @@ void Lifter::load_constants(const Constants& buffer, uint64_t offset, std::span<
             word = b.u32(0);
         } else if (buffer.size > (offset | 15)) {
             if (!row || at % 16 == 0) row = fetch_constant(buffer.resource, at & ~15U, Fetch::row);
+            const BlockId here = b.block();
+            b.move_to(program[row].block);
             word = row[at / 4 % 4];
+            b.move_to(here);
         } else {
             word = fetch_constant(buffer.resource, at, buffer.size ? Fetch::word : Fetch::checked_word);
         }
