@@ -38,12 +38,13 @@ Ref supplied_word(Lifter& l, uint32_t which, Ref offset) {
         if (const Ref hit = (offset >> 2).eq(place / 4); hit != ir::no) result = hit.pick(value(), result);
     };
     const auto sizes_at = [&](uint32_t place) {
-        at(place, [&] { return size(0) | size(1) << 16; });
+        at(place, [&] { return size(0).with(Op::Or, size(1) << 16); });
         at(place + 4, [&] { return size(2); });
     };
+    const auto threads = [&](unsigned i) { return size(i).with(Op::IMul, groups(i)); };
     const auto dimensions = [&] {
-        const Ref flat = (size(1) * groups(1)).ugt(1).pick(2, 1);
-        return (size(2) * groups(2)).ugt(1).pick(3, flat);
+        const Ref flat = threads(1).ugt(1).pick(2, 1);
+        return threads(2).ugt(1).pick(3, flat);
     };
     if (which == aperture::queue) {
         at(64, [&] { return l.aperture(aperture::lds); });
@@ -52,7 +53,7 @@ Ref supplied_word(Lifter& l, uint32_t which, Ref offset) {
         constexpr uint32_t kernel_dispatch = 2;
         at(0, [&] { return dimensions() << 16 | kernel_dispatch; });
         sizes_at(4);
-        for (unsigned i = 0; i < 3; ++i) at(12 + 4 * i, [&] { return size(i) * groups(i); });
+        for (unsigned i = 0; i < 3; ++i) at(12 + 4 * i, [&] { return threads(i); });
         at(24, [&] { return b.u32(l.size_of(ResourceKind::scratch)); });
         at(28, [&] { return b.u32(l.size_of(ResourceKind::shared)); });
     } else {
@@ -63,9 +64,10 @@ Ref supplied_word(Lifter& l, uint32_t which, Ref offset) {
         at(hidden + 64, dimensions);
         at(hidden + 192, [&] { return l.aperture(aperture::scratch); });
         at(hidden + 196, [&] { return l.aperture(aperture::lds); });
-        if (const Ref is_given = offset.ult((given + 3) & ~3U); is_given != ir::no)
-            result =
-                is_given.pick(ir::load(b, l.unbound(ResourceKind::uniform_buffer), is_given.pick(offset, 0)), result);
+        if (const Ref is_given = offset.ult((given + 3) & ~3U); is_given != ir::no) {
+            const Ref arguments = l.unbound(ResourceKind::uniform_buffer);
+            result = is_given.pick(ir::load(b, arguments, is_given.pick(offset, 0)), result);
+        }
     }
     return result;
 }
@@ -149,7 +151,8 @@ Words Lifter::access_aperture(uint32_t which, Pair address, Access how, const Wo
         case aperture::queue: return read_supplied(*this, which, address.low, how);
         default:
             how.unaligned &= (program[address.low].ones & 3) != 0;
-            return access(unbound(ResourceKind::global), address.packed(), {}, how, data);
+            const Ref anywhere = unbound(ResourceKind::global);
+            return access(anywhere, address.packed(), {}, how, data);
     }
 }
 
@@ -161,8 +164,8 @@ Words Lifter::access_address(Pair address, Access how, const Words& data) {
         if (origins.empty() || !std::ranges::all_of(origins, is_bound)) return access_aperture(0, address, how, data);
         return for_each(origins, [&](const Origin& origin) {
             const Ref memory = bind(origin, Kind::memory).descriptor;
-            return access(memory, distance(address.low, origin), b.emit(Op::BufferWords, Type::b32, {memory}) << 2, how,
-                          data);
+            const Ref from_start = distance(address.low, origin);
+            return access(memory, from_start, b.emit(Op::BufferWords, Type::b32, {memory}) << 2, how, data);
         });
     }
     if (is(address.high, Guest::aperture)) return access_aperture(detail(address.high), address, how, data);

@@ -81,7 +81,8 @@ Value Lifter::aspect_on_edge(const Aspect& aspect, BlockId block, size_t edge, u
     const BlockId from = program.blocks[block].predecessors[edge];
     const auto incoming = [&](Value phi) { return phi ? program.operand(phi, edge) : phi; };
     b.move_to(from);
-    const Value value = aspect_of(aspect.which, incoming(aspect.low), incoming(aspect.high), depth + 1);
+    const auto low = incoming(aspect.low);
+    const Value value = aspect_of(aspect.which, low, incoming(aspect.high), depth + 1);
     b.move_to(here);
     return aspect.which == aspect::mine ? b.known(value, from, block) : value;
 }

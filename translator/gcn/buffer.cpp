@@ -81,7 +81,7 @@ Ref Buffer::swizzled(Ref index, Ref offset) const {
     const Ref element = words[3].field(19, 2) + 1;
     const Ref run = words[3].field(21, 2) + 3;
     const Ref within = offset.field(0, element);
-    const Ref row = (index >> run) * stride() + (offset - within);
+    const Ref row = (index >> run).with(Op::IMul, stride()).with(Op::IAdd, offset - within);
     const Ref lane = index.field(0, run) << element;
     return (row << run) + lane + within;
 }
@@ -89,7 +89,8 @@ Ref Buffer::swizzled(Ref index, Ref offset) const {
 Words Buffer::reach(Ref offset, Ref limit, Access how, const Words& data) {
     if (origin) {
         const Ref moved = l.distance(words[0], *origin);
-        return l.access(bound.descriptor, offset + moved, limit ? limit + moved : limit, how, data);
+        const Ref start = offset + moved;
+        return l.access(bound.descriptor, start, limit ? limit + moved : limit, how, data);
     }
     Words result;
     const Ref guard = b.guard();
@@ -163,11 +164,12 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
         return (is_swizzled == ir::no ? plain : is_swizzled.pick(swizzled(index, at), plain)) + scalar_offset;
     };
     const Ref limit = has_stride == ir::yes ? Ref{} : has_stride.pick(~0U, words[2]);
-    const Ref is_record = ~has_stride | index.ult(words[2]);
+    const Ref is_record = (~has_stride).with(Op::Or, index.ult(words[2]));
     // The bound range holds a record, and so this access at its start.
     if (!limit && origin && is_swizzled == ir::no && words[2].constant() > 0 && stride().constant() >= how.bytes) {
         inside = is_record;
-        return l.access_if(inside, bound.descriptor, address(offset) + l.distance(words[0], *origin), how, data);
+        return l.access_if(inside, bound.descriptor, address(offset).with(Op::IAdd, l.distance(words[0], *origin)), how,
+                           data);
     }
     const Ref guard = b.guard();
     b.set_guard(guard & is_record);
@@ -222,8 +224,10 @@ public:
 
     Words plain(Buffer& buffer, Access how, const Words& data) const {
         const Ref scalar = l.read(in.source[2]);
-        if (fields.addr64)
-            return buffer.access_64(add(l.read_pair(in.source[0]), {scalar + fields.offset, l.b.u32(0)}), how, data);
+        if (fields.addr64) {
+            const Pair address = l.read_pair(in.source[0]);
+            return buffer.access_64(add(address, {scalar + fields.offset, l.b.u32(0)}), how, data);
+        }
         const Ref index = fields.idxen ? l.read(in.source[0]) : l.b.u32(0);
         const Ref offset = fields.offen ? l.read(in.source[0] + uint32_t{fields.idxen}) : l.b.u32(0);
         return buffer.access(index, offset + fields.offset, scalar, how, data);
@@ -316,8 +320,8 @@ void lift_buffer(Lifter& l) {
         if (row.action >= Action::store || how.bytes > 4) l.refuse("only a load of one word can go to LDS");
         const Ref value = row.action == Action::load_signed ? result[0].field(0, 8 * how.bytes, true) : result[0];
         const Ref base = (l.read(operand::m0) & 0xffff) + fields.offset;
-        l.access(lds_of(l), base + (l.lane_id() << 2), l.b.u32(l.size_of(ResourceKind::shared)), {Action::store, 4},
-                 {value});
+        const Ref address = base + (l.lane_id() << 2);
+        l.access(lds_of(l), address, l.b.u32(l.size_of(ResourceKind::shared)), {Action::store, 4}, {value});
         return;
     }
     if (row.action < Action::store || fields.glc) l.scatter_result(how, result);

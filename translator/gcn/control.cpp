@@ -24,7 +24,8 @@ void move_hardware_register(Lifter& l) {
     if (field(in.bits, 0, 6) != mode_register) l.refuse("of the hardware's registers, only MODE is supported");
     const uint32_t first = field(in.bits, 6, 5);
     const uint32_t count = std::min(field(in.bits, 11, 5) + 1, 32 - first);
-    const Ref whole = l.get(slot::mode) | l.get(slot::vskip).pick(1U << vskip_bit, 0);
+    const Ref skipping = l.get(slot::vskip).pick(1U << vskip_bit, 0);
+    const Ref whole = l.get(slot::mode) | skipping;
     if (in.name == Name::s_getreg_b32) return l.put(whole.field(first, count));
     const Ref changed = whole.insert(l.src(1), first, count);
     l.set(slot::mode, changed & ~(1U << vskip_bit));

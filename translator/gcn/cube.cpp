@@ -10,7 +10,8 @@ void lift_cube(Lifter& l) {
 Ref lower_cube(Ref x, Ref y, Ref z, uint32_t which) {
     ir::Builder& b = *x.builder;
     const auto at_least = [&](Ref p, Ref q) {
-        return b.fcmp(ir::greater | ir::equal, b(Op::FAbs, {p}), b(Op::FAbs, {q}), ir::flag::relaxed);
+        const Ref size = b(Op::FAbs, {p});
+        return b.fcmp(ir::greater | ir::equal, size, b(Op::FAbs, {q}), ir::flag::relaxed);
     };
     const Ref z_over_x = at_least(z, x);
     const Ref on_z = z_over_x & at_least(z, y);

@@ -64,8 +64,9 @@ void Division::scale() {
     const Ref gap = above - below;
     const Ref is_huge = gap.sgt(wide ? 767 : 95);
     const Ref has_small_below = below.eq(0);
-    const Ref has_large_below = b.fcmp(ir::greater, b(Op::FAbs, {y}), power(bias - 1), ir::flag::relaxed);
-    const Ref is_tiny = gap.slt(2 - bias) & ~has_small_below;
+    const Ref large = power(bias - 1);
+    const Ref has_large_below = b.fcmp(ir::greater, b(Op::FAbs, {y}), large, ir::flag::relaxed);
+    const Ref is_tiny = gap.slt(2 - bias).with(Op::And, ~has_small_below);
     const Ref one = power(0);
     const Ref up = power(step);
     const Ref down = power(-step);
@@ -78,7 +79,7 @@ void Division::scale() {
     const Ref has_zero = is_zero(y);
     const Ref is_void = has_zero | is_zero(z);
     l.put(is_void.pick(b.real(type, NAN), b(Op::FMul, {x, factor}, flags)));
-    l.write_mask(l.in->flag, (is_huge | is_tiny) & ~is_void);
+    l.write_mask(l.in->flag, (is_huge | is_tiny).with(Op::And, ~is_void));
 }
 
 // Under VCC the sum is scaled back, up if z is large and else down, with one rounding in all.
@@ -87,12 +88,14 @@ void Division::multiply_add() {
     const auto keeping = static_cast<Flags>(flags & ~ir::flag::flush);
     const Ref sum = b(Op::FFma, {x, y, z}, keeping);
     const Ref goes_up = exponent_field(z).ugt(bias);
-    Ref result = b(Op::FMul, {sum, is_scaled.pick(goes_up.pick(power(step), power(-step)), power(0))}, flags);
+    const std::array scales{power(step), power(-step), power(0)};
+    Ref result = b(Op::FMul, {sum, is_scaled.pick(goes_up.pick(scales[0], scales[1]), scales[2])}, flags);
     if (flags == 0) {
         // A denormal result was rounded twice. That is wrong where the first made a tie, and the rest lay beyond it.
         const Ref lost = b(Op::FSub, {sum, b(Op::FMul, {result, power(step)})});
         const Ref rest = b(Op::FFma, {x, y, b(Op::FSub, {z, sum})});
-        const Ref is_tie = same(b(Op::FAbs, {lost}), power(step + 1 - bias - digits));
+        const Ref half_step = power(step + 1 - bias - digits);
+        const Ref is_tie = same(b(Op::FAbs, {lost}), half_step);
         const Ref has_rest = ~is_zero(rest);
         const Ref lost_sign = high(lost);
         const Ref is_beyond = has_rest & ~(lost_sign ^ high(rest)).slt(0);

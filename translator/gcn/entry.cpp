@@ -124,12 +124,13 @@ void Start::compute() {
         if (field(rsrc2, 7 + i, 1)) sgpr(b.input(Builtin::WorkgroupId)[i]);
     if (field(rsrc2, 10, 1)) {
         const auto along = [&](unsigned i) { return b.input(Builtin::WorkgroupSize)[i]; };
-        const Ref count = l.shader.kernel ? along(0) * along(1) * along(2) : b.u32(static_cast<uint32_t>(threads));
+        const Ref count = l.shader.kernel ? along(0).with(Op::IMul, along(1)).with(Op::IMul, along(2))
+                                          : b.u32(static_cast<uint32_t>(threads));
         const Ref waves = (count + 63) >> 6;
         const Ref wave = waves.constant() == 1 ? b.u32(0) : b.input(Builtin::LocalInvocationIndex).field(6, 6);
         l.take_for_uniform(wave);
         const Ref is_first = wave.eq(0).pick(0x80000000, 0);
-        sgpr((waves & 63) | wave << 6 | is_first);
+        sgpr((waves & 63).with(Op::Or, wave << 6) | is_first);
     }
     for (uint32_t i = 0; i <= std::min(field(rsrc2, 11, 2), 2U); ++i) {
         const Ref id = size[i] == 1 ? b.u32(0) : b.input(Builtin::LocalInvocationId)[i];

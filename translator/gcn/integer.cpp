@@ -87,7 +87,7 @@ Ref is_in_class(Ref x, Ref mask) {
     ir::Builder& b = *x.builder;
     const bool wide = x.type() == Type::b64;
     const Ref high = wide ? x.half(1) : x;
-    const Ref size = wide ? (high & 0x7fffffff) | x.half(0).with(Op::UMin, 1) : high & 0x7fffffff;
+    const Ref size = wide ? x.half(0).with(Op::UMin, 1).with(Op::Or, high & 0x7fffffff) : high & 0x7fffffff;
     const uint32_t normal = wide ? 0x00100000 : 0x00800000;
     const uint32_t infinity = 0x80000000 - normal;
     const Ref negative = high.slt(0);

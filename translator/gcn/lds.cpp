@@ -94,7 +94,8 @@ void Lds::exchange_if() {
         const Ref data = l.read(in.source[1] + i);
         const Ref stores = data.slt(0);
         const Ref value = stores.pick(data & 0x7fffffff, 0);
-        old[i] = access(address + 4 * i, {Action::mskor, 4}, {value, stores.pick(~0U, 0)})[0];
+        const Ref mask = stores.pick(~0U, 0);
+        old[i] = access(address + 4 * i, {Action::mskor, 4}, {value, mask})[0];
     }
     l.put(Pair{old[0], old[1]});
 }
@@ -112,7 +113,7 @@ Ref read_lds_direct(Lifter& l) {
     const Ref address = m0 & 0xffff;
     const Ref word = l.access(lds_of(l), address, l.b.u32(l.size_of(ir::ResourceKind::shared)), {Action::load, 4})[0];
     const Ref bytes = l.b.u32(1) << m0.field(16, 2).with(Op::UMin, 2);
-    const Ref first = (address & 3 & -bytes) << 3;
+    const Ref first = (address & 3).with(Op::And, -bytes) << 3;
     const Ref extended = word.field(first, bytes << 3, true);
     const Ref plain = word.field(first, bytes << 3);
     return m0.field(18, 1).ne(0).pick(extended, plain);

@@ -110,7 +110,7 @@ Value Lifter::branch_condition(BlockId block) {
     if (name == Name::s_cbranch_i_fork || name == Name::s_cbranch_g_fork) {
         if (plan.whole_waves) refuse("a fork is not supported in a shader whose lanes look at each other");
         // With no lane on, the jump is taken.
-        const Ref taken = own_bit(src_pair(0)) | ~exec().mine;
+        const Ref taken = own_bit(src_pair(0)).with(Op::Or, ~exec().mine);
         blocks_[block].splits = !is_uniform(taken);
         return taken;
     }

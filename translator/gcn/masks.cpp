@@ -119,8 +119,11 @@ void lift_mask(Lifter& l) {
     Pair result;
     switch (in.name) {
         case Name::s_mov_b64: return l.put(x);
-        case Name::s_cmov_b64: return l.put(select(l.scc(), x, l.read_pair(in.result)));
-        case Name::s_cselect_b64: return l.put(select(l.scc(), x, l.src_pair(1)));
+        case Name::s_cmov_b64:
+        case Name::s_cselect_b64: {
+            const Pair other = in.name == Name::s_cmov_b64 ? l.read_pair(in.result) : l.src_pair(1);
+            return l.put(select(l.scc(), x, other));
+        }
         case Name::s_not_b64: result = combine(l, Action::nor, x, x, in.result == operand::exec); break;
         case Name::s_wqm_b64: result = whole_quad_mode(l, x); break;
         default:

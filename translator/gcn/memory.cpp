@@ -166,11 +166,11 @@ Words Lifter::access_image(Ref offset, Access how, std::optional<Module::Range> 
         // In a table of records, each word of the access reads a column of its own.
         const int shift = std::countr_zero(ones);
         const bool has_columns = has_base && size == 4 && reach.first == base && shift > 2 && shift < 16;
-        const Words whole = has_columns ? Words{} : access(window(reach, 4), offset - reach.first, {}, how);
+        const Ref place = has_columns ? rest >> (shift - 2) : offset - reach.first;
+        const Words whole = has_columns ? Words{} : access(window(reach, 4), place, {}, how);
         for (uint32_t i = 0; 4 * i < how.bytes; ++i)
             result[i] = result[i] |
-                        (has_columns ? ir::load(b, window({base + 4 * i, reach.end}, 1U << shift), rest >> (shift - 2))
-                                     : whole[i]);
+                        (has_columns ? ir::load(b, window({base + 4 * i, reach.end}, 1U << shift), place) : whole[i]);
     }
     return result;
 }

@@ -13,39 +13,43 @@ Sum add_carrying(Ref x, Ref y, Ref carry) {
 
 Sum subtract_borrowing(Ref x, Ref y, Ref borrow) {
     if (borrow == ir::no) return {x - y, x.ult(y)};
-    return {x - y - borrow.pick(1, 0), x.ult(y) | (borrow & x.eq(y))};
+    const Ref difference = x - y;
+    return {difference - borrow.pick(1, 0), x.ult(y).with(ir::Op::Or, borrow & x.eq(y))};
 }
 
 Pair add(Pair x, Pair y) {
     const Sum low = add_carrying(x.low, y.low, x.low.builder->boolean(false));
-    return {low.value, x.high + y.high + low.carry.pick(1, 0)};
+    const Ref high = x.high + y.high;
+    return {low.value, high + low.carry.pick(1, 0)};
 }
 
 Pair select(Ref condition, Pair x, Pair y) { return {condition.pick(x.low, y.low), condition.pick(x.high, y.high)}; }
 
 Ref funnel(Ref high, Ref low, Ref count) {
     if (count.constant() == 0) return low;
-    return low >> count | (count.constant() ? high << (-count & 31) : high << 1 << (count ^ 31));
+    const Ref kept = low >> count;
+    return kept | (count.constant() ? high << (-count & 31) : high << 1 << (count ^ 31));
 }
 
 Pair shift_left(Pair x, Ref count) {
     const Ref within = count & 31;
     const Ref low = x.low << within;
-    return select((count & 32).ne(0), {x.low.builder->u32(0), low},
-                  {low, x.high << within | x.low >> 1 >> (within ^ 31)});
+    const Ref high = (x.high << within).with(ir::Op::Or, x.low >> 1 >> (within ^ 31));
+    return select((count & 32).ne(0), {x.low.builder->u32(0), low}, {low, high});
 }
 
 Pair shift_right(Pair x, Ref count, bool is_signed) {
     const Ref within = count & 31;
     const Ref high = is_signed ? x.high.sar(within) : x.high >> within;
     const Ref fill = is_signed ? x.high.sar(31) : x.low.builder->u32(0);
-    return select((count & 32).ne(0), {high, fill}, {funnel(x.high, x.low, within), high});
+    const Ref low = funnel(x.high, x.low, within);
+    return select((count & 32).ne(0), {high, fill}, {low, high});
 }
 
 Ref compare(uint32_t relation, Pair x, Pair y) {
+    const Ref by_low = x.low.compare(relation & ~ir::is_signed, y.low);
     return x.high.eq(y.high).pick(
-        x.low.compare(relation & ~ir::is_signed, y.low),
-        relation == ir::equal ? x.low.builder->boolean(false) : x.high.compare(relation, y.high));
+        by_low, relation == ir::equal ? x.low.builder->boolean(false) : x.high.compare(relation, y.high));
 }
 
 }  // namespace dragoman::gcn

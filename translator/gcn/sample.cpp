@@ -85,7 +85,8 @@ void Sampling::place_on_cube(Ref face) {
         const Ref number = b(Op::FToU, {b(Op::FMax, {face, b.f32(0)}, any)});
         const auto centred = [&](unsigned i) { return b(Op::FSub, {coordinates[i], b.f32(1.5F)}, ir::flag::flush); };
         const Ref sc = centred(0);
-        direction = cube_direction(number & 7, sc, centred(1), b.f32(0.5F));
+        const Ref tc = centred(1);
+        direction = cube_direction(number & 7, sc, tc, b.f32(0.5F));
         layer = b(Op::UToF, {number >> 3});
         for (auto& gradient : gradients)
             if (form.gradients) gradient = cube_direction(number & 7, gradient[0], gradient[1], b.f32(0));
@@ -157,7 +158,10 @@ Ref Sampling::sample(bool has_quads, Flags flags) {
     const Ref held = ir::sample(b, clamped, has_quads, flags);
     Words parts;
     const unsigned count = ir::components(free.type());
-    for (unsigned i = 0; i < count; ++i) parts[i] = acts.pick(held[i], free[i]);
+    for (unsigned i = 0; i < count; ++i) {
+        const Ref part = held[i];
+        parts[i] = acts.pick(part, free[i]);
+    }
     return vector(std::span(parts).first(count));
 }
 

@@ -55,17 +55,18 @@ bool lift_wide_scalar(Lifter& l) {
     };
     const auto x = [&](bool is_signed = false) { return l.src_pair(0, is_signed); };
     const auto one_bit = [&](size_t index) { return shift_left({b.u32(1), b.u32(0)}, l.src(index)); };
+    const Ref count = l.in->row().shape[2] == 'b' ? l.src(1) : Ref{};
     switch (const Name name = l.in->name) {
-        case Name::s_lshl_b64: tested(shift_left(x(), l.src(1))); break;
-        case Name::s_lshr_b64: tested(shift_right(x(), l.src(1), false)); break;
-        case Name::s_ashr_i64: tested(shift_right(x(true), l.src(1), true)); break;
+        case Name::s_lshl_b64: tested(shift_left(x(), count)); break;
+        case Name::s_lshr_b64: tested(shift_right(x(), count, false)); break;
+        case Name::s_ashr_i64: tested(shift_right(x(true), count, true)); break;
         case Name::s_bfm_b64: {
             const Pair ones = inverse(shift_left({b.u32(~0U), b.u32(~0U)}, l.src(0)));
             l.put(shift_left(ones, l.src(1)));
             break;
         }
-        case Name::s_bfe_u64: tested(wide_field(x(), l.src(1), false)); break;
-        case Name::s_bfe_i64: tested(wide_field(x(true), l.src(1), true)); break;
+        case Name::s_bfe_u64: tested(wide_field(x(), count, false)); break;
+        case Name::s_bfe_i64: tested(wide_field(x(true), count, true)); break;
         case Name::s_brev_b64: l.put(Pair{b(Op::BitReverse, {x().high}), b(Op::BitReverse, {x().low})}); break;
         case Name::s_bcnt0_i32_b64: tested(count_bits(inverse(x()))); break;
         case Name::s_bcnt1_i32_b64: tested(count_bits(x())); break;
@@ -88,7 +89,7 @@ bool lift_wide_scalar(Lifter& l) {
         }
         case Name::s_bitcmp0_b64:
         case Name::s_bitcmp1_b64:
-            l.set_scc((shift_right(x(), l.src(1), false).low & 1).eq(name == Name::s_bitcmp1_b64 ? 1 : 0));
+            l.set_scc((shift_right(x(), count, false).low & 1).eq(name == Name::s_bitcmp1_b64 ? 1 : 0));
             break;
         default: return false;
     }
@@ -185,8 +186,8 @@ void lift_scalar(Lifter& l) {
         case Name::s_flbit_i32: return l.put(first_from_top(x, true));
         case Name::s_sext_i32_i8: return l.put(x.field(0, 8, true));
         case Name::s_sext_i32_i16: return l.put(x.field(0, 16, true));
-        case Name::s_bitset0_b32: return l.put(l.read(in.result) & ~(b.u32(1) << (x & 31)));
-        case Name::s_bitset1_b32: return l.put(l.read(in.result) | b.u32(1) << (x & 31));
+        case Name::s_bitset0_b32: return l.put(l.read(in.result).with(Op::And, ~(b.u32(1) << (x & 31))));
+        case Name::s_bitset1_b32: return l.put(l.read(in.result).with(Op::Or, b.u32(1) << (x & 31)));
         case Name::s_bitcmp0_b32: return l.set_scc((x >> (y & 31) & 1).eq(0));
         case Name::s_bitcmp1_b32: return l.set_scc((x >> (y & 31) & 1).ne(0));
         default: return tested(bitwise(row.action, x, y));
