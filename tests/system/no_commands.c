@@ -3,7 +3,8 @@
 
 #pragma GCC visibility push(default)
 
-#define NOTHING(name) int name(void) { return 0; }
+#define NOTHING(name) \
+    int name(void) { return 0; }
 
 // clang-format off
 NOTHING(vkAllocateDescriptorSets)
@@ -35,7 +36,11 @@ NOTHING(vkUpdateDescriptorSets)
 // clang-format on
 
 // A size, an alignment, and all types of memory.
-#define FITS_ANYWHERE(name) void name(void* device, void* object, uint64_t* needs) { needs[0] = needs[1] = 1; needs[2] = UINT32_MAX; }
+#define FITS_ANYWHERE(name)                                  \
+    void name(void* device, void* object, uint64_t* needs) { \
+        needs[0] = needs[1] = 1;                             \
+        needs[2] = UINT32_MAX;                               \
+    }
 
 FITS_ANYWHERE(vkGetBufferMemoryRequirements)
 FITS_ANYWHERE(vkGetImageMemoryRequirements)
