@@ -22,7 +22,8 @@ def report(corpus: Corpus, title: str, columns: list[str], by_guest: dict[str, R
     for guest, ratios in by_guest.items():
         for label, names in corpus.groups(guest).items():
             measured = [own for name, own in ratios.items() if name in names]
-            rows.append([f"{label} ({len(measured)})", *(mean((ratio, 1) for ratio in column) for column in zip(*measured))])
+            if measured:
+                rows.append([f"{label} ({len(measured)})", *(mean((ratio, 1) for ratio in column) for column in zip(*measured))])
         rows += [[f"  {name.split('/')[-1]}", *own] for name, own in ratios.items() if corpus.verbose or max(own) > 1.3]
     print_table([title, *columns], rows)
 
@@ -56,7 +57,7 @@ def driver(corpus: Corpus) -> None:
     by_guest: dict[str, Ratios] = {}
     for guest in corpus.guests:
         command = [str(corpus.suites / "conformance"), "compare", "--tag=game", f"--match={corpus.match}", f"--layer={corpus.build}"]
-        printed = subprocess.check_output([*command, corpus.suite(guest), corpus.suite("native")], text=True)
+        printed = subprocess.run([*command, corpus.suite(guest), corpus.suite("native")], stdout=subprocess.PIPE, text=True).stdout
         *rows, total = (line.split("\t") for line in printed.splitlines()[1:])
         if "without 0 " not in total[0]:
             print(f"{GUESTS[guest]}: {total[0]}")
