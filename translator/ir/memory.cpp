@@ -40,8 +40,11 @@ Ref load_word(Builder& b, Value memory, Ref offset, Flags flags) {
 // Changes the bits of a word that `mask` has set.
 void merge(Builder& b, Value memory, Ref offset, Ref bits, Ref mask) {
     if (b.program.resource_of(memory).kind == ResourceKind::scratch) {
+        // The old word is used once: before its first store, a driver may take it for another value at each use.
         const Ref old = load(b, memory, offset);
-        return store(b, memory, offset, old ^ ((old ^ bits) & mask));
+        const Ref kept = old & ~mask;
+        const Ref word = kept | (bits & mask);
+        return store(b, memory, offset, word);
     }
     // Other lanes may write the word's other bytes meanwhile. If several write these, the last And leaves what the Or
     // after it needs only when all write the same, which is all that a race promises.
