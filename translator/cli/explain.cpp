@@ -150,7 +150,7 @@ void explain(const Arguments& arguments) {
     };
     const std::string before = write_graph("before", page.before());
     const std::string after = write_graph("after", page.after());
-    const std::string title = std::filesystem::path(arguments.input).filename();
+    const std::string title = std::filesystem::path(arguments.input).filename().string();
     const std::string html = absl::StrReplaceAll(page_template, {{"@TITLE@", escaped(title)},
                                                                  {"@HASH@", input.name().text()},
                                                                  {"@ERROR@", escaped(page.error)},
