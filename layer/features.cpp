@@ -64,6 +64,15 @@ bool lists(std::span<const VkExtensionProperties> extensions, std::string_view n
     return std::ranges::any_of(extensions, [&](const auto& extension) { return extension.extensionName == name; });
 }
 
+std::optional<std::string> version_of_tool(const Instance& instance, VkPhysicalDevice physical, std::string_view name) {
+    std::vector<VkPhysicalDeviceToolProperties> tools(16, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
+    uint32_t count = size32(tools);
+    if (const auto list_tools = instance.next.GetPhysicalDeviceToolPropertiesEXT)
+        list_tools(physical, &count, tools.data());
+    const auto tool = std::ranges::find_if(tools, [&](const auto& each) { return each.name == name; });
+    return tool == tools.end() ? std::nullopt : std::optional<std::string>(tool->version);
+}
+
 DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& asked)
     : instance_(instance),
       physical_(physical),
@@ -88,6 +97,7 @@ DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, cons
         try {
             if (version_ >= VK_API_VERSION_1_2) gather_vulkan_12();
             for (const Switch& feature : switches) decide(feature);
+            if (!sizes_workgroups_) host_.features.remove(Feature::subgroupSizeControl);
         } catch (const Error& error) {
             instance.messages.send(Level::warning,
                                    fmt::format("no features are added to the device: {}", error.what()));
@@ -124,6 +134,12 @@ void DevicePlan::gather_vulkan_12() {
 
 bool DevicePlan::may_add(const Switch& feature) const {
     if (enables("VK_EXT_shader_object") && std::ranges::count(burdens, feature.feature) != 0) return false;
+    if (feature.feature == Feature::shaderMaximalReconvergence) {
+        // An older validation layer rejects the feature and every module with the mode. Its version is its headers'.
+        constexpr int first_headers = 276;
+        const auto version = version_of_tool(instance_, physical_, "Khronos Validation Layer");
+        return !version || std::atoi(version->substr(version->rfind('.') + 1).c_str()) >= first_headers;
+    }
     if (feature.feature == Feature::bufferDeviceAddress) return !enables(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     if (feature.feature == Feature::primitiveFragmentShadingRate)
         return !enables(VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME) &&
@@ -178,6 +194,7 @@ void DevicePlan::read_properties(const VkPhysicalDeviceProperties& basics) {
     host_.subgroup_size = subgroups.subgroupSize;
     host_.min_subgroup_size = sizes.minSubgroupSize ? sizes.minSubgroupSize : subgroups.subgroupSize;
     host_.max_subgroup_size = sizes.maxSubgroupSize ? sizes.maxSubgroupSize : subgroups.subgroupSize;
+    sizes_workgroups_ = sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
     host_.subgroup_stages = stage_bits(subgroups.supportedStages);
     host_.descriptor_sets = basics.limits.maxBoundDescriptorSets;
     // Vulkan does not say. GPUs round once; of the drivers that run on a CPU, only newer lavapipes are known to.
@@ -191,6 +208,9 @@ void DevicePlan::read_properties(const VkPhysicalDeviceProperties& basics) {
     const auto note = [&](Feature feature, bool present) {
         if (present) host_.features.add(feature);
     };
+    const bool is_lavapipe = basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && basics.vendorID == VK_VENDOR_ID_MESA;
+    note(Feature::FAULT_losesLoopValues, is_lavapipe && VK_API_VERSION_MAJOR(basics.driverVersion) < 23);
+    note(Feature::FAULT_waitsAtLesserBarriers, is_lavapipe);
 #define OPERATIONS(bit) note(Feature::bit, (subgroups.supportedOperations & (bit)) != 0)
     OPERATIONS(VK_SUBGROUP_FEATURE_VOTE_BIT);
     OPERATIONS(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);

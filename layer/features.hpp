@@ -9,6 +9,9 @@ namespace dragoman {
 std::vector<VkExtensionProperties> extensions_of(const Instance& instance, VkPhysicalDevice physical);
 bool lists(std::span<const VkExtensionProperties> extensions, std::string_view name);
 
+// Of a tool below us, if it is there.
+std::optional<std::string> version_of_tool(const Instance& instance, VkPhysicalDevice physical, std::string_view name);
+
 class DevicePlan {
 public:
     DevicePlan(const Instance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& asked);
@@ -38,6 +41,7 @@ private:
     VkPhysicalDeviceFeatures2 plain_features_{};  // stands in for pEnabledFeatures
     std::vector<const char*> extensions_;
     Host host_;
+    bool sizes_workgroups_ = false;  // a compute pipeline can be given its subgroup size
 };
 
 }  // namespace dragoman

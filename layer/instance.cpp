@@ -33,11 +33,7 @@ bool is_below_renderdoc(const Instance& instance, VkPhysicalDevice physical) {
     if (!library) return false;
     dlclose(library);
 #endif
-    std::vector<VkPhysicalDeviceToolProperties> tools(16, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
-    uint32_t count = size32(tools);
-    if (const auto list_tools = instance.next.GetPhysicalDeviceToolPropertiesEXT)
-        list_tools(physical, &count, tools.data());
-    return std::ranges::none_of(tools, [](const auto& tool) { return std::string_view(tool.name) == "RenderDoc"; });
+    return !version_of_tool(instance, physical, "RenderDoc");
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
 enum VkShaderCodeTypeEXT { VK_SHADER_CODE_TYPE_BINARY_EXT, VK_SHADER_CODE_TYPE_SPIRV_EXT };
 constexpr VkFlags VK_SHADER_CREATE_LINK_STAGE_BIT_EXT = 1;
+constexpr VkFlags VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT = 2;
+constexpr VkFlags VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT = 4;
 constexpr auto VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT = VkStructureType(1000482000);
 constexpr auto VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT = VkStructureType(1000482002);
 
@@ -37,5 +39,16 @@ struct VkPipelineCreateFlags2CreateInfoKHR {
     VkStructureType sType;
     const void* pNext;
     VkFlags64 flags;
+};
+#endif
+
+#ifndef VK_KHR_shader_maximal_reconvergence
+constexpr auto VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR =
+    VkStructureType(1000434000);
+
+struct VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR {
+    VkStructureType sType;
+    void* pNext;
+    VkBool32 shaderMaximalReconvergence;
 };
 #endif

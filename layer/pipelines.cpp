@@ -21,6 +21,19 @@ std::span<const StageInfo> stages_of(const auto& info) { return {info.pStages, i
 void set_stages(VkComputePipelineCreateInfo& info, const StageInfo* stages) { info.stage = *stages; }
 void set_stages(auto& info, const StageInfo* stages) { info.pStages = stages; }
 
+// Asks for the subgroups that the entry point was made for, in place of any that the application asked for.
+void fit_subgroups(const Shader& shader, const char* name, Chain& chain, VkFlags& flags, VkFlags varying,
+                   VkFlags full) {
+    const auto& entries = shader.translation.entry_points;
+    const auto entry = std::ranges::find(entries, name, &Reflection::name);
+    if (entry == entries.end() || entry->waves.subgroup_size == 0) return;
+    constexpr VkStructureType required = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO;
+    flags = (flags & ~(varying | full)) | (entry->waves.full_subgroups ? full : 0);
+    if (entry->features.has(Feature::subgroupSizeControl))
+        static_cast<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo*>(chain.edit(required))->requiredSubgroupSize =
+            entry->waves.subgroup_size;
+}
+
 // Rewrites create-infos, and owns what they then point to.
 class Editor {
 public:
@@ -65,8 +78,14 @@ private:
     VkResult use(StageInfo& stage, const ShaderPtr& shader) {
         Chain& chain = chains_.emplace_back(stage.pNext);
         chain.remove(ours);
-        if (shader) chain.remove(chained_code);
-        edited_ |= std::exchange(stage.pNext, chain.head()) != chain.head();
+        const VkFlags flags = stage.flags;
+        if (shader) {
+            chain.remove(chained_code);
+            fit_subgroups(*shader, stage.pName, chain, stage.flags,
+                          VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT,
+                          VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT);
+        }
+        edited_ |= std::exchange(stage.pNext, chain.head()) != chain.head() || stage.flags != flags;
         if (!shader || shader == device_.modules.find(stage.module)) return VK_SUCCESS;
         edited_ = true;
         const VkShaderModuleCreateInfo info = module_info(*shader);
@@ -176,6 +195,10 @@ VkResult hooks::CreateShadersEXT(VkDevice handle, uint32_t count, const VkShader
             links.push_back(
                 {info.stage, binary ? nullptr : translate_code(*device, info.pCode, info.codeSize, info.pNext)});
             chains.emplace_back(info.pNext).remove(VK_STRUCTURE_TYPE_GUEST_SHADER_CREATE_INFO_DRAGOMAN);
+            if (const ShaderPtr& shader = links.back().shader)
+                fit_subgroups(*shader, info.pName, chains.back(), info.flags,
+                              VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT,
+                              VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT);
             info.pNext = chains.back().head();
             linked = linked && info.flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
         }

@@ -25,6 +25,9 @@ void report(Instance& instance, const Outcome& outcome) {
         if (shader.validated) how += fmt::format(", validated in {:.2f} ms", outcome.validation_ms);
     }
     const auto& entries = shader.translation.entry_points;
+    for (const Reflection& entry : entries)
+        if (entry.waves.form != Waves::Form::none)
+            how += fmt::format("; waves of {}: {}", printable(entry.name), entry.waves.describe());
     const std::string_view stage = entries.size() == 1 ? stage_names[static_cast<size_t>(entries[0].stage)] : "library";
     instance.messages.send(level, fmt::format("shader {} ({}, {} bytes to {} of SPIR-V): {}", shader.name.text(), stage,
                                               shader.input.blob.size(), module_info(shader).codeSize, how));

@@ -81,8 +81,8 @@ Blob Compute::code() const {
         %c i32 extractvalue %words 2; %d i32 extractvalue %words 3
         )" + body + "\nret\n" +
                       all_resources +
-                      fmt::format(R"(meta dx.entryPoints {{ @main "main" null null {{ 0 i64:{} 4 {{ {} }} }} }})",
-                                  native_16_bits << 23, threads));
+                      fmt::format(R"(meta dx.entryPoints {{ @main "main" null null {{ 0 i64:{} 4 {{ {} }} {} }} }})",
+                                  native_16_bits << 23, threads, properties));
 }
 
 Words Compute::run(Words inputs, Job& job) const {

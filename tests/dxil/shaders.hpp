@@ -54,6 +54,7 @@ struct Compute {
     std::string all_resources = resources(srv(0), uav(0));
     std::string attribute;
     bool native_16_bits = true;
+    std::string properties;  // more tags, each with its value
 
     Blob code() const;
     // Gives as many words as it takes. The thread's first word of four is its %a.
@@ -67,7 +68,5 @@ struct Compute {
 // It has one target of four floats, and its position as input 0. u0 is %out.
 Blob pixel_shader(const std::string& body, const std::string& all_resources = resources("", uav(0)),
                   const std::string& attribute = "");
-
-inline uint32_t bits(float number) { return std::bit_cast<uint32_t>(number); }
 
 }  // namespace dragoman::test

@@ -28,9 +28,6 @@ Words draw_quad(const std::string& body) {
     return out.read<uint32_t>();
 }
 
-// Without it a driver need not keep each lane's last result of a wave operation in a loop, and lavapipe 22 does not.
-bool reconverges() { return gpu().has("VK_KHR_shader_maximal_reconvergence"); }
-
 TEST(DxilWaves, AnOperationOnABreakPathStaysInItsLoop) {
     const Compute by_key{.body = R"(
         %zero *i32 getelementptr [1 i32] @dx.break.cond 0 0; %held i32 load %zero; %always i1 icmp eq %held 0
@@ -46,7 +43,8 @@ TEST(DxilWaves, AnOperationOnABreakPathStaysInItsLoop) {
 }
 
 TEST(DxilWaves, PrefixesStayWithinTheirPartition) {
-    NEEDS(reconverges());
+    // Without it a driver need not rejoin the lanes between one loop and the next, and lavapipe 22 gets this wrong.
+    NEEDS(gpu().has("VK_KHR_shader_maximal_reconvergence"));
     const Compute partitions{.body = R"(
         %mask {i32 i32 i32 i32} WaveMatch %a; %m i32 extractvalue %mask 0
         %product i32 WaveMultiPrefixOp %b %m 0 0 0 i8:4 i8:1; %count i32 WaveMultiPrefixBitCount i1:1 %m 0 0 0
@@ -54,6 +52,43 @@ TEST(DxilWaves, PrefixesStayWithinTheirPartition) {
                              .threads = "4 1 1"};
     EXPECT_EQ(partitions.run({7, 2, 0, 0, 8, 3, 0, 0, 7, 5, 0, 0, 7, 11, 0, 0}),
               (Words{13, 1, 0, 0, 2, 1, 0, 0, 13, 2, 1, 0, 13, 10, 2, 0}));
+}
+
+TEST(DxilWaves, AWaveHasTheSizeThatTheShaderStates) {
+    constexpr uint32_t threads = 45;
+    for (const auto& [properties, lanes] :
+         {std::pair("11 { 4 }", 4U), {"11 { 32 }", 32}, {"11 { 128 }", 128}, {"23 { 16 16 0 }", 16}}) {
+        // The odd threads count their wave's lanes, add them up, and give the sum so far as a float.
+        const Compute odd{.body = R"(
+            %low i32 and %a 1; %odd i1 icmp ne %low 0; br %odd sum end
+            sum:; %count i32 WaveGetLaneCount; %total i32 WaveActiveOp %a i8:0 i8:1; %real f32 uitofp %a
+            %before f32 WavePrefixOp %real i8:0 i8:0; %below i32 WavePrefixBitCount i1:1
+            put 0 %count; put 4 %total; put 8 %before; put 12 %below; br end
+            end:)",
+                          .threads = "9 5 1",
+                          .properties = properties};
+        Words input(size_t{4} * threads);
+        Words expected = input;
+        for (size_t thread = 1; thread < threads; thread += 2) {
+            uint32_t total = 0;
+            for (size_t other = thread / lanes * lanes + 1; other < threads && other / lanes == thread / lanes;
+                 other += 2) {
+                if (other == thread) expected[4 * thread + 2] = bits(static_cast<float>(total));
+                total += static_cast<uint32_t>(other);
+            }
+            input[4 * thread] = static_cast<uint32_t>(thread);
+            expected[4 * thread] = lanes;
+            expected[4 * thread + 1] = total;
+            expected[4 * thread + 3] = static_cast<uint32_t>(thread) % lanes / 2;
+        }
+        EXPECT_EQ(odd.run(input), expected) << properties;
+    }
+    EXPECT_THAT(refusal(Compute{.properties = "11 { 24 }"}.code()), testing::HasSubstr("a wave size is 24"));
+}
+
+TEST(DxilWaves, ARangeOfSizesGivesTheNearestToTheHosts) {
+    const Compute counts{.body = "%count i32 WaveGetLaneCount; put 0 %count", .properties = "23 { 16 64 0 }"};
+    EXPECT_EQ(counts.run({0}), Words{std::clamp(gpu().subgroup_size, 16U, 64U)});
 }
 
 TEST(DxilWaves, QuadsOfAComputeShaderAreSquare) {

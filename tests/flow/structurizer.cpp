@@ -11,6 +11,7 @@ namespace {
 
 using namespace ir;
 
+constexpr uint32_t threads = 11;
 constexpr uint32_t variables = 3;
 constexpr uint32_t longest_walk = 200;
 constexpr uint32_t log_words = longest_walk + variables + 2;
@@ -39,10 +40,11 @@ Log walk(const Edges& graph, uint32_t state) {
 }
 
 // The same as a program. Invocation n finds its seed at the start of the nth log, and writes over it.
+// With a wave size, it also has a vote, for which a narrower host has to emulate the wave.
 void build(const Edges& graph, Program& program) {
     enum Variable : uint32_t { state = variables, cursor };
     program.stage = Stage::compute;
-    program.modes.workgroup_size = {8, 1, 1};
+    program.modes.workgroup_size = {threads, 1, 1};
     const uint32_t logs = program.add({.kind = ResourceKind::storage_buffer});
     for (size_t node = 0; node < graph.size(); ++node) program.add_block();
     for (uint32_t node = 0; node < graph.size(); ++node) {
@@ -64,6 +66,7 @@ void build(const Edges& graph, Program& program) {
             b.write(cursor, b.input(Builtin::GlobalInvocationId)[0] * log_words);
             b.write(state, b.emit(Op::Load, Type::b32, {b.descriptor(logs), read(cursor)}));
             for (uint32_t i = 0; i < variables; ++i) b.write(i, b.u32(0));
+            if (program.modes.wave_size) b.write(0, b(Op::Any, {read(state).eq(~0U)}).pick(1, 0));
         }
         note(b.u32(node));
         b.write(state, read(state) * 1664525 + (1013904223 + node));
@@ -129,8 +132,7 @@ private:
     std::vector<uint64_t> locals;
 };
 
-std::vector<uint32_t> translated(const Edges& graph, Program& program) {
-    const Host host;
+std::vector<uint32_t> translated(const Edges& graph, Program& program, const Host& host = {}) {
     build(graph, program);
     passes::run(program, host, [&](std::string_view) { verify(program); });
     spirv::Module module(host);
@@ -208,19 +210,16 @@ TEST(Structurizer, BoundsTheNestingOfDeepGraphs) {
     check(loops);
 }
 
-TEST(Structurizer, KeepsTheOrderOfVisitsOnTheDriver) {
-    // Before Mesa 23, lavapipe lets later rounds of a loop change the values of lanes that have left it. There,
-    // all lanes take the same way.
-    const VkPhysicalDeviceProperties& device = test::gpu().properties;
-    const uint32_t spread =
-        device.vendorID == VK_VENDOR_ID_MESA && VK_API_VERSION_MAJOR(device.driverVersion) < 23 ? 0 : 977;
-    for (uint32_t seed = 0, ran = 0; ran < 60; ++seed) {
+// Each thread takes its own way.
+void run_on_the_driver(uint32_t graphs, uint32_t wave_size) {
+    constexpr uint32_t spread = 977;
+    for (uint32_t seed = 0, ran = 0; ran < graphs; ++seed) {
         SCOPED_TRACE(seed);
         const Edges graph = random_graph(seed, 14);
-        Log input(size_t{8} * log_words);
+        Log input(size_t{threads} * log_words);
         Log expected = input;
         bool ends = true;
-        for (uint32_t lane = 0; lane < 8; ++lane) {
+        for (uint32_t lane = 0; lane < threads; ++lane) {
             input[size_t{lane} * log_words] = lane * spread + seed;
             const Log log = walk(graph, lane * spread + seed);
             ends &= log.size() < longest_walk;
@@ -229,12 +228,20 @@ TEST(Structurizer, KeepsTheOrderOfVisitsOnTheDriver) {
         if (!ends) continue;
         ++ran;
         Program program;
+        program.modes.wave_size = wave_size;
         test::Job job;
-        job.shader(Stage::compute, test::blob(translated(graph, program)));
+        job.shader(Stage::compute, test::blob(translated(graph, program, test::host_of(test::gpu()))));
         const test::Buffer logs = job.storage(0, 0, test::blob(input));
         job.dispatch();
         EXPECT_EQ(logs.read<uint32_t>(), expected);
     }
+}
+
+TEST(Structurizer, KeepsTheOrderOfVisitsOnTheDriver) { run_on_the_driver(60, 0); }
+
+TEST(Masks, KeepTheOrderOfVisitsOnTheDriver) {
+    NEEDS(test::gpu().subgroup_size <= 64);
+    run_on_the_driver(30, 2 * test::gpu().subgroup_size);
 }
 
 }  // namespace

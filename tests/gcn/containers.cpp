@@ -114,6 +114,22 @@ TEST(Gcn, Kernels) {
                 ElementsAre(0, 1, 2, 3, 4, 2, 2, 3, 4, 3, 2, 3, 4, 4, 2, 3, 4, 0, 0, 0));
 }
 
+TEST(Gcn, KernelsOfOneModuleHaveTheirOwnWorkgroups) {
+    NEEDS(gpu().v12.bufferDeviceAddress && gpu().v10.shaderInt64 && gpu().v13.maintenance4);
+    for (const auto& [entry, first, second] : {std::tuple("count_lanes", 64U, 6U), {"count_threads", 70, 70}}) {
+        Job job;
+        job.shader(Stage::compute, fixture("gcn/waves.hsaco"), entry);
+        job.specialize({7, 10, 1});
+        const Buffer output = job.buffer(Blob(size_t{4} * 71));
+        job.uniform(0, 0, blob({output.address}));
+        job.dispatch();
+        Words expected(64, first);
+        expected.resize(70, second);
+        expected.push_back(0);
+        EXPECT_EQ(output.read<uint32_t>(), expected) << entry;
+    }
+}
+
 TEST(Gcn, DisassemblyAssemblesBack) {
     const Ran ran = shell(test::quoted(source_path("scripts/gcn-round-trip")) + " --command " +
                           test::quoted(build_path("bin/dragoman")));

@@ -9,7 +9,6 @@ namespace dragoman::test {
 
 using Words = std::vector<uint32_t>;
 
-constexpr uint32_t bits(float number) { return std::bit_cast<uint32_t>(number); }
 constexpr uint32_t low(double number) { return static_cast<uint32_t>(std::bit_cast<uint64_t>(number)); }
 constexpr uint32_t high(double number) { return static_cast<uint32_t>(std::bit_cast<uint64_t>(number) >> 32); }
 

@@ -7,6 +7,7 @@
 
 namespace dragoman::maxwell {
 
+using test::bits;
 using test::Blob;
 using Words = std::vector<uint32_t>;
 
@@ -31,7 +32,5 @@ std::vector<Words> run(std::string_view body, const std::vector<Words>& rows);
 
 // The envelope's entry for constants in a bank.
 std::string constants(uint32_t bank, uint32_t offset, const Words& words);
-
-inline uint32_t bits(float number) { return std::bit_cast<uint32_t>(number); }
 
 }  // namespace dragoman::maxwell

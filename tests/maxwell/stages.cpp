@@ -42,6 +42,14 @@ TEST(MaxwellStages, ConvertsAPixelsPlaceToIntegers) {
     EXPECT_THAT(fragment("", text, 2), ElementsAre(0, 1, 0, -1, 1, 2, 0, -2));
 }
 
+TEST(MaxwellStages, RefusesToReadLanesThatANarrowHostCannotHave) {
+    NEEDS(test::gpu().subgroup_size <= 16);
+    const std::string text = "IPA.PASS R4, a[0x70], RZ; SHFL.BFLY PT, R0, R4, 16, 0x1f;";
+    EXPECT_THAT(test::refusal(shader(Stage::fragment, "",
+                                     with_header(Stage::fragment, {own_colours, colour_0, {188, 15}}, text + "EXIT;"))),
+                testing::AllOf(HasSubstr("SHFL.BFLY"), HasSubstr("needs a full wave of 32 lanes")));
+}
+
 TEST(MaxwellStages, VertexARunsBeforeVertexB) {
     Blob code = with_header(Stage::vertex, {{writes(0x80), 3}},
                             "ALD.O R0, a[0x7c]; FADD R0, R0, R0; MOV32I R1, 0x40400000; AST.64 a[0x80], R0; EXIT;");

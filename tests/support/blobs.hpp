@@ -1,6 +1,7 @@
 // Shaders and data for tests, as bytes.
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -31,6 +32,8 @@ std::vector<T> elements(Bytes bytes) {
     if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(T));
     return items;
 }
+
+constexpr uint32_t bits(float number) { return std::bit_cast<uint32_t>(number); }
 
 // A file under tests/fixtures.
 Blob fixture(std::string_view path);

@@ -205,6 +205,16 @@ VkDeviceMemory Gpu::allocate(const VkMemoryRequirements& needs, bool for_buffer)
     return memory;
 }
 
+Host host_of(const Gpu& device) {
+    Host host;
+    host.subgroup_size = host.min_subgroup_size = host.max_subgroup_size = device.subgroup_size;
+    if (device.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU || device.properties.vendorID != VK_VENDOR_ID_MESA)
+        return host;
+    host.features.add(Feature::FAULT_waitsAtLesserBarriers);
+    if (VK_API_VERSION_MAJOR(device.properties.driverVersion) < 23) host.features.add(Feature::FAULT_losesLoopValues);
+    return host;
+}
+
 Gpu& gpu() {
     if (!shared->device) shared->device = std::make_unique<Gpu>();
     return *shared->device;

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/host.hpp"
 #include "support/blobs.hpp"
 
 // NEEDS(gpu().v10.shaderFloat64), or NEEDS(gpu().has("VK_EXT_mesh_shader")).
@@ -75,6 +76,9 @@ private:
     std::mutex mutex_;
     std::string messages_;
 };
+
+// Its subgroups and its faults, for tests that translate without the layer.
+Host host_of(const Gpu& device);
 
 // The one that a test program's tests share.
 Gpu& gpu();

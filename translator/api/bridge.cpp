@@ -46,6 +46,10 @@ ShaderView::ShaderView(ShaderPtr shader)
         convert(from.inputs, entry.input_list, entry.inputs, entry.input_count);
         convert(from.outputs, entry.output_list, entry.outputs, entry.output_count);
         convert(names_of(from.features), entry.feature_list, entry.features, entry.feature_count);
+        entry.wave_form = static_cast<DragomanWaveForm>(from.waves.form);
+        entry.wave_size = from.waves.lanes;
+        entry.subgroup_size = from.waves.subgroup_size;
+        entry.full_subgroups = from.waves.full_subgroups;
         pointers_.push_back(&entry);
     }
     spirv = translation.spirv.data();

@@ -50,6 +50,7 @@ FEATURE(subgroupBroadcastDynamicId)
 FEATURE(shaderDemoteToHelperInvocation)
 FEATURE(subgroupSizeControl)
 FEATURE(computeFullSubgroups)
+FEATURE(maintenance4)
 FEATURE(transformFeedback)
 FEATURE(geometryStreams)
 FEATURE(shaderImageInt64Atomics)
@@ -87,3 +88,7 @@ FEATURE(shaderSignedZeroInfNanPreserveFloat64)
 FEATURE(shaderDenormPreserveFloat32)
 FEATURE(shaderDenormFlushToZeroFloat32)
 FEATURE(shaderDenormPreserveFloat64)
+
+// A driver's faults, each of which turns a workaround on.
+FEATURE(FAULT_losesLoopValues)        // later rounds of a loop change the values of the lanes that have left it
+FEATURE(FAULT_waitsAtLesserBarriers)  // a subgroup's barrier, and a workgroup's memory barrier, wait for the workgroup

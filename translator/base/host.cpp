@@ -1,5 +1,6 @@
 #include "base/host.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace dragoman {
@@ -15,11 +16,17 @@ std::string_view name_of(Feature feature) {
     return names[static_cast<size_t>(feature)];
 }
 
+uint32_t Host::subgroup_size_near(uint32_t lanes) const {
+    if (!has(Feature::subgroupSizeControl)) return subgroup_size;
+    return std::max(min_subgroup_size, std::min(lanes, max_subgroup_size));
+}
+
 Features Host::usual_features() {
     Features features;
     features.set();
     for (const Feature rare : {Feature::shaderDenormPreserveFloat32, Feature::shaderDenormFlushToZeroFloat32,
-                               Feature::shaderDenormPreserveFloat64, Feature::shaderMaximalReconvergence})
+                               Feature::shaderDenormPreserveFloat64, Feature::shaderMaximalReconvergence,
+                               Feature::FAULT_losesLoopValues, Feature::FAULT_waitsAtLesserBarriers})
         features.remove(rare);
     return features;
 }

@@ -24,6 +24,9 @@ struct Features : std::bitset<static_cast<size_t>(Feature::count)> {
     void remove(Feature feature) { (*this)[static_cast<size_t>(feature)] = false; }
 };
 
+// MaximallyReconvergesKHR, which is newer than Debian 12's SPIR-V headers and tools.
+inline constexpr uint32_t maximal_reconvergence_mode = 6023;
+
 // When to spend instructions on single rounding and on denormals that the host does not give by itself.
 enum class ExactFloats : uint8_t { kernels, always, never };
 
@@ -41,6 +44,8 @@ struct Host {
     ExactFloats exact_floats = ExactFloats::kernels;
 
     bool has(Feature feature) const { return features.has(feature); }
+    // The nearest that a compute pipeline can have.
+    uint32_t subgroup_size_near(uint32_t lanes) const;
     // All but the float controls and maximal reconvergence, which would make a module less portable for no need.
     static Features usual_features();
 };

@@ -47,6 +47,27 @@ enum class DescriptorType : uint8_t {
 // How bits are read where Vulkan wants to know: at a stage's edge and in an image.
 enum class Number : uint8_t { real, uint, sint };
 
+// How the guest's waves run on the host.
+struct Waves {
+    enum class Form : uint8_t {
+        none,      // no lane depends on another
+        subgroup,  // a wave is a subgroup
+        split,     // a subgroup holds several
+        partial,   // a narrower subgroup, or one invocation, is a wave with its other lanes inactive
+        spread,    // a wave is several subgroups, which meet only at barriers
+        emulated,  // each invocation runs several lanes
+    };
+    static constexpr std::array<std::string_view, 6> form_names{"none",    "subgroup", "split",
+                                                                "partial", "spread",   "emulated"};
+
+    Form form = Form::none;
+    uint32_t lanes = 0;           // of the guest's wave; 0 where it takes the host's
+    uint32_t subgroup_size = 0;   // that the pipeline must run with; 0 for any
+    bool full_subgroups = false;  // are to be asked of the pipeline
+
+    std::string describe() const;
+};
+
 struct Reflection {
     struct Descriptor {
         DescriptorType type;
@@ -72,6 +93,7 @@ struct Reflection {
     std::vector<Location> outputs;
     std::array<uint32_t, 3> workgroup_size{};  // 0 where specialization constants give it
     Features features;
+    Waves waves;
 };
 
 }  // namespace dragoman

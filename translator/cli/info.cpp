@@ -43,6 +43,11 @@ Ordered to_json(const Reflection& entry) {
             {"inputs", to_json(entry.inputs)},
             {"outputs", to_json(entry.outputs)},
             {"workgroup_size", entry.workgroup_size},
+            {"waves",
+             {{"form", name_in(Waves::form_names, entry.waves.form)},
+              {"lanes", entry.waves.lanes},
+              {"subgroup_size", entry.waves.subgroup_size},
+              {"full_subgroups", entry.waves.full_subgroups}}},
             {"features", names_of(entry.features)}};
 }
 
@@ -59,6 +64,7 @@ void print(const Reflection& entry) {
         fmt::print("  workgroup size  {} x {} x {}\n", x, y, z);
     else if (entry.stage == Stage::compute)
         fmt::print("  workgroup size  specialization constants 0, 1 and 2\n");
+    if (entry.waves.form != Waves::Form::none) fmt::print("  waves           {}\n", entry.waves.describe());
     for (const auto& [type, set, binding, count, written] : entry.descriptors)
         fmt::print("  descriptor      set {}, binding {}: {}{}{}\n", set, binding, name_in(descriptor_names, type),
                    count == 1   ? ""

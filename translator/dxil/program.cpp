@@ -14,7 +14,9 @@ enum : uint32_t {
     tag_threads = 4,
     tag_kind = 8,
     tag_mesh = 9,
-    tag_amplification = 10
+    tag_amplification = 10,
+    tag_wave_size = 11,
+    tag_wave_range = 23
 };
 constexpr unsigned early_depth_flag = 3;
 constexpr unsigned native_16_bits_flag = 23;
@@ -144,6 +146,19 @@ void read_threads(const Item& list, EntryPoint& entry) {
     for (uint32_t axis = 0; axis < 3; ++axis) entry.threads[axis] = list[axis].within(1U, 1024U, "a group's size");
 }
 
+// A range has the least, the most and the preferred size, each of the last two 0 if it is not given.
+void read_wave_size(const Item& properties, EntryPoint& entry) {
+    const Item range = properties.tagged(tag_wave_range);
+    const Item sizes = range ? range : properties.tagged(tag_wave_size);
+    if (!sizes) return;
+    for (uint32_t i = 0; i < (range ? 3 : 1); ++i) {
+        const uint32_t size = entry.wave_sizes[i] = sizes[i].within(i == 0 ? 4U : 0U, 128U, "a wave size");
+        if (size != 0 && (!std::has_single_bit(size) || size < entry.wave_sizes[0]))
+            fail("a wave size is {}, which is no power of two or is below the least", size);
+    }
+    if (entry.wave_sizes[1] == 0) entry.wave_sizes[1] = entry.wave_sizes[0];
+}
+
 void read_geometry(const Item& state, EntryPoint& entry) {
     constexpr uint32_t vertices[] = {0, 1, 2, 3, 0, 0, 4, 6};
     entry.input_vertices = vertices[state[0].within(1U, 7U, "the input primitive (Vulkan has no patches here)")];
@@ -167,7 +182,9 @@ void read_hull(const Item& state, EntryPoint& entry) {
 void read_properties(const Item& properties, EntryPoint& entry) {
     if (const Item flags = properties.tagged(tag_flags)) entry.early_depth = field(flags.bits(), early_depth_flag, 1);
     switch (entry.kind) {
-        case ShaderKind::compute: return read_threads(properties.tagged(tag_threads), entry);
+        case ShaderKind::compute:
+            read_wave_size(properties, entry);
+            return read_threads(properties.tagged(tag_threads), entry);
         case ShaderKind::geometry: return read_geometry(properties.tagged(tag_geometry), entry);
         case ShaderKind::hull: return read_hull(properties.tagged(tag_hull), entry);
         case ShaderKind::domain: {

@@ -136,8 +136,9 @@ struct EntryPoint {
     std::vector<Element> patch;  // patch constants, or outputs for each primitive
     bool early_depth = false;
     std::array<uint32_t, 3> threads{};
-    uint32_t input_vertices = 0;   // of a primitive or a patch
-    uint32_t output_vertices = 0;  // at most; of a hull shader, exactly
+    std::array<uint32_t, 3> wave_sizes{};  // the least, the most and the preferred; 0 for any
+    uint32_t input_vertices = 0;           // of a primitive or a patch
+    uint32_t output_vertices = 0;          // at most; of a hull shader, exactly
     uint32_t output_primitives = 0;
     uint32_t primitive_vertices = 0;  // of what a geometry or mesh shader makes
     uint32_t instances = 1;

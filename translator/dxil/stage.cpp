@@ -18,6 +18,14 @@ bool has_square_quads(const Lifter& l) {
     return l.plan.uses_quads && l.shader.container.minor >= 6 && threads[0] != 0 && (threads[0] | threads[1]) % 2 == 0;
 }
 
+// Of the sizes that the shader allows, the nearest to one that the host has; 0 if all the host's will do.
+uint32_t wave_size_of(const EntryPoint& entry, const Host& host) {
+    const auto [least, most, preferred] = entry.wave_sizes;
+    if (least == 0 || (preferred == 0 && least <= host.min_subgroup_size && host.max_subgroup_size <= most)) return 0;
+    const uint32_t wanted = preferred ? preferred : std::clamp(host.subgroup_size, least, most);
+    return std::clamp(host.subgroup_size_near(wanted), least, most);
+}
+
 Ref thread_in_group(Lifter& l, uint32_t axis) {
     if (!has_square_quads(l)) return l.b.input(Builtin::LocalInvocationId)[axis];
     const auto& threads = l.entry.threads;
@@ -152,6 +160,7 @@ void set_modes(const Lifter& l, ir::Modes& modes) {
     const uint32_t threads = entry.threads[0] * entry.threads[1] * entry.threads[2];
     if (threads > most_threads) fail("a group has {} threads, and the limit is {}", threads, most_threads);
     modes.workgroup_size = has_square_quads(l) ? std::array{threads, 1U, 1U} : entry.threads;
+    modes.wave_size = wave_size_of(entry, l.shader.host);
     modes.early_fragment_tests = entry.early_depth;
     if (entry.kind == ShaderKind::geometry) modes.input_primitive = by_vertices[entry.input_vertices];
     modes.output_primitive = by_vertices[entry.primitive_vertices];

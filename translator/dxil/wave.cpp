@@ -1,4 +1,4 @@
-// Wave and quad operations. A wave is the host's subgroup.
+// Wave and quad operations. A wave is the host's subgroup, unless the shader has a size for it.
 //
 // Direct3D leaves a pixel shader's helper lanes out of wave operations, and Vulkan may count them in, so they are made
 // neutral here. A helper gets the other lanes' result; where only helpers are left, one that lets it leave its loop.
@@ -20,7 +20,8 @@ public:
     explicit Wave(Lifter& l)
         : l_(l),
           b_(l.b),
-          words_(std::clamp((l.shader.host.max_subgroup_size + 31) / 32, 1U, 4U)),
+          size_(b_.program.modes.wave_size),
+          words_(std::clamp(((size_ ? size_ : l.shader.host.max_subgroup_size) + 31) / 32, 1U, 4U)),
           counts_(l.waves_exclude_helpers() ? ~b_.emit(Op::IsHelper, b1) : b_.boolean(true)) {}
 
     void lift() {
@@ -43,12 +44,7 @@ private:
     }
 
     // All ones if only helpers are here.
-    Ref first_lane() {
-        const Ref mask = ballot(counts_);
-        Ref first = b_(Op::LowestBit, {mask[0]});
-        for (unsigned i = 1; i < words_; ++i) first = first.with(Op::UMin, b_(Op::LowestBit, {mask[i]}) | 32 * i);
-        return first;
-    }
+    Ref first_lane() { return ir::lowest_lane(ballot(counts_), 32 * words_); }
 
     Ref read_first(Ref value) {
         if (counts_ == ir::yes) return b_(Op::ReadFirst, {value});
@@ -113,6 +109,7 @@ private:
             }
             case Opcode::WaveGetLaneIndex: return lane();
             case Opcode::WaveGetLaneCount: {
+                if (size_) return b_.u32(size_);
                 constexpr uint32_t smallest_wave = 4;
                 const bool has_subgroups =
                     l_.shader.host.subgroup_stages >> static_cast<unsigned>(b_.program.stage) & 1;
@@ -173,6 +170,7 @@ private:
 
     Lifter& l_;
     ir::Builder& b_;
+    uint32_t size_;
     unsigned words_;  // of a mask, on this host
     Ref counts_;      // whether the lane takes part
     Ref first_;

@@ -159,9 +159,10 @@ void start_wave(Lifter& l) {
 
     const uint32_t rsrc1 = shader.registers[Register::rsrc1];
     l.set(slot::mode, l.b.u32(field(rsrc1, 12, 8) | field(rsrc1, 21, 1) << 8 | field(rsrc1, 23, 1) << 9));
+    l.program.modes.runs_idle_lanes = l.plan.whole_waves && (shader.stage == Stage::compute || l.plan.idle_lanes);
     l.set(slot::vskip, ir::no);
     l.set(slot::alive, ir::yes);
-    const Pair exec = l.bits_of({~l.b.ref(l.helper), {l.b.u32(0), l.b.u32(0)}});
+    const Pair exec = l.bits_of({has_thread(l) & ~l.b.ref(l.helper), {l.b.u32(0), l.b.u32(0)}});
     l.set(operand::exec, exec.low);
     l.set(operand::exec + 1, exec.high);
     if (shader.stage == Stage::vertex && !field(shader.registers[Register::vs_out_cntl], 16, 1))

@@ -66,6 +66,7 @@ struct Plan {
     enum class Loops : uint8_t { guessed, proved, given_up };
 
     bool whole_waves = false;        // lanes look at each other: masks are integers and branches are the wave's
+    bool idle_lanes = false;         // outside a workgroup: also at those that no invocation holds
     bool rereads_constants = false;  // the shader writes a buffer that it reads with scalar loads
     Loops loops = Loops::guessed;
     bool has_guessed_loops = false;

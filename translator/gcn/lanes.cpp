@@ -29,8 +29,7 @@ void swizzle(Lifter& l) {
     else if (from(0) < 4 && from(28) >= 28)
         pattern = quad_pattern(from(0), from(1), from(2), from(3));
     if (pattern && l.shader.stage == Stage::fragment) return l.put(l.guest(Guest::quad, Type::b32, {value}, *pattern));
-    if (!std::exchange(l.plan.whole_waves, true)) throw Lifter::Again{};
-    for (uint32_t lane = 0; lane < 32 && !pattern; ++lane) need_subgroup(l, (lane ^ from(lane)) + 1);
+    need_idle_lanes(l);
     const Ref lane = l.lane_id();
     const Ref other = pattern ? l.b.u32(*pattern).field((lane & 3) << 1, 2) : ((lane & (keep | 32)) | set) ^ flip;
     l.put(l.guest(Guest::lane, Type::b32, {value, pattern ? (lane & 60) | other : other}));
@@ -38,10 +37,24 @@ void swizzle(Lifter& l) {
 
 }  // namespace
 
-void need_subgroup(Lifter& l, uint32_t lanes) {
-    if (lanes > l.source.host.subgroup_size)
-        l.refuse("this needs a subgroup of {} lanes, and the device's has {}", std::bit_ceil(lanes),
-                 l.source.host.subgroup_size);
+Ref has_thread(Lifter& l) {
+    const ir::Modes& modes = l.program.modes;
+    const uint32_t threads = modes.workgroup_size[0] * modes.workgroup_size[1] * modes.workgroup_size[2];
+    const bool is_full = threads != 0 && threads % modes.wave_size == 0;
+    return modes.runs_idle_lanes && !is_full ? l.b.emit(Op::HasThread, Type::b1) : l.b.boolean(true);
+}
+
+// Outside a workgroup, where no invocation stands for them so far.
+bool may_run_idle_lanes(Lifter& l) {
+    if (l.shader.stage == Stage::compute || l.program.modes.runs_idle_lanes) return false;
+    const Pair idle = l.exec().idle;
+    return idle.low.constant() != 0 || idle.high.constant() != 0;
+}
+
+void need_idle_lanes(Lifter& l) {
+    if (l.program.modes.runs_idle_lanes) return;
+    l.plan.whole_waves = l.plan.idle_lanes = true;
+    throw Lifter::Again{};
 }
 
 Ref read_first_lane(Lifter& l, Ref value) {

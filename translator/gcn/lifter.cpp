@@ -65,6 +65,8 @@ bool Lifter::run() try {
             const Ref mine = own_bit(read_pair(operand::exec));
             guard_ = now[2] == ir::no ? mine : mine & ~get(slot::vskip);
             guard_of_ = now;
+            wakes_idle_lanes_ = may_run_idle_lanes(*this);
+            if (wakes_idle_lanes_ && plan.whole_waves) need_idle_lanes(*this);
         }
         b.set_guard(guard_);
     } else {

@@ -400,6 +400,7 @@ private:
     size_t window_bytes_ = 0;
     bool is_lowering_ = false;
     bool is_wrong_ = false;
+    bool wakes_idle_lanes_ = false;  // EXEC, as `guard_of_` has it, may have lanes on that nothing stands for
     bool doubts_masks_ = false;
     bool has_addresses_ = false;
 };
@@ -437,7 +438,9 @@ Ref first_from_top(Ref x, bool is_signed);
 Ref masked_field(Ref x, Ref first, Ref count, bool is_signed);
 Ref scale_by_power(Ref x, Ref exponent, Flags flags);
 Ref exponent_field(Ref x);
-void need_subgroup(Lifter& l, uint32_t lanes);
+Ref has_thread(Lifter& l);
+bool may_run_idle_lanes(Lifter& l);
+void need_idle_lanes(Lifter& l);
 Ref read_first_lane(Lifter& l, Ref value);
 Ref lds_of(Lifter& l);
 Ref read_lds_direct(Lifter& l);

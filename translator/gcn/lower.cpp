@@ -63,10 +63,12 @@ Value Lifter::lower(Value value) {
         case Guest::vote: return whole ? b(Op::Any, {x}) : x;
         case Guest::wave_value:
         case Guest::lane_value: return x;
-        case Guest::parked: return lane_id().eq(which).pick(arg(value, 1), x);
+        case Guest::parked:
+            if (whole) need_idle_lanes(*this);
+            return lane_id().eq(which).pick(arg(value, 1), x);
         case Guest::lane: {
             if (!whole) return x;
-            if (const auto lane = arg(value, 1).constant()) need_subgroup(*this, static_cast<uint32_t>(*lane) + 1);
+            if (arg(value, 1).constant()) need_idle_lanes(*this);
             return b(Op::Shuffle, {x, arg(value, 1)});
         }
         case Guest::word: return lower_word(value);

@@ -83,10 +83,13 @@ Pair Lifter::bits_of(const Mask& mask) {
 
 void Lifter::write_mask(uint32_t code, Ref truth) {
     const Ref zero = b.u32(0);
-    write(code, bits_of({b.guard() == ir::yes ? truth : truth & b.guard(), {zero, zero}}));
+    // What idle lanes would give stands for a read of one, which has the shader lifted again if it is used.
+    const Ref idle = wakes_idle_lanes_ ? guest(Guest::lane, Type::b32, {zero, b.u32(1)}) : zero;
+    write(code, bits_of({b.guard() == ir::yes ? truth : truth & b.guard(), {idle, idle}}));
 }
 
 void Lifter::write_carry(uint32_t code, Ref x, Ref y, bool is_borrow) {
+    if (wakes_idle_lanes_) return write_mask(code, (is_borrow ? subtract_borrowing : add_carrying)(x, y, b.boolean(false)).carry);
     constexpr std::array<Maker, 4> makers{carry_word<false, 0>, carry_word<false, 1>, carry_word<true, 0>,
                                           carry_word<true, 1>};
     for (uint32_t word = 0; word < 2; ++word) write(code + word, defer(makers[2U * is_borrow + word], x, y, b.guard()));
@@ -101,7 +104,7 @@ Ref Lifter::any(Pair bits) {
 
 Ref Lifter::quad_any(Ref truth) {
     // A quad has a pixel that is no helper.
-    if (truth == ~b.ref(helper)) return b.boolean(true);
+    if (const Ref present = has_thread(*this); truth == (present & ~b.ref(helper))) return present;
     if (is(truth, Guest::quad_any) || is_uniform(truth)) return truth;
     return guest(Guest::quad_any, Type::b1, {truth});
 }

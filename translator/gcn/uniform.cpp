@@ -18,6 +18,7 @@ std::optional<bool> is_uniform_by_itself(const ir::Program& program, const ir::I
             return false;
         case Op::Phi:  // unless its note says so
         case Op::LaneId:
+        case Op::HasThread:
         case Op::IsHelper:
         case Op::Atomic:
         case Op::ImageAtomic:

@@ -74,6 +74,16 @@ typedef struct DragomanLocation {
     uint32_t patch;
 } DragomanLocation;
 
+/* How the guest's waves run on the host. */
+typedef enum DragomanWaveForm {
+    DRAGOMAN_WAVES_NONE,     /* no lane depends on another */
+    DRAGOMAN_WAVES_SUBGROUP, /* a wave is a subgroup */
+    DRAGOMAN_WAVES_SPLIT,    /* a subgroup holds several */
+    DRAGOMAN_WAVES_PARTIAL,  /* a narrower subgroup, or one invocation, is a wave with its other lanes inactive */
+    DRAGOMAN_WAVES_SPREAD,   /* a wave is several subgroups, which meet only at barriers */
+    DRAGOMAN_WAVES_EMULATED  /* each invocation runs several lanes */
+} DragomanWaveForm;
+
 typedef struct DragomanEntryPoint {
     size_t struct_size;
     const char* name;
@@ -89,6 +99,10 @@ typedef struct DragomanEntryPoint {
     const DragomanLocation* inputs;
     const DragomanLocation* outputs;
     const char* const* features; /* what the device must have, by Vulkan's names */
+    DragomanWaveForm wave_form;
+    uint32_t wave_size;      /* the guest's lanes; 0 where it takes the host's, or with DRAGOMAN_WAVES_NONE */
+    uint32_t subgroup_size;  /* that the pipeline must run with; 0 for any */
+    uint32_t full_subgroups; /* the pipeline is to ask for them */
 } DragomanEntryPoint;
 
 typedef struct DragomanShader {

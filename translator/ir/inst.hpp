@@ -125,7 +125,7 @@ enum Fence : uint32_t {
     buffers = 4,
     images = 8,
     device_wide = 16,  // the memory is ordered for the whole device, not the workgroup
-    wave_only = 32,    // both are for the wave
+    wave_only = 32,    // it waits for the lanes of the wave that are together
 };
 
 enum class Combine : uint8_t {

@@ -119,6 +119,17 @@ enum class Winding : uint8_t { none, ccw, cw };
 enum class DepthPromise : uint8_t { none, greater, less };
 enum class Denormals : uint8_t { any, keep, flush };
 
+// A workgroup that is one row on the host: it has `invocations` for each `threads` of the guest's, or part of that.
+struct Row {
+    uint32_t threads = 0;  // 0 where the workgroup is the guest's own
+    uint32_t invocations = 0;
+
+    bool operator==(const Row&) const = default;
+    uint32_t invocations_for(uint32_t count) const {
+        return threads ? (count + threads - 1) / threads * invocations : count;
+    }
+};
+
 struct Modes {
     std::array<uint32_t, 3> workgroup_size{};  // 0: specialization constants 0 to 2
 
@@ -142,10 +153,13 @@ struct Modes {
     bool derivative_groups = false;  // a compute shader takes derivatives among each four invocations
 
     uint32_t wave_size = 0;        // the guest's lanes; 0 where it takes the host's
+    bool runs_idle_lanes = false;  // all of a wave's lanes run the program, and HasThread tells which are in use
     bool kernel = false;           // its results may depend on the last bit of every float: see ExactFloats
     bool any_denormals32 = false;  // the guest leaves those of 32-bit floats to the host
 
     // Chosen by the passes.
+    Waves waves;
+    Row row;
     Denormals denormals32 = Denormals::any;
     Denormals denormals64 = Denormals::any;
 };

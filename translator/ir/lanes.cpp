@@ -17,4 +17,20 @@ Ref neutral(Builder& b, Combine combine, Type type, bool is_real) {
     }
 }
 
+Ref combined(Combine combine, Ref x, Ref y, bool is_real) {
+    using enum Op;
+    static constexpr std::array integers{IAdd, IMul, UMin, SMin, UMax, SMax, And, Or, Xor};
+    static constexpr std::array reals{FAdd, FMul, FMin, FMin, FMax, FMax};
+    const auto index = static_cast<size_t>(combine);
+    return is_real ? (*x.builder)(reals.at(index), {x, y}, flag::relaxed) : x.with(integers.at(index), y);
+}
+
+Ref lowest_lane(Ref ballot, uint32_t lanes) {
+    Builder& b = *ballot.builder;
+    Ref first = b(Op::LowestBit, {ballot[0]});
+    for (uint32_t word = 1; 32 * word < lanes; ++word)
+        first = first.with(Op::UMin, b(Op::LowestBit, {ballot[word]}) | 32 * word);
+    return first;
+}
+
 }  // namespace dragoman::ir

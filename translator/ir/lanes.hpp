@@ -1,4 +1,4 @@
-// Reductions across lanes.
+// What operations across lanes are made of.
 #pragma once
 
 #include "ir/builder.hpp"
@@ -7,5 +7,15 @@ namespace dragoman::ir {
 
 // The operand that leaves a reduction's result as it is.
 Ref neutral(Builder& b, Combine combine, Type type, bool is_real);
+// One step of it.
+Ref combined(Combine combine, Ref x, Ref y, bool is_real);
+
+// The number of the first of `lanes` lanes in a ballot; all ones for none.
+Ref lowest_lane(Ref ballot, uint32_t lanes);
+
+// Whether its outcome depends on which lanes run it together.
+inline bool crosses_lanes(const Inst& inst) {
+    return inst.effect() == Effect::lanes || (inst.op == Op::Barrier && inst.imm & wave_only);
+}
 
 }  // namespace dragoman::ir

@@ -153,6 +153,7 @@ OP(QuadBroadcast,  "x:xu",   derivative,  never)
 
 // Lanes, in terms of the guest's wave.
 OP(LaneId,         "u:",     pure,        never)
+OP(HasThread,      "b:",     pure,        never)  // see Modes::runs_idle_lanes
 OP(Elect,          "b:",     lanes,       never)
 OP(Any,            "b:b",    lanes,       never)
 OP(All,            "b:b",    lanes,       never)

@@ -1,1 +1,1 @@
-dragoman_room(passes PUBLIC dragoman_ir)
+dragoman_room(passes PUBLIC dragoman_ir PRIVATE dragoman_waves)

@@ -1,97 +1,165 @@
-// A wave with fewer lanes is a legal wave, so a narrower subgroup is taken as a partly filled one; in a workgroup, its
-// lanes keep the numbers that the guest gives them. A wider subgroup is cut into waves.
+// Chooses the cheapest form of the guest's wave that is exact on the host. docs/waves.md has the reasons.
 #include <algorithm>
 
 #include "passes/passes.hpp"
+#include "waves/lockstep.hpp"
+#include "waves/patterns.hpp"
+#include "waves/waves.hpp"
 
 namespace dragoman::passes {
 namespace {
 
 using namespace ir;
+using Form = Waves::Form;
 
-class Splitter {
+class WaveFitter {
 public:
-    Splitter(Builder& builder, uint32_t lanes) : b(builder), size(lanes) {}
+    WaveFitter(Builder& builder, const Host& target)
+        : b(builder), program(builder.program), modes(program.modes), host(target), lanes(modes.wave_size) {}
 
-    Value visit(Value value) {
-        const Inst inst = b.program[value];
-        const Ref x = b.ref(inst.args[0]);
-        switch (inst.op) {
-            case Op::LaneId: return host_lane() & (size - 1);
-            case Op::Ballot: {
-                const auto [low, high] = ballot(x);
-                return b.vector({low, high, b.u32(0), b.u32(0)});
-            }
-            case Op::Any: return any(x);
-            case Op::All: return ~any(~x);
-            case Op::Elect: return first_lane().eq(host_lane());
-            case Op::ReadFirst: return b.emit(Op::Shuffle, inst.type, {x, first_lane()});
-            case Op::Shuffle:
-                return b.emit(Op::Shuffle, inst.type, {x, base().with(Op::Or, b.ref(inst.args[1]) & (size - 1))});
-            case Op::IReduce:
-            case Op::FReduce: fail_at(inst.origin, "a reduction over {} lanes cannot be made on wider subgroups", size);
-            default: return value;
-        }
+    void run() {
+        const bool is_workgroup = program.stage == Stage::compute && lanes != 0;
+        const Census& census = program.census();
+        if (census.has(Op::LaneId) || census.has(Op::HasThread) || census.has<Effect::lanes>() ||
+            (is_workgroup && (census.has(Op::Atomic) || census.has(Op::ImageAtomic))))
+            survey();
+        modes.waves.lanes = lanes;
+        is_workgroup ? fit_workgroup() : fit_loose_waves();
+        if (modes.waves.form == Form::none) modes.waves = {};
     }
 
 private:
-    Ref host_lane() { return b.input(Builtin::SubgroupLocalInvocationId); }
-    Ref base() { return host_lane() & ~(size - 1); }
-
-    std::pair<Ref, Ref> ballot(Ref condition) {
-        const Ref all = b.emit(Op::Ballot, vector_of(Type::b32, 4), {condition});
-        const Ref word = base() >> 5;
-        const Ref low = b.emit(Op::ExtractAt, Type::b32, {all, word});
-        if (size == 64) return {low, b.emit(Op::ExtractAt, Type::b32, {all, word + 1})};
-        return {low.field(base() & 31, size), b.u32(0)};
+    void survey() {
+        prune(program);
+        for (const BlockId id : program.order)
+            for (const Value value : program.each(program.blocks[id].body)) {
+                const Inst& inst = program[value];
+                if (inst.effect() == Effect::lanes) crossings.push_back(value);
+                numbers_lanes |= inst.op == Op::LaneId;
+                has_idle_lanes |= inst.op == Op::HasThread;
+                has_quads |= inst.effect() == Effect::derivative;
+            }
     }
 
-    Ref any(Ref condition) {
-        const auto [low, high] = ballot(condition);
-        return (low | high).ne(0);
+    // Of the lanes below `readers`, how many a shuffle is known to keep within their stretch of `size` lanes.
+    std::optional<uint32_t> near_reads(Value value, uint32_t size, uint32_t readers) const {
+        if (!program.is(value, Op::Shuffle)) return {};
+        const std::vector<uint32_t> sources = waves::source_lanes(program, program.operand(value, 1), lanes);
+        if (sources.empty()) return {};
+        uint32_t count = 0;
+        for (uint32_t lane = 0; lane < readers; ++lane) count += (sources[lane] ^ lane) < size;
+        return count;
     }
 
-    Ref first_lane() {
-        const auto [low, high] = ballot(b.boolean(true));
-        const Ref in_low = b(Op::LowestBit, {low});
-        const Ref lane = in_low.with(Op::UMin, b(Op::LowestBit, {high}) | 32);
-        return base() | lane;
+    // Outside a workgroup nothing says which invocations share a wave, or that it is full.
+    void fit_loose_waves() {
+        if (crossings.empty() && !numbers_lanes && !has_idle_lanes) return;
+        const bool is_alone =
+            program.stage < Stage::fragment && !(host.subgroup_stages >> static_cast<unsigned>(program.stage) & 1);
+        Form form = Form::subgroup;
+        if (modes.runs_idle_lanes) {
+            emulate(has_quads ? 4 : 1);
+            has_quads ? waves::use_quad(b) : waves::use_invocation(b);
+            form = Form::emulated;
+        } else if (is_alone) {
+            waves::use_invocation(b);
+            form = Form::partial;
+        } else if (lanes != 0 && host.max_subgroup_size > lanes) {
+            waves::split_subgroup(b);
+            form = Form::split;
+        } else {
+            if (host.subgroup_size < lanes) refuse_blind_reads();
+            waves::use_subgroup(b);
+            form = host.subgroup_size < lanes ? Form::partial : form;
+        }
+        modes.waves.form = crossings.empty() && !modes.runs_idle_lanes ? Form::none : form;
+    }
+
+    // Code that takes no ballot cannot know that the lanes which it reads are missing.
+    void refuse_blind_reads() const {
+        if (std::ranges::any_of(crossings, [&](Value value) { return program.is(value, Op::Ballot); })) return;
+        for (const Value value : crossings)
+            if (near_reads(value, host.subgroup_size, host.subgroup_size) == 0)
+                fail_at(program[value].origin,
+                        "this needs a full wave of {} lanes, which only a compute shader gets on subgroups of {}",
+                        lanes, host.subgroup_size);
+    }
+
+    void fit_workgroup() {
+        const uint32_t size = host.subgroup_size_near(lanes);
+        const uint32_t threads = waves::thread_count(modes);
+        const uint32_t busy = threads != 0 && !has_idle_lanes ? std::min(threads, lanes) : lanes;
+        waves::Lockstep lockstep(program);
+        if (size >= busy) {
+            if (!lockstep.order_waves() && crossings.empty()) return in_stretches(Form::none, size);
+            arrange(size > lanes ? Form::split : Form::subgroup, size);
+            if (!crossings.empty() || numbers_lanes) size > lanes ? waves::split_subgroup(b) : waves::use_subgroup(b);
+            return;
+        }
+        lockstep.rehearse();
+        const auto is_near = [&](Value value) { return near_reads(value, size, lanes) == lanes; };
+        if (std::ranges::all_of(crossings, is_near))
+            if (const std::optional<bool> waits = lockstep.order_workgroup())
+                return in_stretches(*waits || !crossings.empty() ? Form::spread : Form::none, size);
+        lockstep.order_waves();
+        modes.row = {lanes, size};
+        require(Form::emulated, size);
+        waves::lay_out(b, true);
+        emulate(size);
+        waves::use_subgroup(b);
+    }
+
+    // No lane looks past its subgroup, so a wave is any run of threads.
+    void in_stretches(Form form, uint32_t size) {
+        if (!crossings.empty() || has_idle_lanes) arrange(form, size);
+        modes.waves.form = form;
+        if (!crossings.empty() || numbers_lanes) waves::use_stretches(b, size);
+    }
+
+    // With an invocation for each lane.
+    void arrange(Form form, uint32_t size) {
+        if (has_idle_lanes)
+            modes.row = {lanes, lanes};
+        else if (waves::thread_count(modes) != modes.workgroup_size[0])
+            modes.row = {1, 1};
+        require(form, size);
+        if (modes.row.threads != 0) waves::lay_out(b, false);
+    }
+
+    void require(Form form, uint32_t size) {
+        const uint32_t row = modes.row.invocations_for(waves::thread_count(modes));
+        const bool is_whole = (row != 0 ? row : modes.row.invocations) % size == 0 && (row | modes.row.threads) != 0;
+        modes.waves = {form, lanes, size, is_whole && host.has(Feature::computeFullSubgroups)};
+    }
+
+    void emulate(uint32_t width) {
+        const auto tidy = [&] {
+            simplify(b);
+            prune(program);
+        };
+        tidy();
+        if (waves::Divergence(program, waves::Divergence::Among::wave).splits_lanes()) {
+            waves::mask_flow(program);
+            program.has_news = true;
+            tidy();
+        }
+        waves::widen(program, width);
+        tidy();
     }
 
     Builder& b;
-    uint32_t size;
+    Program& program;
+    Modes& modes;
+    const Host& host;
+    uint32_t lanes;
+    std::vector<Value> crossings;
+    bool numbers_lanes = false;
+    bool has_idle_lanes = false;
+    bool has_quads = false;
 };
-
-// For a subgroup that is one stretch of a wave's lanes.
-Value renumber(Builder& b, Value value, uint32_t size) {
-    const Inst inst = b.program[value];
-    if (inst.op != Op::LaneId && inst.op != Op::Ballot && inst.op != Op::Shuffle) return value;
-    const Ref lane = b.input(Builtin::LocalInvocationIndex) & (size - 1);
-    if (inst.op == Op::LaneId) return lane;
-    const Ref first = lane - b.input(Builtin::SubgroupLocalInvocationId);
-    if (inst.op == Op::Shuffle) return b.emit(Op::Shuffle, inst.type, {inst.args[0], b.ref(inst.args[1]) - first});
-    const Ref bits = b.emit(Op::Ballot, inst.type, {inst.args[0]})[0] << (first & 31);
-    const Ref is_low = size <= 32 ? b.boolean(true) : first.ult(32);
-    return b.vector({is_low.pick(bits, 0), is_low.pick(0, bits), b.u32(0), b.u32(0)});
-}
 
 }  // namespace
 
-void fit_lanes(Builder& b, const Host& host) {
-    Program& program = b.program;
-    const uint32_t size = program.modes.wave_size;
-    const bool splits = size != 0 && host.max_subgroup_size > size;
-    const bool renumbers = program.stage == Stage::compute && host.max_subgroup_size < size;
-    const auto is_affected = [&](const Inst& inst) {
-        return inst.op == Op::LaneId || ((splits || renumbers) && inst.effect() == Effect::lanes);
-    };
-    if (std::ranges::none_of(program.insts, is_affected)) return;
-    Splitter splitter(b, size);
-    b.rewrite([&](Value value) -> Value {
-        if (splits) return splitter.visit(value);
-        if (renumbers) return renumber(b, value, size);
-        return program.is(value, Op::LaneId) ? b.input(Builtin::SubgroupLocalInvocationId) : value;
-    });
-}
+void fit_lanes(Builder& b, const Host& host) { WaveFitter(b, host).run(); }
 
 }  // namespace dragoman::passes

@@ -20,10 +20,7 @@ void expand_atomics(ir::Builder& b);
 // Makes loops of the accesses through non-uniform descriptors that the host cannot index so.
 void serialize_descriptors(ir::Builder& b, const Host& host);
 
-// Makes each invocation a wave, in the stages before the rasterizer that have no subgroups on the host.
-void isolate_lanes(ir::Builder& b, const Host& host);
-
-// Puts the guest's wave onto the host's subgroup.
+// Puts the guest's waves onto the host's subgroups, and supplies their lockstep.
 void fit_lanes(ir::Builder& b, const Host& host);
 
 // Chooses the host's float controls, and emulates the roundings and denormals that they do not give.
@@ -39,7 +36,10 @@ void place_interlock(ir::Program& program);
 void form_branches(ir::Builder& b);
 
 // Gives the graph the shape that SPIR-V asks for.
-void structurize(ir::Builder& b);
+void structurize(ir::Builder& b, const Host& host);
+
+// A step of that for some drivers, after which values may be cut off from their uses.
+void add_loop_exits(ir::Builder& b);
 
 // All of them, in order. `after` is called with each one's name.
 void run(ir::Program& program, const Host& host, const std::function<void(std::string_view)>& after);

@@ -7,11 +7,10 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("lift");
     simplify(b);
     after("simplify");
-    expand_atomics(b);
-    after("expand_atomics");
-    isolate_lanes(b, host);
     fit_lanes(b, host);
     after("fit_lanes");
+    expand_atomics(b);
+    after("expand_atomics");
     serialize_descriptors(b, host);
     after("serialize_descriptors");
     fit_floats(b, host);
@@ -23,7 +22,7 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     place_interlock(program);
     form_branches(b);
     after("form_branches");
-    structurize(b);
+    structurize(b, host);
     after("structurize");
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "flow/structure.hpp"
+#include "ir/lanes.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -22,7 +23,7 @@ std::vector<flow::Traits> traits_of(Program& program) {
         uint32_t work = 0;
         for (const Value value : program.each(block.body)) {
             const Effect effect = program[value].effect();
-            traits.crosses_lanes |= effect == Effect::lanes;
+            traits.crosses_lanes |= crosses_lanes(program[value]);
             traits.is_light &= ++work <= light_work && effect != Effect::lanes && effect != Effect::derivative &&
                                effect != Effect::barrier;
             if (!traits.is_light && (block.pending_joins == 0 || !has_lanes)) break;
@@ -39,7 +40,7 @@ public:
           old_blocks(size32(program.blocks)),
           plan(flow::structure(program.graph(), program.dominators, traits_of(program))) {}
 
-    void run() {
+    void run(bool adds_exits) {
         program.blocks.reserve(old_blocks + plan.nodes.size() - program.order.size());
         program.order.clear();
         program.order.reserve(plan.nodes.size());
@@ -56,9 +57,10 @@ public:
         for (size_t i = 0; i < plan.nodes.size(); ++i)
             if (const BlockId id = plan.nodes[i].phis_of; id != nowhere && program.blocks[id].phis.first)
                 move_phis(id, program.order[i]);
+        if (adds_exits) add_loop_exits(b);
         program.edges = program.graph();
         const flow::Dominators old_tree = std::exchange(program.dominators, flow::Dominators(program.edges));
-        if (plan.has_selector) repair(old_tree);
+        if (plan.has_selector || adds_exits) repair(old_tree);
     }
 
 private:
@@ -212,8 +214,8 @@ private:
 
 }  // namespace
 
-void structurize(Builder& b) {
-    if (b.program.order.size() > 1) Rebuilder(b).run();
+void structurize(Builder& b, const Host& host) {
+    if (b.program.order.size() > 1) Rebuilder(b).run(host.has(Feature::FAULT_losesLoopValues));
 }
 
 }  // namespace dragoman::passes

@@ -138,6 +138,7 @@ private:
     void declare_entry_point();
     void declare_stage_modes();
     void declare_float_modes();
+    void declare_wave_modes();
 
     Module& module;
     Section& code;
@@ -159,6 +160,7 @@ private:
     bool has_feedback = false;
     bool has_ended = false;    // the block at hand, by an operation that ends the shader
     uint32_t exact_types = 0;  // a bit for each that a float operation has which is not relaxed
+    bool has_subgroup_work = false;
 };
 
 }  // namespace dragoman::spirv

@@ -56,9 +56,10 @@ void Emitter::declare_stage_modes() {
                 module.need(spv::CapabilityComputeDerivativeGroupLinearNV);
                 mode(spv::ExecutionModeDerivativeGroupLinearNV);
             }
-            const auto& size = reflection.workgroup_size = modes.workgroup_size;
-            if (size[0] == 0) module.specialized_workgroup_size();
-            mode(spv::ExecutionModeLocalSize, {std::max(size[0], 1U), std::max(size[1], 1U), std::max(size[2], 1U)});
+            auto size = reflection.workgroup_size = modes.workgroup_size;
+            if (size[0] == 0) return module.add_kernel(function, modes.row);
+            if (modes.row.threads) size = {modes.row.invocations_for(size[0] * size[1] * size[2]), 1, 1};
+            mode(spv::ExecutionModeLocalSize, {size[0], size[1], size[2]});
             break;
         }
         case Stage::vertex: break;
@@ -90,6 +91,19 @@ void Emitter::declare_float_modes() {
     }
 }
 
+void Emitter::declare_wave_modes() {
+    const Waves& waves = reflection.waves = program.modes.waves;
+    const Host& host = module.host;
+    if (waves.full_subgroups) module.need(Feature::computeFullSubgroups);
+    if (waves.subgroup_size && host.min_subgroup_size != host.max_subgroup_size &&
+        host.has(Feature::subgroupSizeControl))
+        module.need(Feature::subgroupSizeControl);
+    if (!has_subgroup_work || !host.has(Feature::shaderMaximalReconvergence)) return;
+    module.need(Feature::shaderMaximalReconvergence);
+    module.need_extension("SPV_KHR_maximal_reconvergence");
+    mode(static_cast<spv::ExecutionMode>(maximal_reconvergence_mode));
+}
+
 void Emitter::declare_entry_point() {
     static constexpr std::array models{spv::ExecutionModelVertex,
                                        spv::ExecutionModelTessellationControl,
@@ -107,6 +121,7 @@ void Emitter::declare_entry_point() {
                                        spv::ExecutionModelCallableKHR};
     declare_stage_modes();
     declare_float_modes();
+    declare_wave_modes();
     module.entry_points.put(spv::OpEntryPoint, {models[static_cast<size_t>(program.stage)], function}, program.name,
                             entry_interface);
 }

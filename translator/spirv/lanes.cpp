@@ -34,6 +34,7 @@ Id Emitter::subgroup(spv::Capability capability) {
     if (!(module.host.subgroup_stages >> static_cast<unsigned>(program.stage) & 1))
         fail("the shader needs subgroup operations, which the device lacks in {} shaders",
              stage_names[static_cast<size_t>(program.stage)]);
+    has_subgroup_work = true;
     module.need(spv::CapabilityGroupNonUniform);
     module.need(capability);
     if (const unsigned bits = width(program[current].type); bits == 16 || (bits == 64 && !typing.is_real(current)))

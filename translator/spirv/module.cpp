@@ -98,16 +98,6 @@ void Module::decorate(Id target, spv::Decoration decoration, Words operands) {
 
 Id Module::glsl() { return glsl_ ? glsl_ : glsl_ = fresh(); }
 
-Id Module::specialized_workgroup_size() {
-    if (workgroup_size_) return workgroup_size_;
-    std::array<Id, 3> parts{};
-    for (Word i = 0; i < 3; ++i)
-        decorate(parts[i] = global(spv::OpSpecConstant, uint_type(), {1}), spv::DecorationSpecId, {i});
-    workgroup_size_ = global(spv::OpSpecConstantComposite, type(ir::vector_of(Type::b32, 3), Number::uint), parts);
-    decorate(workgroup_size_, spv::DecorationBuiltIn, {spv::BuiltInWorkgroupSize});
-    return workgroup_size_;
-}
-
 void Module::embed(const std::vector<Listing>& listings) {
     std::string text;
     uint32_t lines = 0;
@@ -135,6 +125,7 @@ void Module::mark_line(std::string_view entry, uint32_t offset) {
 }
 
 std::vector<uint32_t> Module::finish() {
+    declare_workgroups();
     constexpr Id most_ids = 0x3fffff;  // SPIR-V's
     if (bound_ > most_ids) fail("the module passes the limit of {} ids", most_ids);
     Section head;

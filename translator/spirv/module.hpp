@@ -53,8 +53,9 @@ public:
     Id global(spv::Op op, Id result_type, Words operands) { return global(op, result_type, std::span(operands)); }
     void decorate(Id target, spv::Decoration decoration, Words operands = {});
     Id glsl();
-    // The vector of specialization constants 0 to 2.
-    Id specialized_workgroup_size();
+    // workgroup.cpp. Specialization constants 0 to 2, and an entry point whose workgroup they give.
+    std::span<const Id, 3> specialized_workgroup_size();
+    void add_kernel(Id function, ir::Row row) { kernels_.emplace_back(function, row); }
 
     // Makes the guest's code the module's source.
     void embed(const std::vector<Listing>& listings);
@@ -75,6 +76,8 @@ private:
         std::vector<uint32_t> offsets;
     };
 
+    std::array<Id, 3> workgroup_of(ir::Row row);
+    void declare_workgroups();
     Id declare_type(ir::Type of, Number number);
     // The type, and whether it is new.
     std::pair<Id, bool> cached(spv::Op op, Words operands, Word variant);
@@ -83,7 +86,8 @@ private:
     Id glsl_ = 0;
     Id real_zero_ = 0;
     Id real_one_ = 0;
-    Id workgroup_size_ = 0;
+    std::array<Id, 3> workgroup_size_{};
+    std::vector<std::pair<Id, ir::Row>> kernels_;
     Id source_file_ = 0;
     std::vector<spv::Capability> capabilities_;
     std::vector<std::string_view> extensions_;

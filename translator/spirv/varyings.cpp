@@ -157,7 +157,7 @@ bool Emitter::emit_varying(const Inst& inst, std::span<const Value> args) {
             if (program.varyings[inst.imm].builtin == Builtin::WorkgroupSize) {
                 const auto& size = program.modes.workgroup_size;
                 if (size[0] == 0) {
-                    define(spv::OpCopyObject, {module.specialized_workgroup_size()});
+                    define(spv::OpCompositeConstruct, module.specialized_workgroup_size());
                 } else {
                     define(spv::OpCompositeConstruct, {module.u32(size[0]), module.u32(size[1]), module.u32(size[2])});
                 }

@@ -122,7 +122,14 @@ Translation translate(Bytes blob, const Host& host, const Options& options) {
         if (options.debug_info) back_end.module.embed(opened.guest->disassemble(opened.source));
         opened.guest->lift(opened.source, back_end);
         if (back_end.entry_points.empty()) fail("the file holds no entry point");
-        return {back_end.module.finish(), std::move(back_end.entry_points)};
+        Translation translation{back_end.module.finish(), std::move(back_end.entry_points)};
+        for (Reflection& entry : translation.entry_points) {
+            if (!back_end.module.features.has(Feature::maintenance4)) break;
+            entry.features.add(Feature::maintenance4);
+            // Debian 12's validation layer misreads a workgroup that is given by ids, and would reject the request.
+            entry.waves.full_subgroups = false;
+        }
+        return translation;
     } catch (const Error& error) {
         throw opened.explained(error, back_end.entry);
     }

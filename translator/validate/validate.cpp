@@ -3,6 +3,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "base/error.hpp"
+#include "base/host.hpp"
 
 namespace dragoman {
 namespace {
@@ -30,16 +31,36 @@ struct Tools : spvtools::SpirvTools {
     size_t line = 0;
 };
 
+// The module as tools can read it that are older than maximal reconvergence. Its rules are the structurizer's anyway.
+std::span<const uint32_t> for_older_tools(std::span<const uint32_t> spirv, std::vector<uint32_t>& copy) {
+    constexpr uint32_t header = 5, three_word_mode = 3 << 16 | 16, function = 54;
+    size_t kept = 0;
+    for (size_t at = header; at + 2 < spirv.size() && (spirv[at] & 0xffff) != function;
+         at += std::max(spirv[at] >> 16, 1U)) {
+        if (spirv[at] != three_word_mode || spirv[at + 2] != maximal_reconvergence_mode) continue;
+        copy.insert(copy.end(), &spirv[kept], &spirv[at]);
+        kept = at + 3;
+    }
+    if (kept == 0) return spirv;
+    copy.insert(copy.end(), spirv.begin() + static_cast<ptrdiff_t>(kept), spirv.end());
+    return copy;
+}
+
 }  // namespace
 
 void validate(std::span<const uint32_t> spirv) {
+    std::vector<uint32_t> copy;
+    spirv = for_older_tools(spirv, copy);
     Tools tools(spirv);
     spvtools::ValidatorOptions options;
-    options.SetFriendlyNames(false);  // naming every id would double the time
+    options.SetAllowLocalSizeId(true);  // the emitter has asked the device for maintenance4
+    options.SetFriendlyNames(false);    // naming every id would double the time
     if (!tools.Validate(spirv.data(), spirv.size(), options)) fail("the SPIR-V is not valid: {}", tools.complaint);
 }
 
 std::string disassemble_spirv(std::span<const uint32_t> spirv) {
+    std::vector<uint32_t> copy;
+    spirv = for_older_tools(spirv, copy);
     Tools tools(spirv);
     std::string text;
     if (!tools.Disassemble(spirv.data(), spirv.size(), &text)) fail("the SPIR-V cannot be read: {}", tools.complaint);

@@ -1,0 +1,1 @@
+dragoman_room(waves PUBLIC dragoman_ir)

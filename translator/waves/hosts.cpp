@@ -1,0 +1,136 @@
+// The operations across a wave, on each kind of group that a host can offer for one.
+#include "ir/lanes.hpp"
+#include "waves/waves.hpp"
+
+namespace dragoman::waves {
+namespace {
+
+using namespace ir;
+
+Ref host_lane(Builder& b) { return b.input(Builtin::SubgroupLocalInvocationId); }
+
+Ref in_first_word(Builder& b, Ref low) { return b.vector({low, b.u32(0), b.u32(0), b.u32(0)}); }
+
+class Splitter {
+public:
+    explicit Splitter(Builder& builder) : b(builder), size(builder.program.modes.wave_size) {}
+
+    Value visit(Value value) {
+        const Inst inst = b.program[value];
+        const Ref x = b.ref(inst.args[0]);
+        switch (inst.op) {
+            case Op::LaneId: return host_lane(b) & (size - 1);
+            case Op::Ballot: return ballot(x);
+            case Op::Any: return any(x);
+            case Op::All: return ~any(~x);
+            case Op::Elect: return first_lane().eq(host_lane(b));
+            case Op::ReadFirst: return b(Op::Shuffle, {x, first_lane()});
+            case Op::Shuffle: return b(Op::Shuffle, {x, base() | (b.ref(inst.args[1]) & (size - 1))});
+            case Op::IReduce:
+            case Op::FReduce: return reduce(inst);
+            default: return value;
+        }
+    }
+
+private:
+    Ref base() { return host_lane(b) & ~(size - 1); }
+
+    Ref ballot(Ref condition) {
+        const Ref all = b.emit(Op::Ballot, vector_of(Type::b32, 4), {condition});
+        const Ref word = base() >> 5;
+        const Ref low = b.emit(Op::ExtractAt, Type::b32, {all, word});
+        if (size < 64) return in_first_word(b, low.field(base() & 31, size));
+        return b.vector({low, b.emit(Op::ExtractAt, Type::b32, {all, word + 1}), b.u32(0), b.u32(0)});
+    }
+
+    Ref any(Ref condition) {
+        const Ref mask = ballot(condition);
+        return (mask[0] | mask[1]).ne(0);
+    }
+
+    Ref first_lane() {
+        const Ref first = lowest_lane(ballot(b.boolean(true)), size);
+        return base() | first;
+    }
+
+    // Once for each wave, with the others' lanes made neutral.
+    Ref reduce(const Inst& inst) {
+        const Ref nothing = neutral(b, static_cast<Combine>(inst.imm & 0xff), inst.type, inst.op == Op::FReduce);
+        Ref result = b.undef(inst.type);
+        for (uint32_t first = 0; first < b.program.modes.waves.subgroup_size; first += size) {
+            const Ref is_own = base().eq(first);
+            result = is_own.pick(b.emit(inst.op, inst.type, {is_own.pick(inst.args[0], nothing)}, inst.imm), result);
+        }
+        return result;
+    }
+
+    Builder& b;
+    uint32_t size;
+};
+
+}  // namespace
+
+void use_subgroup(Builder& b) {
+    b.rewrite([&](Value value) { return b.program.is(value, Op::LaneId) ? host_lane(b) : value; });
+}
+
+void split_subgroup(Builder& b) {
+    Splitter splitter(b);
+    b.rewrite([&](Value value) { return splitter.visit(value); });
+}
+
+void use_stretches(Builder& b, uint32_t lanes) {
+    b.rewrite([&](Value value) -> Value {
+        const Inst inst = b.program[value];
+        if (inst.op == Op::LaneId) return b.input(Builtin::LocalInvocationIndex) & (b.program.modes.wave_size - 1);
+        return inst.op == Op::Shuffle ? b(Op::Shuffle, {inst.args[0], b.ref(inst.args[1]) & (lanes - 1)}) : value;
+    });
+}
+
+// Helpers are sure to take part only in the operations on quads. This is for what widen() makes of a pixel shader.
+void use_quad(Builder& b) {
+    const auto own = [&] { return host_lane(b) & 3; };
+    const auto gather = [&](Ref bits) {
+        for (const uint32_t across : {1U, 2U}) bits = bits | b.emit(Op::QuadSwap, bits.type(), {bits}, across);
+        return bits;
+    };
+    b.rewrite([&](Value value) -> Value {
+        const Inst inst = b.program[value];
+        const Ref x = b.ref(inst.args[0]);
+        const auto from = [&](uint32_t lane) { return b(Op::QuadBroadcast, {x, b.u32(lane)}); };
+        switch (inst.op) {
+            case Op::LaneId: return own();
+            case Op::Any: return gather(x.pick(1, 0)).ne(0);
+            case Op::Ballot: return in_first_word(b, gather(x.pick(b.u32(1) << own(), 0)));
+            case Op::ReadFirst: return from(0);
+            case Op::Shuffle: {
+                Ref result = from(0);
+                for (uint32_t lane = 1; lane < 4; ++lane) {
+                    const Ref other = from(lane);
+                    result = b.ref(inst.args[1]).eq(lane).pick(other, result);
+                }
+                return result;
+            }
+            default: return value;
+        }
+    });
+}
+
+void use_invocation(Builder& b) {
+    b.rewrite([&](Value value) -> Value {
+        const Inst inst = b.program[value];
+        const Ref x = b.ref(inst.args[0]);
+        switch (inst.op) {
+            case Op::LaneId: return b.u32(0);
+            case Op::Elect: return yes;
+            case Op::Ballot: return in_first_word(b, x.pick(1, 0));
+            case Op::IReduce:
+            case Op::FReduce:
+                if (static_cast<Scan>(inst.imm >> 8) != Scan::exclusive) return x;
+                return neutral(b, static_cast<Combine>(inst.imm & 0xff), inst.type, inst.op == Op::FReduce);
+            default: return inst.effect() == Effect::lanes ? inst.args[0] : value;
+        }
+    });
+}
+
+}  // namespace dragoman::waves
