@@ -224,6 +224,8 @@ void DevicePlan::read_properties(const VkPhysicalDeviceProperties& basics) {
     if (floats.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) return;
     note(Feature::shaderDenormPreserveFloat32, floats.shaderDenormPreserveFloat32);
     note(Feature::shaderDenormFlushToZeroFloat32, floats.shaderDenormFlushToZeroFloat32);
+    // Else a mode for doubles would have to be that of halves too.
+    if (floats.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) return;
     note(Feature::shaderDenormPreserveFloat64, floats.shaderDenormPreserveFloat64);
 }
 

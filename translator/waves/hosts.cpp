@@ -25,7 +25,10 @@ public:
             case Op::All: return ~any(~x);
             case Op::Elect: return first_lane().eq(host_lane(b));
             case Op::ReadFirst: return b(Op::Shuffle, {x, first_lane()});
-            case Op::Shuffle: return b(Op::Shuffle, {x, base() | (b.ref(inst.args[1]) & (size - 1))});
+            case Op::Shuffle: {
+                const Ref lane = b.ref(inst.args[1]) & (size - 1);
+                return b(Op::Shuffle, {x, base() | lane});
+            }
             case Op::IReduce:
             case Op::FReduce: return reduce(inst);
             default: return value;
@@ -45,7 +48,8 @@ private:
 
     Ref any(Ref condition) {
         const Ref mask = ballot(condition);
-        return (mask[0] | mask[1]).ne(0);
+        const Ref low = mask[0];
+        return (low | mask[1]).ne(0);
     }
 
     Ref first_lane() {
