@@ -43,3 +43,9 @@ endforeach()
 add_dependencies(test_cli dragoman_command)
 add_dependencies(test_layer dragoman_command)
 add_dependencies(test_api dragoman_command)
+
+# Lavapipe with subgroups of 4 and of 16.
+foreach(bits IN ITEMS 128 512)
+    add_test(NAME waves_${bits} COMMAND test_waves --gtest_brief=1 --gtest_filter=RandomWaves.*)
+    set_property(TEST waves_${bits} PROPERTY ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
+endforeach()
