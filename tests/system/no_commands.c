@@ -37,6 +37,8 @@ NOTHING(vkQueueWaitIdle)
 NOTHING(vkUpdateDescriptorSets)
 // clang-format on
 
+// NOLINTBEGIN(misc-unused-parameters): C has no unnamed ones
+
 // A size, an alignment, and all types of memory.
 #define FITS_ANYWHERE(name)                                  \
     void name(void* device, void* object, uint64_t* needs) { \
@@ -58,3 +60,5 @@ int vkMapMemory(void* device, void* memory, uint64_t offset, uint64_t size, uint
     *mapped = unread;
     return 0;
 }
+
+// NOLINTEND(misc-unused-parameters)

@@ -2,6 +2,7 @@
 // structurizer's order, so lanes rejoin where they do on a host that runs the wave itself. Only two kinds of branch are
 // left: a loop goes round while any lane does, and a long arm is skipped if no lane takes it.
 #include <algorithm>
+#include <map>
 
 #include "flow/placement.hpp"
 #include "ir/lanes.hpp"
@@ -252,7 +253,7 @@ private:
         const Block& block = old[id];
         open_edges += block.exit == Exit::leave;
         const Ref condition = use(block.condition, id);
-        std::vector<std::pair<BlockId, Ref>> ways;
+        std::map<BlockId, Ref> ways;
         Ref others = b.boolean(true);
         for (size_t side = block.successors.size(); side-- > 0;) {
             Ref taken = others;
@@ -260,15 +261,10 @@ private:
                 taken = block.exit == Exit::branch ? ~condition : condition.eq(block.cases[side - 1]);
                 others = others & ~taken;
             }
-            ways.emplace_back(block.successors[side], taken);
+            Ref& way = ways[block.successors[side]];
+            way = way ? way | taken : taken;
         }
-        std::ranges::stable_sort(ways, {}, &std::pair<BlockId, Ref>::first);
-        for (size_t i = 0; i < ways.size(); ++i) {
-            if (i + 1 < ways.size() && ways[i + 1].first == ways[i].first)
-                ways[i + 1].second = ways[i + 1].second | ways[i].second;
-            else
-                send(id, ways[i].first, mask & ways[i].second);
-        }
+        for (const auto& [target, taken] : ways) send(id, target, mask & taken);
     }
 
     void send(BlockId from, BlockId to, Ref lanes) {
