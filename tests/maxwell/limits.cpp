@@ -18,7 +18,7 @@ public:
         for (int index = 0; index < count; ++index) {
             words_.insert(words_.end(), group.begin(), group.begin() + 4);
             if (!target) continue;
-            const auto distance = static_cast<uint64_t>(32 * (target(index) - 1));
+            const auto distance = static_cast<uint64_t>(int64_t{32} * (target(index) - 1));
             words_.back() = (words_.back() & ~(low_mask(24) << 20)) | (distance & low_mask(24)) << 20;
         }
         return *this;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "dxil/bitstream.hpp"
 #include "dxil/module.hpp"
