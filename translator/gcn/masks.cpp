@@ -89,7 +89,8 @@ void Lifter::write_mask(uint32_t code, Ref truth) {
 }
 
 void Lifter::write_carry(uint32_t code, Ref x, Ref y, bool is_borrow) {
-    if (wakes_idle_lanes_) return write_mask(code, (is_borrow ? subtract_borrowing : add_carrying)(x, y, b.boolean(false)).carry);
+    if (wakes_idle_lanes_)
+        return write_mask(code, (is_borrow ? subtract_borrowing : add_carrying)(x, y, b.boolean(false)).carry);
     constexpr std::array<Maker, 4> makers{carry_word<false, 0>, carry_word<false, 1>, carry_word<true, 0>,
                                           carry_word<true, 1>};
     for (uint32_t word = 0; word < 2; ++word) write(code + word, defer(makers[2U * is_borrow + word], x, y, b.guard()));
