@@ -5,6 +5,7 @@
 
 #include "programs.hpp"
 #include "support/job.hpp"
+#include "validate/validate.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -33,6 +34,18 @@ std::map<Form, uint32_t> check(uint32_t lanes, uint32_t count, WaveProgram::Styl
         EXPECT_EQ(data.read<uint32_t>(), source.model(input));
     }
     return forms;
+}
+
+TEST(Reconvergence, IsAskedForWhereTheHostHasIt) {
+    const WaveProgram source(805, 32, {});
+    Host host;
+    const Translation without = source.translate(host);
+    host.features.add(Feature::shaderMaximalReconvergence);
+    const Translation with = source.translate(host);
+    EXPECT_THAT(without.spirv, testing::Not(Contains(maximal_reconvergence_mode)));
+    EXPECT_THAT(with.spirv, Contains(maximal_reconvergence_mode));
+    EXPECT_TRUE(with.entry_points[0].features.has(Feature::shaderMaximalReconvergence));
+    EXPECT_NO_THROW(validate(with.spirv));
 }
 
 TEST(RandomWaves, AreCutOutOfAWiderSubgroup) {
