@@ -1,4 +1,6 @@
 // The instructions through which a lane looks at others.
+#include "ir/lanes.hpp"
+
 #include "gcn/lifter.hpp"
 
 namespace dragoman::gcn {
@@ -39,7 +41,7 @@ void swizzle(Lifter& l) {
 
 Ref has_thread(Lifter& l) {
     const ir::Modes& modes = l.program.modes;
-    const uint32_t threads = modes.workgroup_size[0] * modes.workgroup_size[1] * modes.workgroup_size[2];
+    const uint32_t threads = ir::thread_count(modes);
     const bool is_full = threads != 0 && threads % modes.wave_size == 0;
     return modes.runs_idle_lanes && !is_full ? l.b.emit(Op::HasThread, Type::b1) : l.b.boolean(true);
 }

@@ -87,7 +87,7 @@ private:
 
     void fit_workgroup() {
         const uint32_t size = host.subgroup_size_near(lanes);
-        const uint32_t threads = waves::thread_count(modes);
+        const uint32_t threads = thread_count(modes);
         const uint32_t busy = threads != 0 && !has_idle_lanes ? std::min(threads, lanes) : lanes;
         waves::Lockstep lockstep(program);
         if (size >= busy) {
@@ -120,14 +120,14 @@ private:
     void arrange(Form form, uint32_t size) {
         if (has_idle_lanes)
             modes.row = {lanes, lanes};
-        else if (waves::thread_count(modes) != modes.workgroup_size[0])
+        else if (thread_count(modes) != modes.workgroup_size[0])
             modes.row = {1, 1};
         require(form, size);
         if (modes.row.threads != 0) waves::lay_out(b, false);
     }
 
     void require(Form form, uint32_t size) {
-        const uint32_t row = modes.row.invocations_for(waves::thread_count(modes));
+        const uint32_t row = modes.row.invocations_for(thread_count(modes));
         const bool is_whole = (row != 0 ? row : modes.row.invocations) % size == 0 && (row | modes.row.threads) != 0;
         modes.waves = {form, lanes, size, is_whole && host.has(Feature::computeFullSubgroups)};
     }

@@ -1,4 +1,5 @@
 // The entry point and its execution modes.
+#include "ir/lanes.hpp"
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {
@@ -58,7 +59,7 @@ void Emitter::declare_stage_modes() {
             }
             auto size = reflection.workgroup_size = modes.workgroup_size;
             if (size[0] == 0) return module.add_kernel(function, modes.row);
-            if (modes.row.threads) size = {modes.row.invocations_for(size[0] * size[1] * size[2]), 1, 1};
+            if (modes.row.threads) size = {modes.row.invocations_for(thread_count(modes)), 1, 1};
             mode(spv::ExecutionModeLocalSize, {size[0], size[1], size[2]});
             break;
         }

@@ -1,7 +1,7 @@
 // The steps that put a guest's waves onto a host's subgroups. passes::fit_lanes() chooses among them.
 #pragma once
 
-#include "ir/builder.hpp"
+#include "ir/lanes.hpp"
 
 namespace dragoman::waves {
 
@@ -26,10 +26,5 @@ void use_quad(ir::Builder& b);
 void use_invocation(ir::Builder& b);
 // For a workgroup in which no lane looks further than its stretch of `lanes`, which is a subgroup.
 void use_stretches(ir::Builder& b, uint32_t lanes);
-
-// 0 if specialization constants give it.
-inline uint32_t thread_count(const ir::Modes& modes) {
-    return modes.workgroup_size[0] * modes.workgroup_size[1] * modes.workgroup_size[2];
-}
 
 }  // namespace dragoman::waves
