@@ -162,7 +162,8 @@ void start_wave(Lifter& l) {
     l.program.modes.runs_idle_lanes = l.plan.whole_waves && (shader.stage == Stage::compute || l.plan.idle_lanes);
     l.set(slot::vskip, ir::no);
     l.set(slot::alive, ir::yes);
-    const Pair exec = l.bits_of({has_thread(l) & ~l.b.ref(l.helper), {l.b.u32(0), l.b.u32(0)}});
+    const Ref is_there = has_thread(l);
+    const Pair exec = l.bits_of({is_there & ~l.b.ref(l.helper), {l.b.u32(0), l.b.u32(0)}});
     l.set(operand::exec, exec.low);
     l.set(operand::exec + 1, exec.high);
     if (shader.stage == Stage::vertex && !field(shader.registers[Register::vs_out_cntl], 16, 1))
