@@ -4,13 +4,19 @@
 #include <functional>
 
 #include "gcn/flow.hpp"
-#include "gcn/pair.hpp"
+#include "ir/pair.hpp"
 
 namespace dragoman::gcn {
 
+using ir::add;
+using ir::add_carrying;
 using ir::BlockId;
 using ir::Flags;
 using ir::Op;
+using ir::Pair;
+using ir::Ref;
+using ir::subtract_borrowing;
+using ir::Sum;
 using ir::Type;
 using ir::Value;
 

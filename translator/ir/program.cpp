@@ -5,7 +5,6 @@
 namespace dragoman::ir {
 namespace {
 
-constexpr size_t most_instructions = size_t{1} << 22;
 constexpr size_t most_operands = size_t{1} << 24;
 constexpr size_t most_blocks = size_t{1} << 18;
 
@@ -19,15 +18,15 @@ Program::Program() {
 }
 
 void Program::expect(size_t instructions) {
-    instructions = std::min(instructions, most_instructions / 2);
+    instructions = std::min(instructions, most_operations / 2);
     insts.reserve(2 * instructions);
     shared.reserve(*this, instructions);
     constants.reserve(*this, instructions / 5);
 }
 
 void Program::make_room() {
-    if (insts.size() >= most_instructions) fail("the shader grows past the limit of {} operations", most_instructions);
-    insts.reserve(std::clamp<size_t>(2 * insts.size(), 1024, most_instructions));
+    if (insts.size() >= most_operations) fail("the shader grows past the limit of {} operations", most_operations);
+    insts.reserve(std::clamp<size_t>(2 * insts.size(), 1024, most_operations));
 }
 
 void Program::replace(Value old, Value by) {

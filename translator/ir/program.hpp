@@ -16,6 +16,9 @@
 
 namespace dragoman::ir {
 
+// Of one program, and of a module's programs together. Making so many takes under a second.
+inline constexpr size_t most_operations = size_t{1} << 21;
+
 enum class Exit : uint8_t {
     leave,        // the invocation ends
     unreachable,  // no invocation gets here

@@ -179,7 +179,7 @@ private:
             return program[args[0]].type == Type::b32 ? float_to_pair(x.low, inst.op == Op::FToS) : Pair{};
         if (!x.high) return {};
         const Pair y = args.size() > 1 ? parts(args[1]) : Pair{};
-        return inst.op == Op::ICmp ? Pair{compare_pairs(inst.imm, x, y)} : compute_pair(inst.op, x, y);
+        return inst.op == Op::ICmp ? Pair{compare(inst.imm, x, y)} : compute_pair(inst.op, x, y);
     }
 
     // An address becomes a vector of its words.

@@ -1,19 +1,14 @@
-// Arithmetic on 64-bit integers that are held in two words.
+// The IR's operations on 64-bit integers that are held in two words.
 #pragma once
 
-#include "ir/builder.hpp"
+#include "ir/pair.hpp"
 
 namespace dragoman::passes {
 
-struct Pair {
-    ir::Ref low;
-    ir::Ref high;
-};
+using ir::Pair;
 
 // An empty pair for an operation that has no short form, such as a division.
 Pair compute_pair(ir::Op op, Pair x, Pair y);
-
-ir::Ref compare_pairs(uint32_t relation, Pair x, Pair y);
 
 // To a 32-bit float, rounded to nearest even.
 ir::Ref pair_to_float(Pair x, bool is_signed);

@@ -99,9 +99,8 @@ public:
             if (options.verify) ir::verify(program);
         });
         // Entry points can share their code, so their number multiplies what a small file costs.
-        constexpr size_t most_operations = size_t{1} << 22;
-        if ((operations += program.insts.size()) > most_operations)
-            fail("the entry points together pass the limit of {} operations", most_operations);
+        if ((operations += program.insts.size()) > ir::most_operations)
+            fail("the entry points together pass the limit of {} operations", ir::most_operations);
         entry_points.push_back(spirv::Emitter(module, program).run());
     }
 

@@ -85,10 +85,9 @@ private:
 
     Value& place(Value value, uint32_t slice) {
         if (first_made[value.id] == nowhere) {
-            constexpr size_t most_copies = size_t{1} << 22;
-            if (made.size() > most_copies)
+            if (made.size() > most_operations)
                 fail("emulating waves of {} lanes grows the shader past the limit of {} operations", lanes,
-                     most_copies);
+                     most_operations);
             first_made[value.id] = size32(made);
             made.resize(made.size() + copies(value));
         }

@@ -1,11 +1,9 @@
-// 64-bit integers in two words, as the guest's registers hold them. They need no 64-bit type on the host.
+// 64-bit integers in two words, as GCN's registers hold them. They need no 64-bit type on the host.
 #pragma once
 
 #include "ir/builder.hpp"
 
-namespace dragoman::gcn {
-
-using ir::Ref;
+namespace dragoman::ir {
 
 struct Pair {
     Ref low;
@@ -35,4 +33,4 @@ Pair shift_right(Pair x, Ref count, bool is_signed);
 Ref funnel(Ref high, Ref low, Ref count);
 Ref compare(uint32_t relation, Pair x, Pair y);
 
-}  // namespace dragoman::gcn
+}  // namespace dragoman::ir

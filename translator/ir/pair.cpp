@@ -1,20 +1,20 @@
-#include "gcn/pair.hpp"
+#include "ir/pair.hpp"
 
-namespace dragoman::gcn {
+namespace dragoman::ir {
 
 Sum add_carrying(Ref x, Ref y, Ref carry) {
     if (x.constant()) std::swap(x, y);
     const Ref partial = x + y;
     const Ref first = partial.ult(y);
-    if (carry == ir::no) return {partial, first};
+    if (carry == no) return {partial, first};
     const Ref sum = partial + carry.pick(1, 0);
     return {sum, first | (carry & sum.eq(0))};
 }
 
 Sum subtract_borrowing(Ref x, Ref y, Ref borrow) {
-    if (borrow == ir::no) return {x - y, x.ult(y)};
+    if (borrow == no) return {x - y, x.ult(y)};
     const Ref difference = x - y;
-    return {difference - borrow.pick(1, 0), x.ult(y).with(ir::Op::Or, borrow & x.eq(y))};
+    return {difference - borrow.pick(1, 0), x.ult(y).with(Op::Or, borrow & x.eq(y))};
 }
 
 Pair add(Pair x, Pair y) {
@@ -34,7 +34,7 @@ Ref funnel(Ref high, Ref low, Ref count) {
 Pair shift_left(Pair x, Ref count) {
     const Ref within = count & 31;
     const Ref low = x.low << within;
-    const Ref high = (x.high << within).with(ir::Op::Or, x.low >> 1 >> (within ^ 31));
+    const Ref high = (x.high << within).with(Op::Or, x.low >> 1 >> (within ^ 31));
     return select((count & 32).ne(0), {x.low.builder->u32(0), low}, {low, high});
 }
 
@@ -47,9 +47,9 @@ Pair shift_right(Pair x, Ref count, bool is_signed) {
 }
 
 Ref compare(uint32_t relation, Pair x, Pair y) {
-    const Ref by_low = x.low.compare(relation & ~ir::is_signed, y.low);
-    return x.high.eq(y.high).pick(
-        by_low, relation == ir::equal ? x.low.builder->boolean(false) : x.high.compare(relation, y.high));
+    const Ref by_low = x.low.compare(relation & ~is_signed, y.low);
+    return x.high.eq(y.high).pick(by_low,
+                                  relation == equal ? x.low.builder->boolean(false) : x.high.compare(relation, y.high));
 }
 
-}  // namespace dragoman::gcn
+}  // namespace dragoman::ir
