@@ -46,6 +46,11 @@ TEST(MaxwellLimits, DeepSelections) {
             "translated");
 }
 
+TEST(MaxwellLimits, TooMuchToValidate) {
+    const auto past_the_rest = [](int i) { return 2 * (2000 - i); };
+    EXPECT_THAT(Groups().add(split, 2000, past_the_rest).add(work, 2000).outcome(), HasSubstr("limit of 67108864"));
+}
+
 TEST(MaxwellLimits, DeepLoops) {
     EXPECT_EQ(Groups().add(work, 300).add(split, 300, [](int i) { return -1 - 2 * i; }).outcome(), "translated");
 }
