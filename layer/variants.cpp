@@ -38,16 +38,17 @@ Number number_of(VkFormat format) {
     return Number::real;
 }
 
-// The value of `inputs` or `outputs`, or null if the shader has the types already.
-Json integer_locations(const std::vector<Reflection::Location>& used, const std::map<uint32_t, VkFormat>& formats) {
-    Json types;
+// The JSON of `inputs` or `outputs`, or nothing if the shader has the types already.
+std::string integer_locations(const std::vector<Reflection::Location>& used,
+                              const std::map<uint32_t, VkFormat>& formats) {
+    json::Members types;
     for (const Reflection::Location& at : used) {
         const auto format = formats.find(at.location);
         const Number number = format == formats.end() ? Number::real : number_of(format->second);
         if (number != Number::real && number != at.number)
-            types[std::to_string(at.location)] = number == Number::uint ? "uint" : "sint";
+            types[std::to_string(at.location)] = json::string(number == Number::uint ? "uint" : "sint");
     }
-    return types;
+    return types.empty() ? "" : json::object(types);
 }
 
 // As 4 * Location + Component.
@@ -65,11 +66,11 @@ std::set<uint32_t> components_of(const std::map<uint32_t, VkFormat>& attributes)
     return components_of(whole);
 }
 
-Json unwritten(const Reflection& reader, const std::set<uint32_t>& written) {
-    Json list;
+std::string unwritten(const Reflection& reader, const std::set<uint32_t>& written) {
+    std::vector<std::string> list;
     for (const uint32_t component : components_of(reader.inputs))
-        if (!written.contains(component)) list.push_back(component);
-    return list;
+        if (!written.contains(component)) list.push_back(std::to_string(component));
+    return list.empty() ? "" : json::list(list);
 }
 
 std::string_view primitive_of(VkPrimitiveTopology topology) {
@@ -103,7 +104,7 @@ std::string_view primitive_of(const Shader& shader) {
 bool is_maxwell(const Shader& shader) {
     const Bytes blob = shader.input.blob;
     if (identify(blob) != Format::envelope) return identify(blob) == Format::dksh;
-    return parse_state(open_envelope(shader.input.self_contained()).state).value("isa", Json()) == "maxwell";
+    return json::members_of(open_envelope(shader.input.self_contained()).state)["isa"] == json::string("maxwell");
 }
 
 const Reflection* reflection_of(const Link* link) {
@@ -129,25 +130,25 @@ void choose_variants(Device& device, std::span<Link> links, const FixedState& fi
         const Reflection* const own = reflection_of(&link);
         if (!own || link.shader->replaced) continue;
 
-        Json state;
-        const auto differs = [&](const char* key, Json value) {
-            if (!value.is_null()) state[key] = std::move(value);
+        json::Members state;
+        const auto differs = [&](const char* key, std::string value) {
+            if (!value.empty()) state[key] = std::move(value);
         };
         if (own->stage == Stage::vertex && fixed.attributes) {
             differs("inputs", integer_locations(own->inputs, *fixed.attributes));
             differs("unwritten", unwritten(*own, components_of(*fixed.attributes)));
         }
         if (own->stage == Stage::fragment) differs("outputs", integer_locations(own->outputs, fixed.colours));
-        if (own->stage == Stage::geometry && arriving != "triangles") differs("primitive", arriving);
+        if (own->stage == Stage::geometry && arriving != "triangles") differs("primitive", json::string(arriving));
         if (const Reflection* before = reflection_of(index > 0 ? order[index - 1] : nullptr))
             differs("unwritten", unwritten(*own, components_of(before->outputs)));
         const bool is_last = index + 1 == order.size() || order[index + 1]->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
         const bool may_size =
             own->stage == Stage::vertex || (own->stage != Stage::fragment &&
                                             device.target.host().has(Feature::shaderTessellationAndGeometryPointSize));
-        if (is_last && may_size && (primitive == "points" || fixed.fills_with_points)) differs("point_size", 1);
-        if (!state.is_null() && is_maxwell(*link.shader))
-            link.shader = translate_variant(device, link.shader, state.dump());
+        if (is_last && may_size && (primitive == "points" || fixed.fills_with_points)) differs("point_size", "1");
+        if (!state.empty() && is_maxwell(*link.shader))
+            link.shader = translate_variant(device, link.shader, json::object(state));
     }
 }
 

@@ -2,15 +2,16 @@
 #include <future>
 #include <regex>
 
+#include <nlohmann/json.hpp>
 #include "cache/cache.hpp"
 #include "cache/files.hpp"
 #include "container/envelope.hpp"
-#include "container/json.hpp"
 #include "support/samples.hpp"
 
 namespace dragoman::test {
 namespace {
 
+using Json = nlohmann::json;
 std::vector<uint32_t> spirv_of(Bytes code) {
     const ShaderPtr shader = ShaderCache({.validate = false}).get({code}, Target()).shader;
     EXPECT_EQ(shader->error, "");
@@ -35,7 +36,7 @@ TEST(SameBytes, OnEveryThreadAndInEveryRun) {
 TEST(SameBytes, HoweverTheStateIsWritten) {
     for (const Blob& clean : {gcn_sample.code("taa.frag"), envelope(as_json(bare_loops_state()), bare_loops())}) {
         const auto [state, code] = open_envelope(clean);
-        const Json json = parse_state(state);
+        const Json json = Json::parse(state);
         const std::string spaced = json.dump(3, '\t');
         std::string backwards;
         for (auto at = json.rbegin(); at != json.rend(); ++at)

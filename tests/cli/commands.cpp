@@ -1,10 +1,11 @@
+#include <nlohmann/json.hpp>
 #include "cache/files.hpp"
-#include "container/json.hpp"
 #include "support/samples.hpp"
 
 namespace dragoman::test {
 namespace {
 
+using Json = nlohmann::json;
 using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;

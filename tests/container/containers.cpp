@@ -1,4 +1,5 @@
 #include "container/envelope.hpp"
+#include "container/json.hpp"
 #include "container/magic.hpp"
 #include "support/samples.hpp"
 
@@ -94,6 +95,11 @@ TEST(State, ReadsNestedValuesAndTheLastOfARepeatedKey) {
     EXPECT_THAT([&] { members[2].u32(); }, ThrowsMessage<Error>(HasSubstr("\"z2\" must be a whole number")));
     EXPECT_THAT([] { GuestState{"[]"}; }, ThrowsMessage<Error>(HasSubstr("must be a JSON object, not array")));
     EXPECT_THAT([] { GuestState{"{} x"}; }, ThrowsMessage<Error>(HasSubstr("not JSON, at offset 3")));
+}
+
+TEST(State, HasOneSpelling) {
+    const char* const text = R"({"b": [1.0, 2e3, -0.0, 0.1, null, {}], "a": 1, "a": {"y": "\u00e9\n", "x": true}})";
+    EXPECT_EQ(json::object(json::members_of(text)), R"({"a":{"x":true,"y":"é\n"},"b":[1,2000,-0.0,0.1,null,{}]})");
 }
 
 TEST(State, RefusesNestingThatWouldExhaustTheStack) {

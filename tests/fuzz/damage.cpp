@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "container/envelope.hpp"
 #include "container/json.hpp"
 #include "container/magic.hpp"
@@ -9,6 +10,7 @@
 namespace dragoman::fuzz {
 namespace {
 
+using Json = nlohmann::json;
 using Blob = std::vector<uint8_t>;
 using Random = std::mt19937_64;
 
@@ -80,7 +82,7 @@ void damage_state(Json& state, const Json& donor, Random& random) try {
 
 std::pair<Json, Blob> opened(Bytes blob) {
     const Envelope parts = identify(blob) == Format::envelope ? open_envelope(blob) : Envelope{{}, blob};
-    return {parse_state(parts.state), {parts.code.begin(), parts.code.end()}};
+    return {Json::parse(json::object(json::members_of(parts.state))), {parts.code.begin(), parts.code.end()}};
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ TEST(Damaged, ShadersHarmNoApplication) {
     try_damaged(shaders(), 500, [&](const Blob& blob) {
         const std::string reason = refusal(blob);
         ++outcomes[reason.empty()];
-        return fuzz::is_our_fault(reason) ? reason : "";
+        return fuzz::is_our_fault(reason, blob) ? reason : "";
     });
     fmt::print("{} refused, {} made into modules\n", outcomes[0], outcomes[1]);
     EXPECT_THAT(outcomes, testing::Each(testing::Gt(0U)));

@@ -32,9 +32,12 @@ Target target_for(uint8_t choice) {
 
 }  // namespace
 
-bool is_our_fault(std::string_view error) {
-    return std::ranges::any_of(std::array{"the SPIR-V is not valid", ": internal: ", "a fault in Dragoman"},
-                               [&](const char* sign) { return error.find(sign) != std::string_view::npos; });
+bool is_our_fault(std::string_view error, Bytes blob) {
+    return std::ranges::any_of(
+        std::array{"the SPIR-V is not valid", ": internal: ", "a fault in Dragoman"},
+        [&](const char* sign) {  // A refusal may quote the blob, and libFuzzer learns the words that we look for.
+            return error.find(sign) != std::string_view::npos && as_text(blob).find(sign) == std::string_view::npos;
+        });
 }
 
 std::string try_shader(Bytes blob) {
@@ -50,10 +53,10 @@ std::string try_shader(Bytes blob) {
         // A refusal at an offset disassembles anyway, and this is slow.
         if (blob.back() >= 224) disassemble(input.self_contained());
     } catch (const Error& error) {
-        if (is_our_fault(error.what())) return error.what();
+        if (is_our_fault(error.what(), blob)) return error.what();
     }
     const ShaderPtr shader = ShaderCache(CacheSettings{.verify = true}).get({blob}, target).shader;
-    return is_our_fault(shader->error) ? shader->error : "";
+    return is_our_fault(shader->error, blob) ? shader->error : "";
 }
 
 std::string try_record(Bytes record) {

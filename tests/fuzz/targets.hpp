@@ -8,7 +8,7 @@
 namespace dragoman::fuzz {
 
 // Whether a refusal blames Dragoman and not the blob.
-bool is_our_fault(std::string_view error);
+bool is_our_fault(std::string_view error, Bytes blob);
 
 // Disassembles, translates and validates. The last byte chooses the host, unless the blob is a dump that names one.
 std::string try_shader(Bytes blob);

@@ -2,9 +2,9 @@
 #include <dragoman.h>
 #include <malloc.h>
 
+#include "cache/cache.hpp"
 #include "support/samples.hpp"
 #include "support/trials.hpp"
-#include "translate/translate.hpp"
 
 namespace {
 
@@ -58,17 +58,19 @@ void fail_each(size_t least, const std::function<std::vector<uint32_t>()>& attem
 }
 
 TEST_F(Memory, AnyAllocationOfATranslationMayFail) {
-    for (const Blob& code : {maxwell_sample.code("taa.frag"), dxil_sample.code("taa.frag")})
+    for (const Sample& sample : samples) {
+        const Blob code = sample.code("taa.frag");
         fail_each(0, [&]() -> std::vector<uint32_t> {
             try {
-                return translate(code, {}).spirv;
+                return ShaderCache({.validate = false}).get({code}, Target()).shader->translation.spirv;
             } catch (const std::bad_alloc&) {
                 return {};
             }
         });
+    }
 }
 
-// The JSON library's destructors make small allocations, and end the process if those fail.
+// With validation, whose small allocations are too many to try.
 TEST_F(Memory, TheLibraryReportsALackOfIt) {
     for (const Sample& sample : samples) {
         const Blob code = sample.code("taa.frag");

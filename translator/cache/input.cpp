@@ -14,20 +14,22 @@ const char* source_digest();
 
 namespace {
 
-Json to_json(const Target& target) {
+std::string to_json(const Target& target) {
     // Named one by one, so that a new member cannot stay out of dumps and keys.
     const auto& [features, version, size, least, most, stages, sets, fuses, kept, exact] = target.host();
-    return {{"features", names_of(features)},
-            {"spirv_version", version},
-            {"subgroup_size", size},
-            {"min_subgroup_size", least},
-            {"max_subgroup_size", most},
-            {"subgroup_stages", stages},
-            {"descriptor_sets", sets},
-            {"fuses_fma", fuses},
-            {"kept_denormals", kept},
-            {"exact_floats", exact_floats_names[static_cast<size_t>(exact)]},
-            {"debug_info", target.debug_info()}};
+    std::vector<std::string> names;
+    for (const std::string_view name : names_of(features)) names.push_back(json::string(name));
+    return json::object({{"features", json::list(names)},
+                         {"spirv_version", std::to_string(version)},
+                         {"subgroup_size", std::to_string(size)},
+                         {"min_subgroup_size", std::to_string(least)},
+                         {"max_subgroup_size", std::to_string(most)},
+                         {"subgroup_stages", std::to_string(stages)},
+                         {"descriptor_sets", std::to_string(sets)},
+                         {"fuses_fma", fmt::format("{}", fuses)},
+                         {"kept_denormals", std::to_string(kept)},
+                         {"exact_floats", json::string(exact_floats_names[static_cast<size_t>(exact)])},
+                         {"debug_info", fmt::format("{}", target.debug_info())}});
 }
 
 Target read_target(Node node) {
@@ -60,15 +62,16 @@ Answers read_answers(Node list) {
 }
 
 // A container counts as an envelope that says only what it is.
-std::pair<Json, Bytes> unwrap(Bytes blob) {
+std::pair<json::Members, Bytes> unwrap(Bytes blob) {
     const Envelope envelope = identify(blob) == Format::envelope ? open_envelope(blob) : Envelope{{}, blob};
-    Json state = parse_state(envelope.state);
-    if (const std::string_view isa = isa_of(identify(envelope.code)); !isa.empty()) state.emplace("isa", isa);
+    json::Members state = json::members_of(envelope.state);
+    if (const std::string_view isa = isa_of(identify(envelope.code)); !isa.empty())
+        state.emplace("isa", json::string(isa));
     return {std::move(state), envelope.code};
 }
 
-std::vector<uint8_t> wrap(const Json& state, Bytes code) {
-    return write_envelope({state.dump(-1, ' ', false, Json::error_handler_t::replace), code});
+std::vector<uint8_t> wrap(const json::Members& state, Bytes code) {
+    return write_envelope({json::object(state), code});
 }
 
 }  // namespace
@@ -78,7 +81,7 @@ Target::Target(const Host& for_host, bool with_debug_info) : host_(for_host), de
         if (!std::has_single_bit(lanes) || lanes > 128) fail("a host's subgroups cannot have {} lanes", lanes);
     if (host_.spirv_version < 0x10000 || host_.spirv_version > 0x10500 || host_.spirv_version % 0x100 != 0)
         fail("a host's SPIR-V version cannot be {:#x}", host_.spirv_version);
-    hash_ = Hash().then(source_digest()).then(to_json(*this).dump());
+    hash_ = Hash().then(source_digest()).then(to_json(*this));
 }
 
 Hash Input::name() const {
@@ -106,20 +109,22 @@ std::vector<uint8_t> Input::self_contained() const {
     auto [state, code] = unwrap(blob);
     for (const Answer& answer : *answers)
         if (answer.question.empty() && !answer.text.empty())
-            state.emplace(answer.key, parse_json(answer.text, "an answer"));
+            state.emplace(answer.key, json::respelled(answer.text, "an answer"));
     return wrap(state, code);
 }
 
 std::vector<uint8_t> Input::envelope(const Target* made_for, std::string_view defaults) const {
     auto [state, code] = unwrap(blob);
-    const Json more = parse_state(defaults);
-    for (const auto& [key, value] : more.items())
+    for (const auto& [key, value] : json::members_of(defaults))
         if (recall(key, {}).empty()) state.emplace(key, value);
     if (answers) {
-        Json& list = state["answers"] = Json::array();
+        std::vector<std::string> list;
         for (const Answer& answer : *answers)
             if (!answer.text.empty())
-                list.push_back({{"key", answer.key}, {"question", answer.question}, {"answer", answer.text}});
+                list.push_back(json::object({{"key", json::string(answer.key)},
+                                             {"question", json::string(answer.question)},
+                                             {"answer", json::string(answer.text)}}));
+        state["answers"] = json::list(list);
     }
     if (made_for) state["host"] = to_json(*made_for);
     return wrap(state, code);
@@ -134,9 +139,9 @@ Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
         fail("this is neither SPIR-V nor a guest's shader: it seems to be {}", describe_foreign(blob));
 
     auto [state, code] = unwrap(blob);
-    state.update(parse_state(more));
+    for (auto& [key, value] : json::members_of(more)) state[key] = std::move(value);
     Input input;
-    const auto part = [&](const char* key) { return Tree::of_json(state[key].dump(), "the state"); };
+    const auto part = [&](const char* key) { return Tree::of_json(state[key], "the state"); };
     if (state.contains("host")) input.target = read_target(part("host").root("host"));
     if (state.contains("answers")) input.answers = read_answers(part("answers").root("answers"));
     if (input.answers && has_oracle) fail("a state with \"answers\" cannot have a callback as well");
@@ -144,7 +149,7 @@ Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     state.erase("answers");
 
     const std::string_view isa = isa_of(identify(code));
-    const bool says_nothing = !isa.empty() && state.size() == 1 && state["isa"] == isa;
+    const bool says_nothing = !isa.empty() && state.size() == 1 && state["isa"] == json::string(isa);
     input.blob = says_nothing ? std::vector(code.begin(), code.end()) : wrap(state, code);
     return input;
 }

@@ -1,4 +1,5 @@
-#include "container/json.hpp"
+#include <nlohmann/json.hpp>
+
 #include "load.hpp"
 
 namespace dragoman::cli {

@@ -6,11 +6,12 @@
 namespace dragoman::cli {
 
 Input load(const Arguments& arguments) {
-    Json state = arguments.state.empty() ? Json::object() : parse_state(as_text(read_file(arguments.state)));
-    if (!arguments.isa.empty()) state["isa"] = arguments.isa;
-    if (!arguments.stage.empty()) state["stage"] = arguments.stage;
+    json::Members state;
+    if (!arguments.state.empty()) state = json::members_of(as_text(read_file(arguments.state)));
+    if (!arguments.isa.empty()) state["isa"] = json::string(arguments.isa);
+    if (!arguments.stage.empty()) state["stage"] = json::string(arguments.stage);
     std::vector<uint8_t> blob = read_file(arguments.input);
-    return open_input(blob, state.empty() ? "" : state.dump());
+    return open_input(blob, state.empty() ? "" : json::object(state));
 }
 
 Translation translate_input(const Input& input, Options options) {

@@ -1,20 +1,23 @@
-// The whole JSON library, for the few files that write state as well as read it.
+// JSON that is put together, as text in one spelling. The JSON library's own documents cannot serve inside an
+// application: they allocate while they are destroyed, and end the process if that fails.
 #pragma once
 
-#include <nlohmann/json.hpp>
-#include <string_view>
+#include <map>
+#include <span>
+#include <string>
 
-namespace dragoman {
+namespace dragoman::json {
 
-using Json = nlohmann::json;
+// Keys, and the JSON of their values.
+using Members = std::map<std::string, std::string, std::less<>>;
 
-inline constexpr int deepest_json = 64;  // the library copies and prints by recursion
-inline constexpr size_t longest_json = 16 << 20;
-
+// Of a state; none for no text.
+Members members_of(std::string_view state);
 // `what` names the text, for the Error when it is not JSON.
-Json parse_json(std::string_view text, std::string_view what);
+std::string respelled(std::string_view text, std::string_view what);
 
-// An object; an empty one for no text.
-Json parse_state(std::string_view text);
+std::string string(std::string_view text);
+std::string list(std::span<const std::string> items);
+std::string object(const Members& members);
 
-}  // namespace dragoman
+}  // namespace dragoman::json

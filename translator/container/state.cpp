@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "container/json.hpp"
 #include "container/tree.hpp"
 
 namespace dragoman {
@@ -15,47 +14,7 @@ bool among(std::initializer_list<std::string_view> keys, std::string_view key) {
     return std::ranges::find(keys, key) != keys.end();
 }
 
-template <class Visit>
-void each_inside(const Item* outer, Visit visit) {
-    const Item* const end = outer->next();
-    for (const Item* item = outer + 1; item != end; item = item->next()) visit(item);
-}
-
-std::string describe(const Item& item) {
-    switch (item.kind) {
-        case Item::null: return "null";
-        case Item::flag: return item.value != 0 ? "true" : "false";
-        case Item::number: return fmt::format("{}", item.value);
-        case Item::string: return printable(fmt::format("\"{}\"", item.text()));
-        default: return item.kind == Item::list ? "array" : "object";
-    }
-}
-
-bool deeper_than(const Json& json, int levels) {
-    if (!json.is_structured()) return false;
-    return levels == 0 || std::ranges::any_of(json, [&](const Json& item) { return deeper_than(item, levels - 1); });
-}
-
 }  // namespace
-
-Json parse_json(std::string_view text, std::string_view what) {
-    if (text.size() > longest_json) fail("{} is larger than the limit of {} bytes", what, longest_json);
-    try {
-        Json json = Json::parse(text);
-        if (deeper_than(json, deepest_json)) fail("{} is nested more than {} deep", what, deepest_json);
-        return json;
-    } catch (const Json::parse_error& error) {
-        fail("{} is not JSON, at offset {} of it: {}", what, error.byte - 1, printable(error.what()));
-    } catch (const Json::exception& error) {
-        fail("{} is JSON that cannot be read: {}", what, printable(error.what()));
-    }
-}
-
-Json parse_state(std::string_view text) {
-    Json state = text.empty() ? Json::object() : parse_json(text, "the state");
-    if (!state.is_object()) fail("the state must be a JSON object, not {}", state.type_name());
-    return state;
-}
 
 void Node::mismatch(std::string_view expected) const {
     if (!item_) fail("the state lacks \"{}\", which must be {}", printable(key_), expected);
@@ -67,8 +26,8 @@ Node Node::operator[](std::string_view key) const {
     if (!item_) return {nullptr, key};
     if (item_->kind != Item::object) mismatch("an object");
     const Item* found = nullptr;
-    each_inside(item_, [&](const Item* member) {
-        if (member->key() == key) found = member;
+    item_->each_inside([&](const Item& member) {
+        if (member.key() == key) found = &member;
     });
     return {found, found ? found->key() : key};
 }
@@ -78,7 +37,7 @@ std::vector<Node> Node::items() const {
     if (!item_) return nodes;
     if (item_->kind != Item::list) mismatch("a list");
     nodes.reserve(std::min<size_t>(static_cast<size_t>(item_->value), 32));
-    each_inside(item_, [&](const Item* item) { nodes.emplace_back(item, key_); });
+    item_->each_inside([&](const Item& item) { nodes.emplace_back(&item, key_); });
     return nodes;
 }
 
@@ -87,7 +46,7 @@ std::vector<Node> Node::members() const {
     if (!item_) return nodes;
     if (item_->kind != Item::object) mismatch("an object");
     nodes.reserve(std::min<size_t>(static_cast<size_t>(item_->value), 32));
-    each_inside(item_, [&](const Item* member) { nodes.emplace_back(member, member->key()); });
+    item_->each_inside([&](const Item& member) { nodes.emplace_back(&member, member.key()); });
     std::ranges::sort(
         nodes, [](const Node& a, const Node& b) { return std::tie(a.key_, b.item_) < std::tie(b.key_, a.item_); });
     nodes.erase(std::ranges::unique(nodes, {}, &Node::key).begin(), nodes.end());
@@ -97,9 +56,9 @@ std::vector<Node> Node::members() const {
 void Node::allow(std::initializer_list<std::string_view> keys) const {
     if (!item_) return;
     if (item_->kind != Item::object) mismatch("an object");
-    each_inside(item_, [&](const Item* member) {
-        if (!among(keys, member->key()))
-            fail("unknown key \"{}\" in the state's \"{}\"", printable(member->key()), printable(key_));
+    item_->each_inside([&](const Item& member) {
+        if (!among(keys, member.key()))
+            fail("unknown key \"{}\" in the state's \"{}\"", printable(member.key()), printable(key_));
     });
 }
 
@@ -142,9 +101,7 @@ uint32_t Node::choice(std::span<const std::string_view> names) const {
 }
 
 GuestState::GuestState(std::string_view json, Oracle oracle) : oracle_(std::move(oracle)) {
-    if (json.empty()) return;
-    envelope_ = std::make_unique<Tree>(Tree::of_json(json, "the state"));
-    if (envelope_->kind() != Item::object) parse_state(json);  // which refuses it
+    if (!json.empty()) envelope_ = std::make_unique<Tree>(Tree::of_state(json));
 }
 
 GuestState::~GuestState() = default;

@@ -1,13 +1,16 @@
 #include "container/tree.hpp"
 
-#include "container/json.hpp"
+#include <nlohmann/json.hpp>
 
 namespace dragoman {
+
+using Json = nlohmann::json;
 
 // What the library's parsers call.
 class Tree::Reader {
 public:
-    explicit Reader(Tree& filled) : tree_(filled) {}
+    Reader(Tree& filled, std::string_view what, std::string_view format)
+        : tree_(filled), what_(what), format_(format) {}
 
     bool null() { return add(Item::null, 0); }
     bool boolean(bool truth) { return add(Item::flag, truth); }
@@ -31,7 +34,9 @@ public:
         tree_.items_[first].value = static_cast<double>(tree_.items_.size() - first);
         return true;
     }
-    static bool parse_error(size_t, const std::string&, const Json::exception&) { return false; }
+    bool parse_error(size_t end, const std::string&, const Json::exception& error) const {
+        fail("{} is not {}, at offset {} of it: {}", what_, format_, end - 1, printable(error.what()));
+    }
 
 private:
     bool add(Item::Kind kind, double value) {
@@ -44,33 +49,54 @@ private:
         return true;
     }
     bool open(Item::Kind kind) {
-        if (depth_ == open_.size()) return false;
+        if (depth_ == open_.size()) fail("{} is nested more than {} deep", what_, open_.size());
         open_[depth_++] = tree_.items_.size();
         return add(kind, 0);
     }
 
     Tree& tree_;
+    std::string_view what_;
+    std::string_view format_;
     uint32_t key_size_ = 0;
     size_t depth_ = 0;
-    std::array<size_t, deepest_json> open_{};
+    std::array<size_t, 64> open_{};  // MessagePack is read, and JSON written, by recursion
 };
 
+Tree::Tree(size_t source_size, std::string_view what) {
+    constexpr size_t most_bytes = 16 << 20;
+    if (source_size > most_bytes) fail("{} is larger than the limit of {} bytes", what, most_bytes);
+    letters_.reserve(source_size + 1);
+    items_.reserve(128);
+}
+
 Tree Tree::of_json(std::string_view text, std::string_view what) {
-    Tree tree(text.size());
-    tree.items_.reserve(128);
-    Reader reader(tree);
-    if (text.size() <= longest_json && Json::sax_parse(text, &reader)) return tree;
-    parse_json(text, what);  // which names the cause
-    fail("{} cannot be read", what);
+    Tree tree(text.size(), what);
+    Reader reader(tree, what, "JSON");
+    Json::sax_parse(text, &reader);
+    return tree;
+}
+
+Tree Tree::of_state(std::string_view text) {
+    Tree tree = of_json(text, "the state");
+    if (tree.top().kind != Item::object) fail("the state must be a JSON object, not {}", describe(tree.top()));
+    return tree;
 }
 
 Tree Tree::of_message_pack(Bytes bytes, std::string_view what) {
-    Tree tree(bytes.size());
-    Reader reader(tree);
-    if (bytes.size() > longest_json) fail("{} is larger than the limit of {} bytes", what, longest_json);
-    if (!Json::sax_parse(bytes.data(), bytes.data() + bytes.size(), &reader, Json::input_format_t::msgpack, false))
-        fail("{} is not MessagePack, or is nested too deeply", what);
+    Tree tree(bytes.size(), what);
+    Reader reader(tree, what, "MessagePack");
+    Json::sax_parse(bytes.data(), bytes.data() + bytes.size(), &reader, Json::input_format_t::msgpack, false);
     return tree;
+}
+
+std::string describe(const Item& item) {
+    switch (item.kind) {
+        case Item::null: return "null";
+        case Item::flag: return item.value != 0 ? "true" : "false";
+        case Item::number: return fmt::format("{}", item.value);
+        case Item::string: return printable(fmt::format("\"{}\"", item.text()));
+        default: return item.kind == Item::list ? "array" : "object";
+    }
 }
 
 }  // namespace dragoman

@@ -19,24 +19,34 @@ struct Item {
     std::string_view key() const { return {letters, key_size}; }
     std::string_view text() const { return {letters + key_size, static_cast<size_t>(value)}; }
     const Item* next() const { return this + (kind >= list ? static_cast<ptrdiff_t>(value) : 1); }
+
+    template <class Visit>
+    void each_inside(Visit visit) const {
+        const Item* const end = next();
+        for (const Item* item = this + 1; item != end; item = item->next()) visit(*item);
+    }
 };
+
+// For a message.
+std::string describe(const Item& item);
 
 class Tree {
 public:
     // `what` names the document, for the Error when it cannot be read.
     static Tree of_json(std::string_view text, std::string_view what);
+    static Tree of_state(std::string_view text);
     static Tree of_message_pack(Bytes bytes, std::string_view what);
 
     Tree(Tree&&) = default;
 
     // Lives as long as this does.
     Node root(std::string_view key) const { return {items_.data(), key}; }
-    Item::Kind kind() const { return items_[0].kind; }
+    const Item& top() const { return items_[0]; }
 
 private:
     class Reader;
 
-    explicit Tree(size_t source_size) { letters_.reserve(source_size + 1); }
+    Tree(size_t source_size, std::string_view what);
 
     Pile<Item> items_;
     Pile<char> letters_;  // never more than the source has bytes, so they do not move
