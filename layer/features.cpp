@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/bridge.hpp"
+#include "base/driver.hpp"
 
 namespace dragoman {
 namespace {
@@ -48,6 +49,13 @@ constexpr std::array burdens{Feature::geometryShader,
                              Feature::geometryStreams,
                              Feature::primitiveFragmentShadingRate,
                              Feature::EXT_conservative_rasterization};
+
+// Whether a validation layer is below that is older than maximal reconvergence. Its version is its headers'.
+bool has_old_validation(const Instance& instance, VkPhysicalDevice physical) {
+    constexpr int first_headers = 276;
+    const auto version = version_of_tool(instance, physical, "Khronos Validation Layer");
+    return version && std::atoi(version->substr(version->rfind('.') + 1).c_str()) < first_headers;
+}
 
 }  // namespace
 
@@ -134,12 +142,8 @@ void DevicePlan::gather_vulkan_12() {
 
 bool DevicePlan::may_add(const Switch& feature) const {
     if (enables("VK_EXT_shader_object") && std::ranges::count(burdens, feature.feature) != 0) return false;
-    if (feature.feature == Feature::shaderMaximalReconvergence) {
-        // An older validation layer rejects the feature and every module with the mode. Its version is its headers'.
-        constexpr int first_headers = 276;
-        const auto version = version_of_tool(instance_, physical_, "Khronos Validation Layer");
-        return !version || std::atoi(version->substr(version->rfind('.') + 1).c_str()) >= first_headers;
-    }
+    // It would reject the feature, and every module with the mode.
+    if (feature.feature == Feature::shaderMaximalReconvergence) return !has_old_validation(instance_, physical_);
     if (feature.feature == Feature::bufferDeviceAddress) return !enables(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     if (feature.feature == Feature::primitiveFragmentShadingRate)
         return !enables(VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME) &&
@@ -197,20 +201,13 @@ void DevicePlan::read_properties(const VkPhysicalDeviceProperties& basics) {
     sizes_workgroups_ = sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
     host_.subgroup_stages = stage_bits(subgroups.supportedStages);
     host_.descriptor_sets = basics.limits.maxBoundDescriptorSets;
-    // Vulkan does not say. GPUs round once; of the drivers that run on a CPU, only newer lavapipes are known to.
-    host_.fuses_fma = basics.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ||
-                      (basics.vendorID == VK_VENDOR_ID_MESA && VK_API_VERSION_MAJOR(basics.driverVersion) >= 24);
-    // Nor does it say what becomes of denormals. GPUs keep those of doubles; lavapipe kept all, and now flushes all.
-    if (basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
-        host_.kept_denormals =
-            basics.vendorID == VK_VENDOR_ID_MESA && VK_API_VERSION_MAJOR(basics.driverVersion) < 23 ? 32 | 64 : 0;
+    add_known_traits(host_, {basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU, basics.vendorID,
+                             VK_API_VERSION_MAJOR(basics.driverVersion)});
 
     const auto note = [&](Feature feature, bool present) {
         if (present) host_.features.add(feature);
     };
-    const bool is_lavapipe = basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && basics.vendorID == VK_VENDOR_ID_MESA;
-    note(Feature::FAULT_losesLoopValues, is_lavapipe && VK_API_VERSION_MAJOR(basics.driverVersion) < 23);
-    note(Feature::FAULT_waitsAtLesserBarriers, is_lavapipe);
+    note(Feature::FAULT_misreadsWorkgroupIds, has_old_validation(instance_, physical_));
 #define OPERATIONS(bit) note(Feature::bit, (subgroups.supportedOperations & (bit)) != 0)
     OPERATIONS(VK_SUBGROUP_FEATURE_VOTE_BIT);
     OPERATIONS(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);

@@ -64,4 +64,6 @@ def growth(corpus: Corpus) -> None:
         ours = [each.instructions / each.shader.path.stat().st_size for each in counts]
         peer = [each.shader.peer_instructions / each.shader.path.stat().st_size for each in counts]
         rows.append([GUESTS[guest], *(cost / ours[0] for cost in ours), mean([(peer[-1], peer[0])])])
+        ours = [each.instructions / each.guest_instructions for each in counts]
+        rows.append(["  for each of the guest's instructions", *(cost / ours[0] for cost in ours), 0])
     print_table(["growth", *(each.shader.name for each in counts), "the peer's"], rows)

@@ -1,4 +1,4 @@
-"""Generated shaders of 100,000 instructions and 10,000 blocks. There is no such DXIL, for want of a writer of bitcode."""
+"""Generated shaders of 100,000 instructions and 10,000 blocks."""
 
 import json
 import random
@@ -63,9 +63,27 @@ def maxwell(targets: list[int], registers: Registers) -> tuple[dict[str, object]
     return {"stage": "compute", "block": [32, 1, 1], "shared_size": 4 * REGISTERS}, code
 
 
-def generate(guest: str, shape: Callable[[int, random.Random], int]) -> bytes:
+def dxil(targets: list[int]) -> str:
+    """Two values run through all the blocks, so two of each block's instructions are phis."""
+    sources: list[list[int]] = [[block - 1] for block in range(BLOCKS + 1)]
+    for block, target in enumerate(targets):
+        sources[target].append(block)
+    lines = ["br B-1; B-1:", *(f"%v-1_{SUMS - back} i32 add %a {back}" for back in (1, 2)), "br B0"]
+    for block, origins in enumerate(sources):
+        lines.append(f"B{block}:")
+        for index in (0, 1):
+            lines.append(f"%v{block}_{index} i32 phi " + " ".join(f"%v{origin}_{SUMS - 2 + index} B{origin}" for origin in origins))
+        lines += [f"%v{block}_{index} i32 add %v{block}_{index - 1} %v{block}_{index - 2}" for index in range(2, SUMS)]
+        if block < BLOCKS:
+            lines.append(f"%c{block} i1 icmp slt %v{block}_{SUMS - 1} %b; br %c{block} B{targets[block]} B{block + 1}")
+    return "\n".join([*lines, f"put 0 %v{BLOCKS}_{SUMS - 1}"])
+
+
+def generate(corpus: Corpus, guest: str, shape: Callable[[int, random.Random], int]) -> bytes:
     dice = random.Random(1)
     targets = [shape(block, dice) for block in range(BLOCKS)]
+    if guest == "dxil":
+        return subprocess.check_output([corpus.program("assemble_dxil")], input=dxil(targets).encode())
     state, code = {"gcn": gcn, "maxwell": maxwell}[guest](targets, iter(lambda: dice.randrange(REGISTERS), -1))
     text = json.dumps({"isa": guest, **state}).encode()
     text += b" " * (-len(text) % 4)
@@ -75,10 +93,10 @@ def generate(guest: str, shape: Callable[[int, random.Random], int]) -> bytes:
 def large(corpus: Corpus) -> None:
     """Processor time and the whole process's peak memory for shaders of 100,000 instructions and 10,000 blocks."""
     program, rows = corpus.program("count"), []
-    for guest in (guest for guest in corpus.guests if guest != "dxil"):
+    for guest in corpus.guests:
         for shape in (nested_ifs, nested_loops, irreducible):
             path = corpus.folder / f"{guest}-{shape.__name__}.drgm"
-            path.write_bytes(generate(guest, shape))
+            path.write_bytes(generate(corpus, guest, shape))
             runs = [subprocess.check_output([program, WAVES[guest], "cold", path]).split() for _ in range(3)]
             _, words, microseconds, kibibytes = (min(map(int, column)) for column in zip(*runs))
             rows.append([f"{GUESTS[guest]}, {shape.__name__.replace('_', ' ')}", microseconds // 1000, kibibytes // 1024, words])

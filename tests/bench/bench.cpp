@@ -68,14 +68,17 @@ void add_threads(const std::string& name, const std::string& guest, const Shader
             for (const auto& [path, code] : shaders)
                 if (path.starts_with(guest)) shares[thread].emplace_back(code).resize(code.size() + 4 * thread);
         if (shares[0].empty()) return;
-        add(fmt::format("{}_{}/{}/all", name, count, guest), [shares, work] {
-            std::vector<std::jthread> threads;
-            threads.reserve(shares.size());
-            for (const std::vector<Blob>& share : shares)
-                threads.emplace_back([&] {
-                    for (const Blob& code : share) work(code);
-                });
-        })->UseRealTime();
+        add(fmt::format("{}_{}/{}/all", name, count, guest),
+            [shares, work] {
+                std::vector<std::jthread> threads;
+                threads.reserve(shares.size());
+                for (const std::vector<Blob>& share : shares)
+                    threads.emplace_back([&] {
+                        for (const Blob& code : share) work(code);
+                    });
+            })
+            ->UseRealTime()
+            ->MinTime(0.3);
     }
 }
 

@@ -1,5 +1,6 @@
 // The PS4's binaries and HSA code objects.
 #include "gcn/isa.hpp"
+#include "translate/translate.hpp"
 #include "wave.hpp"
 
 namespace dragoman::test {
@@ -128,6 +129,17 @@ TEST(Gcn, KernelsOfOneModuleHaveTheirOwnWorkgroups) {
         expected.push_back(0);
         EXPECT_EQ(output.read<uint32_t>(), expected) << entry;
     }
+}
+
+TEST(Gcn, SuchKernelsGoWithoutFullSubgroupsOnlyWhereThoseAreRejected) {
+    Host host;
+    const auto asks = [&] {
+        return std::ranges::any_of(translate(fixture("gcn/waves.hsaco"), host).entry_points,
+                                   [](const Reflection& entry) { return entry.waves.full_subgroups; });
+    };
+    EXPECT_TRUE(asks());
+    host.features.add(Feature::FAULT_misreadsWorkgroupIds);
+    EXPECT_FALSE(asks());
 }
 
 TEST(Gcn, DisassemblyAssemblesBack) {

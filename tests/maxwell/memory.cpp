@@ -122,6 +122,11 @@ TEST(MaxwellMemory, AGenericAddressMayBeKnownNotToBeGlobal) {
     EXPECT_THAT(run("STL [0x8], R1; S2R R4, SR_LWINLO; LD R0, [R4+0x8];", {{0, 77}})[0][0], 77);
 }
 
+TEST(MaxwellMemory, AByteMayBeTheFirstThatIsStoredInALocalWord) {
+    const auto rows = run("LOP.AND R4, R1, 7; STL.U8 [R4], R2; LDL.U8 R0, [R4];", {{0, 1, 0x1a5}, {0, 6, 0x25a}});
+    EXPECT_THAT(column(rows), testing::ElementsAre(0xa5, 0x5a));
+}
+
 TEST(MaxwellMemory, BarriersReduceOverTheBlock) {
     const auto rows = run(R"(ISETP.LT.AND P0, PT, R20, 3, PT; BAR.RED.POPC 0, P0; B2R.RESULT R0;
                              BAR.RED.AND 0, P0; B2R.RESULT RZ, P1; BAR.RED.OR 0, P0; B2R.RESULT RZ, P2; P2R R1, PR, RZ, 6;

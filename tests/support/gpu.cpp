@@ -1,6 +1,7 @@
 #include "support/gpu.hpp"
 
 #include <cstdlib>
+#include "base/driver.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -208,10 +209,9 @@ VkDeviceMemory Gpu::allocate(const VkMemoryRequirements& needs, bool for_buffer)
 Host host_of(const Gpu& device) {
     Host host;
     host.subgroup_size = host.min_subgroup_size = host.max_subgroup_size = device.subgroup_size;
-    if (device.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU || device.properties.vendorID != VK_VENDOR_ID_MESA)
-        return host;
-    host.features.add(Feature::FAULT_waitsAtLesserBarriers);
-    if (VK_API_VERSION_MAJOR(device.properties.driverVersion) < 23) host.features.add(Feature::FAULT_losesLoopValues);
+    const VkPhysicalDeviceProperties& basics = device.properties;
+    add_known_traits(host, {basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU, basics.vendorID,
+                            VK_API_VERSION_MAJOR(basics.driverVersion)});
     return host;
 }
 

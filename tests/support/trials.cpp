@@ -73,8 +73,7 @@ std::string Dice::fill(std::string_view pattern) {
 }
 
 void expect_same_bits(Bytes code, const std::function<std::vector<uint32_t>(const Blob& spirv)>& run) {
-    Host host;
-    host.subgroup_size = host.min_subgroup_size = host.max_subgroup_size = gpu().subgroup_size;
+    Host host = host_of(gpu());
     const std::vector<uint32_t> plain = run(blob(translate(code, host, {.verify = true, .optimise = false}).spirv));
     EXPECT_EQ(run(blob(translate(code, host, {.verify = true}).spirv)), plain) << "with the optimisations";
     host.features.remove(Feature::shaderInt16);

@@ -92,3 +92,4 @@ FEATURE(shaderDenormPreserveFloat64)
 // A driver's faults, each of which turns a workaround on.
 FEATURE(FAULT_losesLoopValues)        // later rounds of a loop change the values of the lanes that have left it
 FEATURE(FAULT_waitsAtLesserBarriers)  // a subgroup's barrier, and a workgroup's memory barrier, wait for the workgroup
+FEATURE(FAULT_misreadsWorkgroupIds)   // full subgroups are rejected for a workgroup whose size is given by ids

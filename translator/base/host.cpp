@@ -24,9 +24,10 @@ uint32_t Host::subgroup_size_near(uint32_t lanes) const {
 Features Host::usual_features() {
     Features features;
     features.set();
-    for (const Feature rare : {Feature::shaderDenormPreserveFloat32, Feature::shaderDenormFlushToZeroFloat32,
-                               Feature::shaderDenormPreserveFloat64, Feature::shaderMaximalReconvergence,
-                               Feature::FAULT_losesLoopValues, Feature::FAULT_waitsAtLesserBarriers})
+    for (const Feature rare :
+         {Feature::shaderDenormPreserveFloat32, Feature::shaderDenormFlushToZeroFloat32,
+          Feature::shaderDenormPreserveFloat64, Feature::shaderMaximalReconvergence, Feature::FAULT_losesLoopValues,
+          Feature::FAULT_waitsAtLesserBarriers, Feature::FAULT_misreadsWorkgroupIds})
         features.remove(rare);
     return features;
 }

@@ -125,8 +125,7 @@ Translation translate(Bytes blob, const Host& host, const Options& options) {
         for (Reflection& entry : translation.entry_points) {
             if (!back_end.module.features.has(Feature::maintenance4)) break;
             entry.features.add(Feature::maintenance4);
-            // Debian 12's validation layer misreads a workgroup that is given by ids, and would reject the request.
-            entry.waves.full_subgroups = false;
+            if (host.has(Feature::FAULT_misreadsWorkgroupIds)) entry.waves.full_subgroups = false;
         }
         return translation;
     } catch (const Error& error) {
