@@ -1,4 +1,5 @@
 // The kinds of fault that the fuzzers have found. Those that need an assembler are with their guest's tests.
+#include "ir/builder.hpp"
 #include "support/samples.hpp"
 #include "translate/translate.hpp"
 
@@ -12,6 +13,10 @@ TEST(Findings, AFeatureThatTheVersionOfSpirvCannotExpress) {
     const Blob code = fixture("dxil/per-primitive.ms.dxil");
     EXPECT_THAT([&] { translate(code, {.spirv_version = 0x10300}); },
                 ThrowsMessage<Error>(HasSubstr("needs meshShader with SPIR-V 1.4")));
+}
+
+TEST(Findings, AMissingOperand) {
+    EXPECT_THAT([] { return ir::Ref() + 1; }, ThrowsMessage<Error>(HasSubstr("internal: an operand is missing")));
 }
 
 TEST(Findings, AZeroInAnEntryPointsName) {

@@ -367,6 +367,13 @@ TEST(Gcn, ScratchIsEachLanesOwn) {
     EXPECT_THAT(wave.run({}, 3), ElementsAre(0, 5, 10));
 }
 
+TEST(Gcn, ScratchIsNotForScalarLoads) {
+    const Wave wave{.text = "s_buffer_load_dword s20, s[8:11], 0",
+                    .resources = R"(, {"kind": "scratch", "at": [8]})",
+                    .registers = R"(, "COMPUTE_TMPRING_SIZE": 8192)"};
+    EXPECT_THAT(refusal(wave.code()), HasSubstr("scratch cannot be read by a scalar load"));
+}
+
 TEST(Gcn, ImageAtomics) {
     std::vector<Case> cases;
     for (const Atomic& atomic : atomics)

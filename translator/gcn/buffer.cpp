@@ -142,6 +142,7 @@ Words Buffer::access_scratch(Ref offset, Access how, const Words& data) {
 Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const Words& data) {
     inside = b.boolean(true);
     if (is_scratch()) {
+        if (!index) l.refuse("scratch cannot be read by a scalar load");
         if (index.constant() != 0) l.refuse("scratch cannot be addressed by index");
         const Ref for_the_wave = scalar_offset + l.distance(words[0], *origin);
         return access_scratch(offset + (for_the_wave >> 6), how, data);

@@ -24,9 +24,25 @@ struct Operand {
     uint64_t bits = 0;
 };
 
+// An empty Ref has no builder. Computing with one is our fault, which must refuse the shader and spare the application.
+class CheckedBuilder {
+public:
+    CheckedBuilder(Builder* builder = nullptr) : builder_(builder) {}  // NOLINT(google-explicit-constructor)
+    Builder& operator*() const {
+        if (!builder_) missing();
+        return *builder_;
+    }
+    Builder* operator->() const { return &**this; }
+
+private:
+    [[noreturn, gnu::cold]] static void missing();
+
+    Builder* builder_;
+};
+
 // A value that knows its builder, so that integer and boolean arithmetic can be written as such.
 struct Ref : Value {
-    Builder* builder = nullptr;
+    CheckedBuilder builder;
 
     Type type() const;
     std::optional<uint64_t> constant() const;

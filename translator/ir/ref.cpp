@@ -2,6 +2,8 @@
 
 namespace dragoman::ir {
 
+void CheckedBuilder::missing() { fail("internal: an operand is missing"); }
+
 Ref Ref::operator~() const { return builder->emit(Op::Not, type(), {*this}); }
 
 Ref Ref::operator-() const { return builder->constant(type(), 0) - *this; }
