@@ -9,6 +9,7 @@ int main(int count, char** words) try {
     CLI::App app("Translates Maxwell, GCN and DXIL shaders to SPIR-V.", "dragoman");
     app.set_version_flag("--version", DRAGOMAN_VERSION);
     app.require_subcommand(1);
+    app.allow_windows_style_options(false);  // a path may start with a slash there too
     cli::Arguments arguments;
     const auto command = [&](const char* name, const char* purpose, void (*action)(const cli::Arguments&)) {
         return app.add_subcommand(name, purpose)->callback([&arguments, action] { action(arguments); });
