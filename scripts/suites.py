@@ -29,7 +29,7 @@ def cases(folder: Path, guest: str) -> Iterator[dict[str, Any]]:
 def shaders(folder: Path, guest: str) -> Iterator[bytes]:
     """The guest's fixtures, and its shaders in the suites."""
     for path in sorted(ROOT.glob(f"tests/fixtures/**/{guest}/*")):
-        if path.suffix in (".dksh", ".drgm", ".hsaco", ".dxil"):
+        if path.suffix in (".dksh", ".cubin", ".drgm", ".hsaco", ".dxil"):
             yield path.read_bytes()
     for case in cases(folder, guest):
         yield from map(base64.b64decode, case["shaders"].values())

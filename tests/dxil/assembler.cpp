@@ -9,7 +9,6 @@
 namespace dragoman::test {
 namespace {
 
-using Numbers = std::vector<uint64_t>;
 using Names = std::initializer_list<std::string_view>;
 
 uint64_t position(Names names, std::string_view name) {
@@ -25,48 +24,6 @@ Numbers with_text(Numbers numbers, std::string_view text) {
     for (const char letter : text) numbers.push_back(static_cast<uint8_t>(letter));
     return numbers;
 }
-
-// Records are never abbreviated.
-class Writer {
-public:
-    void record(uint64_t code, const Numbers& operands) {
-        fixed(3, 2);
-        vbr(code, 6);
-        vbr(operands.size(), 6);
-        for (const uint64_t operand : operands) vbr(operand, 6);
-    }
-
-    void block(uint64_t id, Writer contents) {
-        contents.fixed(0, 2);
-        contents.align();
-        fixed(1, 2);
-        vbr(id, 8);
-        vbr(2, 4);
-        align();
-        fixed(contents.bytes.size() / 4, 32);
-        bytes.insert(bytes.end(), contents.bytes.begin(), contents.bytes.end());
-        bits_ = 8 * bytes.size();
-    }
-
-    void fixed(uint64_t value, unsigned width) {
-        for (unsigned bit = 0; bit < width; ++bit, ++bits_) {
-            if (bits_ % 8 == 0) bytes.push_back(0);
-            bytes.back() |= static_cast<uint8_t>((value >> bit & 1) << bits_ % 8);
-        }
-    }
-
-    Blob bytes;
-
-private:
-    void vbr(uint64_t value, unsigned width) {
-        const uint64_t more = uint64_t{1} << (width - 1);
-        for (; value >= more; value >>= width - 1) fixed(value | more, width);
-        fixed(value, width);
-    }
-    void align() { fixed(0, static_cast<unsigned>(-bits_ % 32)); }
-
-    size_t bits_ = 0;
-};
 
 struct Line {
     std::vector<std::string> words;
@@ -422,28 +379,10 @@ private:
     uint64_t metadata_count_ = 0;
 };
 
-Blob joined(Blob first, Bytes second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
-uint32_t four_letters(std::string_view name) { return elements<uint32_t>(blob(name))[0]; }
-
 }  // namespace
 
-Blob container(std::string_view part, Bytes contents) {
-    const uint32_t size = size32(contents);
-    return joined(blob<uint32_t>({four_letters("DXBC"), 0, 0, 0, 0, 1, 44 + size, 1, 36, four_letters(part), size}),
-                  contents);
-}
-
 Blob assemble(dxil::ShaderKind kind, uint32_t minor, std::string_view text) {
-    const Blob bitcode = Assembler().run(text);
-    const uint32_t version = static_cast<uint32_t>(kind) << 16 | 0x60 | minor;
-    const uint32_t size = size32(bitcode);
-    return container(
-        "DXIL",
-        joined(blob<uint32_t>({version, size / 4 + 6, four_letters("DXIL"), 0x100 | minor, 16, size}), bitcode));
+    return program_container(kind, minor, Assembler().run(text));
 }
 
 }  // namespace dragoman::test

@@ -13,14 +13,11 @@
 // point; other constants are TYPE:NUMBER, TYPE:undef, TYPE:zero and TYPE:{ ... }. `precise` may end an instruction.
 #pragma once
 
-#include "dxil/container.hpp"
 #include "support/blobs.hpp"
+#include "writer.hpp"
 
 namespace dragoman::test {
 
 Blob assemble(dxil::ShaderKind kind, uint32_t minor, std::string_view text);
-
-// A DXBC container of one part.
-Blob container(std::string_view part, Bytes contents);
 
 }  // namespace dragoman::test

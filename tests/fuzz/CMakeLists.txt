@@ -1,6 +1,6 @@
 # The same targets and the same damage serve libFuzzer and, with a seeded generator, the ordinary build's test_fuzz.
-add_library(fuzz_targets STATIC targets.cpp damage.cpp)
-target_link_libraries(fuzz_targets PUBLIC dragoman_cache)
+add_library(fuzz_targets STATIC targets.cpp damage.cpp bitcode.cpp)
+target_link_libraries(fuzz_targets PUBLIC dragoman_cache PRIVATE dragoman_dxil)
 dragoman_test_options(fuzz_targets)
 
 if(DRAGOMAN_FUZZERS)

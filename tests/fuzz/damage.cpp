@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <nlohmann/json.hpp>
+#include "bitcode.hpp"
 #include "container/envelope.hpp"
 #include "container/json.hpp"
 #include "container/magic.hpp"
@@ -95,7 +96,12 @@ Blob damaged(Bytes original, Bytes donor, Random& random) {
         const auto [their_state, their_code] = opened(donor);
         for (uint64_t i = 0; i < changes; ++i) {
             const bool of_state = !(state.empty() && their_state.empty()) && random() % 5 == 0;
-            of_state ? damage_state(state, their_state, random) : damage_bytes(code, their_code, random);
+            if (of_state)
+                damage_state(state, their_state, random);
+            else if (as_text(code).starts_with("DXBC") && random() % 2 == 0)
+                code = with_damaged_record(code, random);
+            else
+                damage_bytes(code, their_code, random);
         }
         blob =
             state.empty() ? code : write_envelope({state.dump(-1, ' ', false, Json::error_handler_t::replace), code});
