@@ -16,7 +16,7 @@
 
 namespace dragoman::ir {
 
-// Of one program, and of a module's programs together. Making so many takes under a second.
+// Of one program, and of a module's programs together.
 inline constexpr size_t most_operations = size_t{1} << 21;
 
 enum class Exit : uint8_t {

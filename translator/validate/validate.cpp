@@ -52,10 +52,7 @@ std::span<const uint32_t> for_older_tools(std::span<const uint32_t> spirv, std::
 void validate(std::span<const uint32_t> spirv) {
     constexpr uint64_t most_effort = 1 << 26;
     if (const uint64_t effort = validation_effort(spirv); effort > most_effort)
-        fail(
-            "validating so many nested branches would take {} steps, past the limit of {}; DRAGOMAN_VALIDATE=0 skips "
-            "it",
-            effort, most_effort);
+        fail("validating so many nested branches would take {} steps, past the limit of {}", effort, most_effort);
     std::vector<uint32_t> copy;
     spirv = for_older_tools(spirv, copy);
     Tools tools(spirv);
