@@ -44,7 +44,9 @@ private:
 
     // function.cpp: blocks and values.
     // The place for the result of that key, which is 0 unless one that was made before can be used here.
-    Id& reusable(const std::array<Word, 4>& key, bool across_blocks);
+    // The key starts with a descriptor. `spread` picks the place; it must not come from the numbers of values, which
+    // depend on the compiler's order of evaluation.
+    Id& reusable(const std::array<Word, 4>& key, Word spread, bool across_blocks);
     static Number number(bool is_real) { return is_real ? Number::real : Number::uint; }
     Id id(ir::Value value, bool is_real) {
         const Id known = ids[value.id][is_real];

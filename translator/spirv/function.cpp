@@ -41,8 +41,8 @@ Id Emitter::new_id(Value value, bool is_real) {
                is_constant ? module.constant(inst.type, number(is_real), inst.constant()) : module.fresh();
 }
 
-Id& Emitter::reusable(const std::array<Word, 4>& key, bool across_blocks) {
-    Reusable& entry = recent[(key[0] * 7 + key[1] + key[3]) % recent.size()];
+Id& Emitter::reusable(const std::array<Word, 4>& key, Word spread, bool across_blocks) {
+    Reusable& entry = recent[(program[Value{key[0]}].imm * 7 + spread) % recent.size()];
     const BlockId here = program[current].block;
     if (entry.key != key || (across_blocks ? !program.dominators.dominates(entry.block, here) : entry.block != here))
         entry = {key, here, 0};

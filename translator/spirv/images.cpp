@@ -40,7 +40,7 @@ std::pair<spv::Op, spv::Op> opcodes(Op op, bool compares) {
 }  // namespace
 
 Id Emitter::load_descriptor(Value descriptor) {
-    Id& loaded = reusable({descriptor.id}, false);
+    Id& loaded = reusable({descriptor.id}, 0, false);
     if (loaded) return loaded;
     const Id pointer = descriptor_pointer(descriptor);
     loaded = compute(spv::OpLoad, resources[program[descriptor].imm].type, {pointer});
@@ -59,14 +59,14 @@ Id Emitter::image_of(Value image) {
 
 Id Emitter::sampled_image(Value image, Value sampler) {
     if (!sampler) return load_descriptor(image);
-    if (const Id known = reusable({image.id, sampler.id}, false)) return known;
+    if (const Id known = reusable({image.id, sampler.id}, 1 + program[sampler].imm, false)) return known;
     const Operands both{image_of(image), load_descriptor(sampler)};
     const Id result = compute(spv::OpSampledImage,
                               module.type(spv::OpTypeSampledImage, {resources[program[image].imm].image_type}), both);
     mark_non_uniform(
         program[image].flags & flag::non_uniform && !program.constant(program[image].args[0]) ? image : sampler,
         result);
-    return reusable({image.id, sampler.id}, false) = result;
+    return reusable({image.id, sampler.id}, 1 + program[sampler].imm, false) = result;
 }
 
 // 0 if it is not constant.

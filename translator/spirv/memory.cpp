@@ -12,7 +12,8 @@ bool Emitter::is_lone_component(Value row) const {
 }
 
 Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id component) {
-    Id& result = reusable({descriptor.id, index.id, static_cast<Word>(type), component}, true);
+    Id& result =
+        reusable({descriptor.id, index.id, static_cast<Word>(type), component}, as_uint(index) + component, true);
     if (result) return result;
     const uint32_t resource = program[descriptor].imm;
     const ResourceKind kind = program.resources[resource].kind;
