@@ -110,15 +110,7 @@ TEST(DxilRandom, ProgramsGiveTheSameBitsHoweverTheyAreTranslated) {
     for (uint64_t left = rounds(6); left > 0 && !HasFailure(); --left) {
         const Compute compute{.body = Writer(dice).program(), .threads = "64 1 1"};
         SCOPED_TRACE(compute.body);
-        const Words input = dice.words(size_t{4} * 64);
-        expect_same_bits(compute.code(), [&](const Blob& spirv) {
-            Job job;
-            job.shader(Stage::compute, spirv);
-            job.storage(0, 128, blob(input));
-            const Buffer output = job.storage(0, 256, Blob(4 * input.size()));
-            job.dispatch();
-            return output.read<uint32_t>();
-        });
+        expect_same_bits(compute.code(), dice.words(size_t{4} * 64), 128, 256);
     }
 }
 

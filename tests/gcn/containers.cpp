@@ -1,5 +1,6 @@
 // The PS4's binaries and HSA code objects.
 #include "gcn/isa.hpp"
+#include "support/samples.hpp"
 #include "translate/translate.hpp"
 #include "wave.hpp"
 
@@ -97,21 +98,12 @@ TEST(Gcn, FetchShadersAndVertexAttributes) {
     }
 }
 
-std::vector<uint8_t> run_kernel(const std::string& entry, uint32_t value) {
-    Job job;
-    job.shader(Stage::compute, fixture("gcn/kernels.hsaco"), entry);
-    job.specialize({2, 1, 1});
-    const Buffer output = job.buffer(Blob(20));
-    job.uniform(0, 0, blob({output.address, uint64_t{value}}));
-    job.dispatch(2);
-    return output.read<uint8_t>();
-}
-
 TEST(Gcn, Kernels) {
     NEEDS(gpu().v12.bufferDeviceAddress && gpu().v10.shaderInt64);
-    EXPECT_THAT(elements<uint32_t>(run_kernel("calls", 1)), ElementsAre(1 + 3, 2 * 2 + 5, 3 + 7, 4 * 4 + 2, 0));
-    EXPECT_THAT(elements<uint32_t>(run_kernel("spaces", 10)), ElementsAre(11, 22, 13, 24, 0));
-    EXPECT_THAT(run_kernel("unaligned", 0x04030201),
+    EXPECT_THAT(elements<uint32_t>(run_kernel("gcn/kernels.hsaco", "calls", 1)),
+                ElementsAre(1 + 3, 2 * 2 + 5, 3 + 7, 4 * 4 + 2, 0));
+    EXPECT_THAT(elements<uint32_t>(run_kernel("gcn/kernels.hsaco", "spaces", 10)), ElementsAre(11, 22, 13, 24, 0));
+    EXPECT_THAT(run_kernel("gcn/kernels.hsaco", "unaligned", 0x04030201),
                 ElementsAre(0, 1, 2, 3, 4, 2, 2, 3, 4, 3, 2, 3, 4, 4, 2, 3, 4, 0, 0, 0));
 }
 

@@ -78,15 +78,7 @@ TEST(GcnRandom, ProgramsGiveTheSameBitsHoweverTheyAreTranslated) {
     for (uint64_t left = rounds(6); left > 0 && !HasFailure(); --left) {
         const Wave wave{.text = random_program(dice), .threads = 32};
         SCOPED_TRACE(wave.text);
-        const Words input = dice.words(size_t{8} * wave.threads);
-        expect_same_bits(wave.code(), [&](const Blob& spirv) {
-            Job job;
-            job.shader(Stage::compute, spirv);
-            job.storage(0, 0, blob(input));
-            const Buffer output = job.storage(0, 1, Blob(4 * input.size()));
-            job.dispatch();
-            return output.read<uint32_t>();
-        });
+        expect_same_bits(wave.code(), dice.words(size_t{8} * wave.threads), 0, 1);
     }
 }
 

@@ -74,6 +74,16 @@ std::string as_json(const std::map<std::string, std::string>& state) {
     return "{" + text + "}";
 }
 
+Blob run_kernel(const std::string& file, const std::string& entry, uint32_t value) {
+    Job job;
+    job.shader(Stage::compute, fixture(file), entry);
+    job.specialize({2, 1, 1});
+    const Buffer output = job.buffer(Blob(20));
+    job.uniform(0, 0, blob({output.address, uint64_t{value}}));
+    job.dispatch(2);
+    return output.read<uint8_t>();
+}
+
 size_t count(std::string_view text, std::string_view part) {
     size_t found = 0;
     for (size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) ++found;

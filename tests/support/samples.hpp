@@ -53,6 +53,10 @@ private:
     std::optional<std::string> old_;
 };
 
+// Runs a fixture's kernel on two workgroups of two threads. Its arguments are the address of 20 bytes, which are
+// returned, and the value.
+Blob run_kernel(const std::string& file, const std::string& entry, uint32_t value);
+
 size_t count(std::string_view text, std::string_view part);
 
 }  // namespace dragoman::test

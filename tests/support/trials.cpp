@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "cache/cache.hpp"
-#include "support/gpu.hpp"
+#include "support/job.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -79,6 +79,17 @@ void expect_same_bits(Bytes code, const std::function<std::vector<uint32_t>(cons
     host.features.remove(Feature::shaderInt16);
     host.features.remove(Feature::shaderInt64);
     EXPECT_EQ(run(blob(translate(code, host, {.verify = true}).spirv)), plain) << "with 32-bit integers only";
+}
+
+void expect_same_bits(Bytes code, const std::vector<uint32_t>& input, uint32_t input_binding, uint32_t output_binding) {
+    expect_same_bits(code, [&](const Blob& spirv) {
+        Job job;
+        job.shader(Stage::compute, spirv);
+        job.storage(0, input_binding, blob(input));
+        const Buffer output = job.storage(0, output_binding, Blob(4 * input.size()));
+        job.dispatch();
+        return output.read<uint32_t>();
+    });
 }
 
 MemoryCap::MemoryCap(uint64_t more) : old_(swap_address_limit(address_space() + more)) {}

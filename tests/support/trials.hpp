@@ -29,6 +29,9 @@ public:
 // Runs the shader as translated with all optimisations, with none, and for a device without 16-bit and 64-bit integers.
 void expect_same_bits(Bytes code, const std::function<std::vector<uint32_t>(const Blob& spirv)>& run);
 
+// The same for one workgroup that reads one storage buffer of set 0, and writes another of the same size.
+void expect_same_bits(Bytes code, const std::vector<uint32_t>& input, uint32_t input_binding, uint32_t output_binding);
+
 // Lets the process take only so many more bytes of address space, for as long as this lives.
 class MemoryCap {
 public:
