@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "api/bridge.hpp"
-#include "base/driver.hpp"
+#include "properties.hpp"
 
 namespace dragoman {
 namespace {
@@ -100,7 +99,8 @@ DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, cons
     host_.spirv_version = version_ >= VK_API_VERSION_1_2 ? 0x10500 : version_ >= VK_API_VERSION_1_1 ? 0x10300 : 0x10000;
     if (enables(VK_NV_GLSL_SHADER_EXTENSION_NAME)) host_.features.add(Feature::NV_glsl_shader);
     if (version_ >= VK_API_VERSION_1_1) {
-        read_properties(properties);
+        sizes_workgroups_ = read_properties(host_, instance, physical, version_, available_);
+        if (has_old_validation(instance, physical)) host_.traits.add(Trait::misreads_workgroup_ids);
         const auto before = std::tuple(host_, extensions_, plain_features_);
         try {
             if (version_ >= VK_API_VERSION_1_2) gather_vulkan_12();
@@ -182,48 +182,6 @@ void DevicePlan::decide(const Switch& feature) {
         if (feature.feature == Feature::accelerationStructure) enable(VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME);
     }
     host_.features.add(feature.feature);
-}
-
-void DevicePlan::read_properties(const VkPhysicalDeviceProperties& basics) {
-    VkPhysicalDeviceSubgroupSizeControlProperties sizes{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
-    VkPhysicalDeviceFloatControlsProperties floats{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
-    VkPhysicalDeviceSubgroupProperties subgroups{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
-    if (version_ >= VK_API_VERSION_1_2) floats.pNext = std::exchange(all.pNext, &floats);
-    if (version_ >= VK_API_VERSION_1_3 || lists(available_, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
-        sizes.pNext = std::exchange(all.pNext, &sizes);
-    instance_.next.GetPhysicalDeviceProperties2(physical_, &all);
-
-    host_.subgroup_size = subgroups.subgroupSize;
-    host_.min_subgroup_size = sizes.minSubgroupSize ? sizes.minSubgroupSize : subgroups.subgroupSize;
-    host_.max_subgroup_size = sizes.maxSubgroupSize ? sizes.maxSubgroupSize : subgroups.subgroupSize;
-    sizes_workgroups_ = sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
-    host_.subgroup_stages = stage_bits(subgroups.supportedStages);
-    host_.descriptor_sets = basics.limits.maxBoundDescriptorSets;
-    add_known_traits(host_, {basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU, basics.vendorID,
-                             VK_API_VERSION_MAJOR(basics.driverVersion)});
-
-    const auto note = [&](Feature feature, bool present) {
-        if (present) host_.features.add(feature);
-    };
-    note(Feature::FAULT_misreadsWorkgroupIds, has_old_validation(instance_, physical_));
-#define OPERATIONS(bit) note(Feature::bit, (subgroups.supportedOperations & (bit)) != 0)
-    OPERATIONS(VK_SUBGROUP_FEATURE_VOTE_BIT);
-    OPERATIONS(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);
-    OPERATIONS(VK_SUBGROUP_FEATURE_BALLOT_BIT);
-    OPERATIONS(VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
-    OPERATIONS(VK_SUBGROUP_FEATURE_QUAD_BIT);
-#undef OPERATIONS
-    note(Feature::shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat16);
-    note(Feature::shaderSignedZeroInfNanPreserveFloat32, floats.shaderSignedZeroInfNanPreserveFloat32);
-    note(Feature::shaderSignedZeroInfNanPreserveFloat64, floats.shaderSignedZeroInfNanPreserveFloat64);
-    if (floats.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) return;
-    note(Feature::shaderDenormPreserveFloat32, floats.shaderDenormPreserveFloat32);
-    note(Feature::shaderDenormFlushToZeroFloat32, floats.shaderDenormFlushToZeroFloat32);
-    // Else a mode for doubles would have to be that of halves too.
-    if (floats.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) return;
-    note(Feature::shaderDenormPreserveFloat64, floats.shaderDenormPreserveFloat64);
 }
 
 }  // namespace dragoman

@@ -30,7 +30,6 @@ private:
     bool may_add(const Switch& feature) const;
     bool device_has(const Switch& feature) const;
     void decide(const Switch& feature);
-    void read_properties(const VkPhysicalDeviceProperties& basics);
 
     const Instance& instance_;
     VkPhysicalDevice physical_;

@@ -130,7 +130,7 @@ TEST(Gcn, SuchKernelsGoWithoutFullSubgroupsOnlyWhereThoseAreRejected) {
                                    [](const Reflection& entry) { return entry.waves.full_subgroups; });
     };
     EXPECT_TRUE(asks());
-    host.features.add(Feature::FAULT_misreadsWorkgroupIds);
+    host.traits.add(Trait::misreads_workgroup_ids);
     EXPECT_FALSE(asks());
 }
 

@@ -209,9 +209,10 @@ VkDeviceMemory Gpu::allocate(const VkMemoryRequirements& needs, bool for_buffer)
 Host host_of(const Gpu& device) {
     Host host;
     host.subgroup_size = host.min_subgroup_size = host.max_subgroup_size = device.subgroup_size;
-    const VkPhysicalDeviceProperties& basics = device.properties;
-    add_known_traits(host, {basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU, basics.vendorID,
-                            VK_API_VERSION_MAJOR(basics.driverVersion)});
+    VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
+    vkGetPhysicalDeviceProperties2(device.physical, &all);
+    add_known_traits(host, {driver.driverID, all.properties.vendorID, all.properties.deviceName, driver.driverInfo});
     return host;
 }
 

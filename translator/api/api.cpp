@@ -25,18 +25,21 @@ Host to_host(const DragomanHost& from) {
     Host host;
     if (from.features) {
         host.features.reset();
-        for (const char* name : std::span(from.features, from.feature_count))
-            if (const auto feature = feature_named(name)) host.features.add(*feature);
+        host.traits.reset();
+        for (const char* name : std::span(from.features, from.feature_count)) host.add(name);
     }
+    if (from.descriptor_sets) host.limits[Limit::maxBoundDescriptorSets] = from.descriptor_sets;
+    for (const auto& [name, value] : std::span(from.limits, from.limit_count))
+        if (const auto limit = named<Limit>(name)) host.limits[*limit] = value;
     const auto given = [](uint32_t value, uint32_t otherwise) { return value ? value : otherwise; };
     host.spirv_version = std::min(given(from.spirv_version, host.spirv_version), host.spirv_version);
     host.subgroup_size = given(from.subgroup_size, host.subgroup_size);
     host.min_subgroup_size = given(from.min_subgroup_size, host.subgroup_size);
     host.max_subgroup_size = given(from.max_subgroup_size, host.subgroup_size);
     host.subgroup_stages = given(stage_bits(from.subgroup_stages), host.subgroup_stages);
-    host.descriptor_sets = given(from.descriptor_sets, host.descriptor_sets);
     host.fuses_fma = !from.splits_fma;
-    host.kept_denormals = (from.keeps_float32_denormals ? 32U : 0U) | (from.flushes_float64_denormals ? 0U : 64U);
+    host.kept_denormals = (from.flushes_float16_denormals ? 0U : 16U) | (from.keeps_float32_denormals ? 32U : 0U) |
+                          (from.flushes_float64_denormals ? 0U : 64U);
     host.exact_floats = static_cast<ExactFloats>(from.exact_floats);
     return host;
 }

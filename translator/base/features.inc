@@ -68,12 +68,21 @@ FEATURE(rayQuery)
 FEATURE(rayTracingPipeline)
 FEATURE(rayTraversalPrimitiveCulling)
 FEATURE(shaderMaximalReconvergence)
+FEATURE(shaderFmaFloat16)
+FEATURE(shaderFmaFloat32)
+FEATURE(shaderFmaFloat64)
+
+// A host with one of these runs the guest's stage with it: by the device's feature, or by the pipeline's robustness.
+FEATURE(robustBufferAccess2)
+FEATURE(robustImageAccess2)
 
 // Extensions without a feature structure. They lack "VK_", since Vulkan defines their whole names as macros.
 EXTENSION(EXT_shader_stencil_export)
 EXTENSION(EXT_post_depth_coverage)
 EXTENSION(EXT_conservative_rasterization)
 EXTENSION(NV_glsl_shader)
+EXTENSION(EXT_shader_viewport_index_layer)
+EXTENSION(KHR_format_feature_flags2)  // or Vulkan 1.3: each format says whether it can be used without being declared
 
 // Properties, which need no enabling.
 FEATURE(VK_SUBGROUP_FEATURE_VOTE_BIT)
@@ -84,12 +93,12 @@ FEATURE(VK_SUBGROUP_FEATURE_QUAD_BIT)
 FEATURE(shaderSignedZeroInfNanPreserveFloat16)
 FEATURE(shaderSignedZeroInfNanPreserveFloat32)
 FEATURE(shaderSignedZeroInfNanPreserveFloat64)
-// These three count only where the 32-bit mode is independent of the other widths'.
+FEATURE(shaderDenormPreserveFloat16)
 FEATURE(shaderDenormPreserveFloat32)
-FEATURE(shaderDenormFlushToZeroFloat32)
 FEATURE(shaderDenormPreserveFloat64)
-
-// A driver's faults, each of which turns a workaround on.
-FEATURE(FAULT_losesLoopValues)        // later rounds of a loop change the values of the lanes that have left it
-FEATURE(FAULT_waitsAtLesserBarriers)  // a subgroup's barrier, and a workgroup's memory barrier, wait for the workgroup
-FEATURE(FAULT_misreadsWorkgroupIds)   // full subgroups are rejected for a workgroup whose size is given by ids
+FEATURE(shaderDenormFlushToZeroFloat16)
+FEATURE(shaderDenormFlushToZeroFloat32)
+FEATURE(shaderDenormFlushToZeroFloat64)
+FEATURE(shaderRoundingModeRTZFloat16)
+FEATURE(shaderRoundingModeRTZFloat32)
+FEATURE(shaderRoundingModeRTZFloat64)

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
+
+#include "base/error.hpp"
 
 namespace dragoman {
 
@@ -16,6 +19,34 @@ std::string_view name_of(Feature feature) {
     return names[static_cast<size_t>(feature)];
 }
 
+std::string_view name_of(Trait trait) {
+    static constexpr std::array names{
+#define TRAIT(name, text) text,
+#include "base/traits.inc"
+#undef TRAIT
+    };
+    return names[static_cast<size_t>(trait)];
+}
+
+std::string_view name_of(Limit limit) {
+    static constexpr std::array names{
+#define LIMIT(name, ...) #name,
+#include "base/limits.inc"
+#undef LIMIT
+    };
+    return names[static_cast<size_t>(limit)];
+}
+
+void Limits::require(Limit limit, uint64_t needed) const {
+    if (std::cmp_greater(needed, (*this)[limit]))
+        fail("the shader needs a {} of {}, and the device has only {}", name_of(limit), needed, (*this)[limit]);
+}
+
+void Host::add(std::string_view name) {
+    if (const auto feature = named<Feature>(name)) features.add(*feature);
+    if (const auto trait = named<Trait>(name)) traits.add(*trait);
+}
+
 uint32_t Host::subgroup_size_near(uint32_t lanes) const {
     if (!has(Feature::subgroupSizeControl)) return subgroup_size;
     return std::max(min_subgroup_size, std::min(lanes, max_subgroup_size));
@@ -24,12 +55,20 @@ uint32_t Host::subgroup_size_near(uint32_t lanes) const {
 Features Host::usual_features() {
     Features features;
     features.set();
+    using enum Feature;
     for (const Feature rare :
-         {Feature::shaderDenormPreserveFloat32, Feature::shaderDenormFlushToZeroFloat32,
-          Feature::shaderDenormPreserveFloat64, Feature::shaderMaximalReconvergence, Feature::FAULT_losesLoopValues,
-          Feature::FAULT_waitsAtLesserBarriers, Feature::FAULT_misreadsWorkgroupIds})
+         {shaderDenormPreserveFloat16, shaderDenormPreserveFloat32, shaderDenormPreserveFloat64,
+          shaderDenormFlushToZeroFloat16, shaderDenormFlushToZeroFloat32, shaderDenormFlushToZeroFloat64,
+          shaderRoundingModeRTZFloat16, shaderRoundingModeRTZFloat32, shaderRoundingModeRTZFloat64, shaderFmaFloat16,
+          shaderFmaFloat32, shaderFmaFloat64, shaderMaximalReconvergence, robustBufferAccess2, robustImageAccess2})
         features.remove(rare);
     return features;
+}
+
+Traits Host::usual_traits() {
+    Traits traits;
+    traits.add(Trait::flushes_denormals);
+    return traits;
 }
 
 }  // namespace dragoman

@@ -1,9 +1,12 @@
 // The device that a module is made for.
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 namespace dragoman {
 
@@ -16,12 +19,62 @@ enum class Feature : uint8_t {
     count
 };
 
-std::string_view name_of(Feature feature);
+enum class Trait : uint8_t {
+#define TRAIT(name, ...) name,
+#include "base/traits.inc"
+#undef TRAIT
+    count
+};
 
-struct Features : std::bitset<static_cast<size_t>(Feature::count)> {
-    bool has(Feature feature) const { return (*this)[static_cast<size_t>(feature)]; }
-    void add(Feature feature) { (*this)[static_cast<size_t>(feature)] = true; }
-    void remove(Feature feature) { (*this)[static_cast<size_t>(feature)] = false; }
+enum class Limit : uint8_t {
+#define LIMIT(name, ...) name,
+#include "base/limits.inc"
+#undef LIMIT
+    count
+};
+
+std::string_view name_of(Feature feature);
+std::string_view name_of(Trait trait);
+std::string_view name_of(Limit limit);
+
+// The Feature, Trait or Limit with this name.
+template <class Enum>
+std::optional<Enum> named(std::string_view name) {
+    for (size_t index = 0; index < static_cast<size_t>(Enum::count); ++index)
+        if (name_of(static_cast<Enum>(index)) == name) return static_cast<Enum>(index);
+    return {};
+}
+
+template <class Enum>
+struct EnumSet : std::bitset<static_cast<size_t>(Enum::count)> {
+    bool has(Enum member) const { return (*this)[static_cast<size_t>(member)]; }
+    void add(Enum member) { (*this)[static_cast<size_t>(member)] = true; }
+    void remove(Enum member) { (*this)[static_cast<size_t>(member)] = false; }
+};
+using Features = EnumSet<Feature>;
+using Traits = EnumSet<Trait>;
+
+template <class Enum>
+std::vector<std::string_view> names_of(const EnumSet<Enum>& set) {
+    std::vector<std::string_view> names;
+    for (size_t index = 0; index < set.size(); ++index)
+        if (set[index]) names.push_back(name_of(static_cast<Enum>(index)));
+    return names;
+}
+
+class Limits {
+public:
+    int64_t operator[](Limit limit) const { return values_[static_cast<size_t>(limit)]; }
+    int64_t& operator[](Limit limit) { return values_[static_cast<size_t>(limit)]; }
+    // Refuses the shader, by the limit's name, if it needs more.
+    void require(Limit limit, uint64_t needed) const;
+
+private:
+    std::array<int64_t, static_cast<size_t>(Limit::count)> values_{
+#define LIMIT(name, usual, ...) usual,
+#include "base/limits.inc"
+#undef LIMIT
+    };
 };
 
 // MaximallyReconvergesKHR, which is newer than Debian 12's SPIR-V headers and tools.
@@ -33,21 +86,26 @@ enum class ExactFloats : uint8_t { kernels, always, never };
 // The defaults describe a capable desktop GPU, for translating without a device.
 struct Host {
     Features features = usual_features();
+    Traits traits = usual_traits();
+    Limits limits;
     uint32_t spirv_version = 0x10500;  // 1.3 to 1.5, as in a module's header
     uint32_t subgroup_size = 32;
     uint32_t min_subgroup_size = 32;
     uint32_t max_subgroup_size = 32;
-    uint32_t subgroup_stages = ~0U;  // a bit for each Stage that has subgroup operations
-    uint32_t descriptor_sets = 32;
-    bool fuses_fma = true;         // Fma rounds once
-    uint32_t kept_denormals = 64;  // the widths, ored, whose denormals survive without a float control
+    uint32_t subgroup_stages = ~0U;     // a bit for each Stage that has subgroup operations
+    bool fuses_fma = true;              // Fma rounds once
+    uint32_t kept_denormals = 16 | 64;  // the widths, ored, whose denormals survive without a float control
     ExactFloats exact_floats = ExactFloats::kernels;
 
     bool has(Feature feature) const { return features.has(feature); }
+    bool has(Trait trait) const { return traits.has(trait); }
+    // Callers give features and traits in one list of names. One that we do not know is ignored.
+    void add(std::string_view name);
     // The nearest that a compute pipeline can have.
     uint32_t subgroup_size_near(uint32_t lanes) const;
-    // All but the float controls and maximal reconvergence, which would make a module less portable for no need.
+    // All but those that would make a module less portable for no need, or that a pipeline has to ask for.
     static Features usual_features();
+    static Traits usual_traits();
 };
 
 }  // namespace dragoman

@@ -16,16 +16,22 @@ namespace {
 
 std::string to_json(const Target& target) {
     // Named one by one, so that a new member cannot stay out of dumps and keys.
-    const auto& [features, version, size, least, most, stages, sets, fuses, kept, exact] = target.host();
+    const auto& [features, traits, limits, version, size, least, most, stages, fuses, kept, exact] = target.host();
     std::vector<std::string> names;
     for (const std::string_view name : names_of(features)) names.push_back(json::string(name));
+    for (const std::string_view name : names_of(traits)) names.push_back(json::string(name));
+    json::Members unusual_limits;
+    const Limits usual;
+    for (size_t index = 0; index < static_cast<size_t>(Limit::count); ++index)
+        if (const auto limit = static_cast<Limit>(index); limits[limit] != usual[limit])
+            unusual_limits.emplace(name_of(limit), std::to_string(limits[limit]));
     return json::object({{"features", json::list(names)},
+                         {"limits", json::object(unusual_limits)},
                          {"spirv_version", std::to_string(version)},
                          {"subgroup_size", std::to_string(size)},
                          {"min_subgroup_size", std::to_string(least)},
                          {"max_subgroup_size", std::to_string(most)},
                          {"subgroup_stages", std::to_string(stages)},
-                         {"descriptor_sets", std::to_string(sets)},
                          {"fuses_fma", fmt::format("{}", fuses)},
                          {"kept_denormals", std::to_string(kept)},
                          {"exact_floats", json::string(exact_floats_names[static_cast<size_t>(exact)])},
@@ -33,18 +39,23 @@ std::string to_json(const Target& target) {
 }
 
 Target read_target(Node node) {
-    node.allow({"features", "spirv_version", "subgroup_size", "min_subgroup_size", "max_subgroup_size",
+    node.allow({"features", "limits", "spirv_version", "subgroup_size", "min_subgroup_size", "max_subgroup_size",
                 "subgroup_stages", "descriptor_sets", "fuses_fma", "kept_denormals", "exact_floats", "debug_info"});
     Host host;
-    if (node["features"]) host.features.reset();
-    for (const Node& name : node["features"].items())
-        if (const auto feature = feature_named(name.text())) host.features.add(*feature);
+    if (node["features"]) {
+        host.features.reset();
+        host.traits.reset();
+    }
+    for (const Node& name : node["features"].items()) host.add(name.text());
+    if (const Node sets = node["descriptor_sets"]) host.limits[Limit::maxBoundDescriptorSets] = sets.u32();
+    for (const Node& value : node["limits"].members())
+        if (const auto limit = named<Limit>(value.key()))
+            host.limits[*limit] = static_cast<int64_t>(std::clamp(value.number(), -0x1p32, 0x1p32));
     host.spirv_version = node["spirv_version"].u32(host.spirv_version);
     host.subgroup_size = node["subgroup_size"].u32(host.subgroup_size);
     host.min_subgroup_size = node["min_subgroup_size"].u32(host.subgroup_size);
     host.max_subgroup_size = node["max_subgroup_size"].u32(host.subgroup_size);
     host.subgroup_stages = node["subgroup_stages"].u32(host.subgroup_stages);
-    host.descriptor_sets = node["descriptor_sets"].u32(host.descriptor_sets);
     if (const Node fuses = node["fuses_fma"]) host.fuses_fma = fuses.flag();
     host.kept_denormals = node["kept_denormals"].u32(host.kept_denormals);
     if (const Node exact = node["exact_floats"]) host.exact_floats = ExactFloats(exact.choice(exact_floats_names));
@@ -152,19 +163,6 @@ Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     const bool says_nothing = !isa.empty() && state.size() == 1 && state["isa"] == json::string(isa);
     input.blob = says_nothing ? std::vector(code.begin(), code.end()) : wrap(state, code);
     return input;
-}
-
-std::optional<Feature> feature_named(std::string_view name) {
-    for (size_t index = 0; index < Features().size(); ++index)
-        if (name_of(Feature(index)) == name) return Feature(index);
-    return {};
-}
-
-std::vector<std::string_view> names_of(const Features& features) {
-    std::vector<std::string_view> names;
-    for (size_t index = 0; index < features.size(); ++index)
-        if (features[index]) names.push_back(name_of(Feature(index)));
-    return names;
 }
 
 }  // namespace dragoman

@@ -59,8 +59,4 @@ Input open_input(Bytes blob, std::string_view state = {}, bool has_oracle = fals
 
 inline constexpr std::array<std::string_view, 3> exact_floats_names{"kernels", "always", "never"};
 
-// By Vulkan's name.
-std::optional<Feature> feature_named(std::string_view name);
-std::vector<std::string_view> names_of(const Features& features);
-
 }  // namespace dragoman

@@ -127,6 +127,11 @@ typedef enum DragomanExactFloats {
     DRAGOMAN_EXACT_FLOATS_NEVER
 } DragomanExactFloats;
 
+typedef struct DragomanLimit {
+    const char* name; /* Vulkan's, such as "maxComputeSharedMemorySize"; one that we never use is ignored */
+    int64_t value;
+} DragomanLimit;
+
 /* The device that the SPIR-V is for. Where a member is 0, it is a capable desktop GPU. */
 typedef struct DragomanHost {
     size_t struct_size;
@@ -143,6 +148,9 @@ typedef struct DragomanHost {
     uint32_t keeps_float32_denormals;
     uint32_t flushes_float64_denormals;
     DragomanExactFloats exact_floats;
+    const DragomanLimit* limits;
+    uint32_t limit_count;
+    uint32_t flushes_float16_denormals; /* without a float control */
 } DragomanHost;
 
 typedef struct DragomanCache DragomanCache;

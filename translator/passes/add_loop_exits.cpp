@@ -1,6 +1,6 @@
-// The workaround for FAULT_losesLoopValues. Such a driver keeps a value for the lanes that have left a loop only if a
-// phi after the loop holds it, and removes a phi with one operand. So each loop gets a second way out, at its top, that
-// is never taken. All that leaves the loop then meets in phis.
+// The workaround for Trait::loses_loop_values. Such a driver keeps a value for the lanes that have left a loop only if
+// a phi after the loop holds it, and removes a phi with one operand. So each loop gets a second way out, at its top,
+// that is never taken. All that leaves the loop then meets in phis.
 #include <algorithm>
 
 #include "passes/passes.hpp"

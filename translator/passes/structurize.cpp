@@ -215,7 +215,7 @@ private:
 }  // namespace
 
 void structurize(Builder& b, const Host& host) {
-    if (b.program.order.size() > 1) Rebuilder(b).run(host.has(Feature::FAULT_losesLoopValues));
+    if (b.program.order.size() > 1) Rebuilder(b).run(host.has(Trait::loses_loop_values));
 }
 
 }  // namespace dragoman::passes

@@ -58,7 +58,7 @@ void Emitter::emit_barrier(uint32_t fence) {
     if (fence & images) semantics |= spv::MemorySemanticsImageMemoryMask;
     if (semantics) semantics |= spv::MemorySemanticsAcquireReleaseMask;
     // Such a driver runs a subgroup's lanes in step, so ordering their memory is enough.
-    if (fence & wave_only && module.host.has(Feature::FAULT_waitsAtLesserBarriers)) fence &= ~wait;
+    if (fence & wave_only && module.host.has(Trait::waits_at_lesser_barriers)) fence &= ~wait;
     const spv::Scope group = fence & wave_only ? spv::ScopeSubgroup : spv::ScopeWorkgroup;
     if (fence & wave_only) subgroup(spv::CapabilityGroupNonUniform);
     const spv::Scope memory = !semantics                              ? spv::ScopeInvocation

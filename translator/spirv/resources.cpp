@@ -180,9 +180,7 @@ Id Emitter::variable_of(uint32_t index, Type view) {
     }
     variable = add_variable(storage_of(resource.kind), type, contents);
     if (!is_bound(resource)) return variable;
-    if (resource.set >= module.host.descriptor_sets)
-        fail("the shader needs descriptor set {}, and the device has only {} sets", resource.set,
-             module.host.descriptor_sets);
+    module.host.limits.require(Limit::maxBoundDescriptorSets, uint64_t{resource.set} + 1);
     module.decorate(variable, spv::DecorationDescriptorSet, {resource.set});
     module.decorate(variable, spv::DecorationBinding, {resource.binding});
     return variable;

@@ -125,7 +125,7 @@ Translation translate(Bytes blob, const Host& host, const Options& options) {
         for (Reflection& entry : translation.entry_points) {
             if (!back_end.module.features.has(Feature::maintenance4)) break;
             entry.features.add(Feature::maintenance4);
-            if (host.has(Feature::FAULT_misreadsWorkgroupIds)) entry.waves.full_subgroups = false;
+            if (host.has(Trait::misreads_workgroup_ids)) entry.waves.full_subgroups = false;
         }
         return translation;
     } catch (const Error& error) {

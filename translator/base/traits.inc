@@ -1,0 +1,12 @@
+// What we know of a driver and Vulkan does not say: TRAIT(name, the name by which a caller gives it).
+// clang-format off
+
+// Faults, each of which turns a workaround on.
+TRAIT(loses_loop_values,        "FAULT_losesLoopValues")        // later rounds of a loop change the values of the lanes that have left it
+TRAIT(waits_at_lesser_barriers, "FAULT_waitsAtLesserBarriers")  // a subgroup's barrier, and a workgroup's memory barrier, wait for the workgroup
+TRAIT(misreads_workgroup_ids,   "FAULT_misreadsWorkgroupIds")   // full subgroups are rejected for a workgroup whose size is given by ids
+TRAIT(misrounds_doubles,        "FAULT_misroundsDoubles")       // RoundEven, Floor, Ceil and Trunc are wrong for large doubles
+
+// Virtues, each of which spares an emulation.
+TRAIT(flushes_denormals,        "TRAIT_flushesDenormals")       // those of 32-bit arithmetic, in a module without any denormal mode
+TRAIT(fuses_double_fma,         "TRAIT_fusesDoubleFma")         // even where Host::fuses_fma is false
