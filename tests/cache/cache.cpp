@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "cache/eviction.hpp"
 #include "cache/files.hpp"
 #include "cache/settings.hpp"
 #include "support/samples.hpp"
@@ -191,6 +192,72 @@ TEST_F(Disk, StaysWithinItsBudgetAndSparesOtherFiles) {
     }
     EXPECT_EQ(get(numbered(1), budget).origin, Outcome::translator);
     EXPECT_THAT(read_file(folder / "notes.shader"), SizeIs(2 * budget));
+}
+
+// A folder of many entries, as many as its budget holds. The first were used the longest ago.
+class FullDisk : public Disk {
+protected:
+    static constexpr uint32_t entries = 2000;
+    static constexpr uint64_t budget = entries * 4096;
+
+    FullDisk() {
+        const auto now = std::filesystem::file_time_type::clock::now();
+        for (uint32_t number = 0; number < entries; ++number) {
+            write_file(old_entry(number), Blob(1));
+            std::filesystem::last_write_time(old_entry(number), now - std::chrono::minutes(entries - number));
+        }
+        write_file(folder / "dragoman.ledger", Blob(entries));
+    }
+
+    std::string old_entry(uint32_t number) const { return folder / fmt::format("{:032x}.shader", number); }
+    size_t count_entries() const { return folder.files(".shader").size(); }
+
+    // Each by a cache of its own, as short-lived processes would.
+    void store_new_entries(uint32_t count, uint64_t within = budget) {
+        while (count-- > 0) DiskCache(folder.path(), within).store_bytes({++stored, 1}, Blob(1));
+    }
+
+    uint32_t stored = 0;
+};
+
+TEST_F(FullDisk, OneStoreExaminesAndEvictsOnlyAFewFiles) {
+    // With no ledger, what it then says is what the store has seen.
+    std::filesystem::remove(folder / "dragoman.ledger");
+    store_new_entries(1);
+    EXPECT_LE(std::filesystem::file_size(folder / "dragoman.ledger"), most_files_examined + 1);
+
+    for (int round = 0; round < 8; ++round) {
+        const size_t before = count_entries();
+        store_new_entries(1, 4096);
+        EXPECT_THAT(before - count_entries(), testing::AllOf(testing::Gt(0U), testing::Le(most_files_evicted)));
+    }
+}
+
+TEST_F(FullDisk, TheOldestEntriesGoFromAllOverTheFolder) {
+    store_new_entries(entries / 4);
+    EXPECT_THAT(count_entries(), testing::AllOf(testing::Gt(entries * 3 / 4), testing::Le(entries)));
+    for (uint32_t number = 0; number < entries / 20; ++number) {
+        EXPECT_FALSE(std::filesystem::exists(old_entry(number))) << number;
+        EXPECT_TRUE(std::filesystem::exists(old_entry(entries - 1 - number))) << number;
+    }
+    for (uint32_t number = 1; number <= stored; ++number)
+        EXPECT_THAT(DiskCache(folder.path(), budget).load_bytes({number, 1}), SizeIs(1));
+}
+
+TEST_F(FullDisk, AWrongLedgerOrSweepIsCorrected) {
+    write_file(folder / "dragoman.sweep", Blob(24, 0x55));
+    write_file(folder / "dragoman.ledger", {});
+    store_new_entries(200);
+    EXPECT_LE(count_entries(), entries);
+
+    for (const std::string& path : folder.files(".shader")) std::filesystem::remove(path);
+    store_new_entries(100);
+    EXPECT_GE(count_entries(), 98U);
+}
+
+TEST_F(FullDisk, ShrinksToALowerBudget) {
+    store_new_entries(200, budget / 10);
+    EXPECT_THAT(count_entries(), testing::AllOf(testing::Gt(entries / 20), testing::Le(entries / 10)));
 }
 
 TEST_F(Disk, AFolderThatCannotBeWrittenOnlyMisses) {

@@ -14,9 +14,12 @@ public:
     // Returns why it could not; nothing if it could.
     std::string store(Hash key, const Shader& shader) const;
 
+    // The same for any bytes, which the caller checks. A miss is empty.
+    std::vector<uint8_t> load_bytes(Hash key) const;
+    std::string store_bytes(Hash key, Bytes record) const;
+
 private:
     std::string path_of(Hash key) const;
-    void make_room(uint64_t size) const;
 
     std::string folder_;
     uint64_t budget_;
