@@ -4,8 +4,10 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Dragoman)
 
 install(TARGETS dragoman_shared dragoman_static dragoman_headers EXPORT Dragoman FILE_SET HEADERS)
 install(TARGETS dragoman_command)
-install(TARGETS dragoman_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS dragoman_layer dragoman_order LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/ TYPE DATA)
+install(CODE "set(data_folder ${CMAKE_INSTALL_DATADIR})")
+install(SCRIPT ${PROJECT_SOURCE_DIR}/cmake/SystemManifest.cmake)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/dragoman)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/dragoman)
 

@@ -13,25 +13,37 @@ dragoman_warnings(dragoman_layer)
 dragoman_exports(dragoman_layer exports.map)
 # The loader unloads a layer with its last instance. Staying keeps the registries, which are never destroyed, reachable.
 target_link_options(dragoman_layer PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
-set_target_properties(dragoman_layer PROPERTIES OUTPUT_NAME VkLayer_dragoman
-                      LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}>)
+set_property(TARGET dragoman_layer PROPERTY OUTPUT_NAME VkLayer_dragoman)
+
+add_library(dragoman_order MODULE order/order.c)
+target_compile_definitions(dragoman_order PRIVATE LAYER_FILE="$<TARGET_FILE_NAME:dragoman_layer>")
+target_link_libraries(dragoman_order PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+dragoman_warnings(dragoman_order)
+dragoman_exports(dragoman_order exports.map)
+set_property(TARGET dragoman_order PROPERTY OUTPUT_NAME VkLayer_dragoman_order)
+add_dependencies(dragoman_layer dragoman_order)
 
 # The build tree is laid out as an install is, so the same manifests serve both.
-function(dragoman_manifest folder switches)
+set_property(TARGET dragoman_layer dragoman_order
+             PROPERTY LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}>)
+function(dragoman_manifest name folder switches)
+    get_property(library TARGET dragoman_${name} PROPERTY OUTPUT_NAME)
     file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_DATADIR}/${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set(library_path ${library_folder}/${CMAKE_SHARED_MODULE_PREFIX}VkLayer_dragoman${CMAKE_SHARED_MODULE_SUFFIX})
+    set(library_path ${library_folder}/${CMAKE_SHARED_MODULE_PREFIX}${library}${CMAKE_SHARED_MODULE_SUFFIX})
     if(WIN32)  # its loader takes a path without a backslash for a bare name
         string(REPLACE / [[\\]] library_path ${library_path})
     endif()
-    set(manifest ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/${folder}/VkLayer_dragoman.json)
-    configure_file(${PROJECT_SOURCE_DIR}/manifest/layer.json.in ${manifest} @ONLY)
+    math(EXPR library_bits "8 * ${CMAKE_SIZEOF_VOID_P}")
+    set(manifest ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/${folder}/${library}.json)
+    configure_file(${PROJECT_SOURCE_DIR}/manifest/${name}.json.in ${manifest} @ONLY)
 endfunction()
 
 set(switches [[
         "enable_environment": {"DRAGOMAN_ENABLE": "1"},
         "disable_environment": {"DRAGOMAN_DISABLE": "1"},
 ]])
-dragoman_manifest(vulkan/explicit_layer.d "")
-dragoman_manifest(vulkan/implicit_layer.d ${switches})
+dragoman_manifest(layer vulkan/explicit_layer.d "")
+dragoman_manifest(layer vulkan/implicit_layer.d ${switches})
+dragoman_manifest(order vulkan/implicit_layer.d "")
 # For `dragoman run`: in a folder of its own, the layer can be put ahead of those that share its prefix.
-dragoman_manifest(dragoman/vulkan/implicit_layer.d ${switches})
+dragoman_manifest(layer dragoman/vulkan/implicit_layer.d ${switches})

@@ -51,6 +51,13 @@ class Capture(Case):
                     self.assertTrue(pixels == picture.tobytes(), "the replay's pixels differ")
                 self.assertGreater(len(set(pixels)), 100)
 
+    def test_naming_the_layer_puts_it_above_renderdoc(self) -> None:
+        variables = {"XDG_DATA_DIRS": f"{BUILD}/share:/usr/share", "VK_INSTANCE_LAYERS": LAYER, "DRAGOMAN_DUMP": "dump"}
+        self.assertNotIn("warning", self.output(*DEMO, succeeds=True, ENABLE_VULKAN_RENDERDOC_CAPTURE="1", **variables))
+        replay = self.replay_draw(self.folder / "out/mountain-lake-maxwell_capture.rdc")
+        fragment = replay.GetPipelineState().GetShaderReflection(renderdoc.ShaderStage.Fragment)
+        self.assertIn(bytes(fragment.rawBytes), {path.read_bytes() for path in self.folder.glob("dump/*.spv")})
+
     def test_the_layer_warns_when_it_is_below_renderdoc(self) -> None:
         log = self.output(
             *DEMO[:3],

@@ -7,6 +7,7 @@ from common import BUILD, LAYER, LOOP_RESULTS, LOOPS, SCENES, Case
 
 RUN = (BUILD / "bin/dragoman", "run", "--validate", "--")
 EMULATOR = (BUILD / "examples/example_emulator", LOOPS)
+VALIDATION = "VK_LAYER_KHRONOS_validation"
 DATA = f"{BUILD}/share:/usr/share"
 
 
@@ -32,6 +33,20 @@ class Clients(Case):
             with self.subTest(way):
                 self.assertIn(f"binding 1: {LOOP_RESULTS}", self.output(*EMULATOR, succeeds=True, **way))
 
+    def test_the_layer_is_above_validation_in_either_order(self) -> None:
+        for names in (f"{LAYER}:{VALIDATION}", f"{VALIDATION}:{LAYER}"):
+            for data in (DATA, f"/usr/share:{BUILD}/share"):
+                with self.subTest(names=names, data=data):
+                    text = self.output(*EMULATOR, XDG_DATA_DIRS=data, VK_INSTANCE_LAYERS=names, DRAGOMAN_LOG="info")
+                    self.assertIn(LOOP_RESULTS, text)
+                    self.assertEqual(text.count("dragoman: info: shader"), 1)
+
+    def test_unasked_only_the_small_ordering_layer_is_loaded(self) -> None:
+        text = self.output("vulkaninfo", "--summary", XDG_DATA_DIRS=DATA, LD_DEBUG="files")
+        self.assertEqual(set(re.findall(r"libVkLayer_dragoman\w*", text)), {"libVkLayer_dragoman_order"})
+        needed = re.findall(r"NEEDED.*\[(\w+)", self.output("readelf", "--dynamic", BUILD / "lib/libVkLayer_dragoman_order.so"))
+        self.assertEqual(needed, ["libc"])
+
     def test_run_beside_an_installed_manifest_loads_the_layer_once(self) -> None:
         text = self.output(*RUN, *EMULATOR, XDG_DATA_DIRS=DATA, DRAGOMAN_LOG="info")
         self.assertIn(LOOP_RESULTS, text)
@@ -53,5 +68,6 @@ class Clients(Case):
         def exports(library: str) -> list[str]:
             return self.output("nm", "-D", "--defined-only", "-j", BUILD / library).split()
 
-        self.assertEqual(exports("lib/libVkLayer_dragoman.so"), ["vkNegotiateLoaderLayerInterfaceVersion"])
+        for layer in ("lib/libVkLayer_dragoman.so", "lib/libVkLayer_dragoman_order.so"):
+            self.assertEqual(exports(layer), ["vkNegotiateLoaderLayerInterfaceVersion"])
         self.assertEqual({name.split("_")[0] for name in exports("lib/libdragoman.so")}, {"dragoman"})

@@ -4,11 +4,11 @@ import shlex
 import shutil
 from pathlib import Path
 
-from common import BUILD, LOOP_RESULTS, LOOPS, SCENES, Case, ROOT
+from common import BUILD, LAYER, LOOP_RESULTS, LOOPS, SCENES, Case, ROOT
 
 
 class Installed(Case):
-    def check_prefix(self, prefix: Path) -> None:
+    def check_prefix(self, prefix: Path, **variables: str | Path) -> None:
         shutil.copytree(prefix / "share/doc/dragoman/docs/examples", self.folder / "source")
         self.output("cmake", "-S", "source", "-B", "examples", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
         self.output("cmake", "--build", "examples", "--target", "example_library", "example_emulator")
@@ -17,6 +17,9 @@ class Installed(Case):
         self.assertIn(LOOP_RESULTS, self.output(prefix / "bin/dragoman", "run", "--validate", "--", "examples/example_emulator", LOOPS))
         text = self.output("examples/example_emulator", LOOPS, XDG_DATA_DIRS=f"{prefix}/share:/usr/share", DRAGOMAN_ENABLE="1")
         self.assertIn(LOOP_RESULTS, text)
+        # Found after the validation layer and named after it, and still above it.
+        variables |= {"XDG_DATA_DIRS": f"/usr/share:{prefix}/share", "VK_INSTANCE_LAYERS": f"VK_LAYER_KHRONOS_validation:{LAYER}"}
+        self.assertIn(LOOP_RESULTS, self.output("examples/example_emulator", LOOPS, succeeds=True, **variables))
 
     def package(self, generator: str, pattern: str) -> Path:
         # CPack's search for the libraries that a package needs trips over a space in its folder's path.
@@ -27,7 +30,7 @@ class Installed(Case):
         package = self.package("DEB", "*.deb")
         self.assertRegex(self.output("dpkg-deb", "--field", package, "Depends"), "libvulkan1.*libfmt")
         self.output("dpkg-deb", "--extract", package, "root")
-        self.check_prefix(self.folder / "root/usr")
+        self.check_prefix(self.folder / "root/usr", XDG_CONFIG_DIRS=self.folder / "root/etc")
 
     def test_tarball(self) -> None:
         self.output("tar", "-xf", self.package("TGZ", "*.tar.gz"))
