@@ -3,19 +3,24 @@
 import base64
 import csv
 import functools
-import json
-import lzma
 import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any, Iterable, Sequence
+from typing import Iterable, Sequence
+
+import suites
+from suites import Case
 
 GUESTS = {"maxwell": "Maxwell", "gcn": "GCN", "dxil": "DXIL"}
 PEERS = {"maxwell": "yuzu", "dxil": "dxil-spirv"}
 WAVES = {"maxwell": "32", "gcn": "64", "dxil": "32"}
-Case = dict[str, Any]
+
+
+@functools.cache
+def own_suite(path: str) -> list[Case]:
+    return list(suites.read(suites.OWN / f"{path}.jsonl.xz"))
 
 
 @dataclass(frozen=True)
@@ -29,11 +34,16 @@ class Shader:
 
 @dataclass(frozen=True)
 class Corpus:
-    suites: Path
+    peers: Path  # a folder that need not be there
     build: Path
     guests: tuple[str, ...]
     match: str
     verbose: bool
+    # For machine instructions: what is counted, on which chips, and the layer and the settings to compare with.
+    statistic: str
+    chips: list[str]
+    against: Path | None
+    settings: dict[str, str]
 
     @property
     def folder(self) -> Path:
@@ -47,14 +57,14 @@ class Corpus:
             raise SystemExit(built.stdout + built.stderr)
         return self.build / "tests/bench" / target
 
-    def suite(self, guest: str) -> Path:
-        return self.suites / ("native/scenes.jsonl.xz" if guest == "native" else f"suites/{guest}-scenes.jsonl.xz")
+    def matching(self, suite: str, start: str = "") -> dict[str, Case]:
+        return {case["name"]: case for case in own_suite(suite) if case["name"].startswith(start) and re.search(self.match, case["name"])}
 
-    @functools.cache
     def cases(self, guest: str, tag: str) -> dict[str, Case]:
-        with lzma.open(self.suite(guest), "rt") as lines:
-            cases = [json.loads(line) for line in lines if f'"scenes/{tag}/' in line]
-        return {case["name"]: case for case in cases if re.search(self.match, case["name"])}
+        return self.matching("native/scenes" if guest == "native" else f"suites/{guest}-scenes", f"scenes/{tag}/")
+
+    def kernels(self, guest: str) -> dict[str, Case]:
+        return self.matching(f"suites/{guest}-kernels-original")
 
     def groups(self, guest: str) -> dict[str, set[str]]:
         """The game-sized cases' names under a label. Those that need a whole wave stand apart."""
@@ -70,9 +80,10 @@ class Corpus:
         return path
 
     def peer_rows(self, guest: str) -> dict[tuple[str, str], dict[str, str]]:
-        if guest not in PEERS:
+        path = self.peers / f"{guest}.tsv"
+        if not path.exists():
             return {}
-        with (self.suites / f"peers/{guest}.tsv").open() as table:
+        with path.open() as table:
             return {(row["case"], row["stage"]): row for row in csv.DictReader(table, delimiter="\t")}
 
     def shaders(self, guest: str, tag: str = "game") -> list[Shader]:

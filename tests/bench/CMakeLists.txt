@@ -1,4 +1,3 @@
-find_package(absl REQUIRED)
 find_package(benchmark REQUIRED)
 add_executable(bench bench.cpp)
 target_link_libraries(bench PRIVATE test_support benchmark::benchmark)
@@ -19,7 +18,5 @@ endfunction()
 
 set(dxil_assembler ../dxil/assembler.cpp ../dxil/shaders.cpp)
 bench_on_demand(assemble_dxil assemble_dxil.cpp ${dxil_assembler})
-bench_on_demand(statistics statistics.cpp)
-target_link_libraries(statistics PRIVATE absl::strings)
 bench_on_demand(bench_waves waves.cpp ${dxil_assembler} ../gcn/wave.cpp ../maxwell/assembler.cpp)
 target_link_libraries(bench_waves PRIVATE GTest::gmock_main)

@@ -24,7 +24,7 @@ Shared* const shared = static_cast<Shared*>(testing::AddGlobalTestEnvironment(ne
 
 }  // namespace
 
-Gpu::Gpu(const Options& options) {
+Gpu::Gpu(const Options& options) : on_error_(options.on_error) {
     create_instance(options);
     choose_physical_device();
     create_device(options);
@@ -43,9 +43,12 @@ Gpu::~Gpu() {
 VkBool32 Gpu::on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
                          const VkDebugUtilsMessengerCallbackDataEXT* message, void* self) {
     const std::string_view id = message->pMessageIdName ? message->pMessageIdName : "";
-    if (id == "Dragoman") {
-        Gpu& gpu = *static_cast<Gpu*>(self);
-        const std::lock_guard lock(gpu.mutex_);
+    Gpu& gpu = *static_cast<Gpu*>(self);
+    const std::lock_guard lock(gpu.mutex_);
+    if (gpu.on_error_) {
+        if (severity >= VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT)
+            gpu.on_error_(id == "Dragoman", message->pMessage);
+    } else if (id == "Dragoman") {
         gpu.messages_ += std::string(message->pMessage) + '\n';
     } else if (types & VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT &&
                severity >= VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT && !id.ends_with("OutputNotConsumed")) {
@@ -55,7 +58,7 @@ VkBool32 Gpu::on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebu
 }
 
 void Gpu::create_instance(const Options& options) {
-    setenv("XDG_CONFIG_DIRS", build_path("share/dragoman").c_str(), 1);
+    setenv("XDG_CONFIG_DIRS", (options.prefix + "/share/dragoman").c_str(), 1);
     setenv("DRAGOMAN_ENABLE", options.layer ? "1" : "0", 1);
     setenv("DRAGOMAN_DISK_CACHE", "0", 0);
     setenv("DRAGOMAN_VERIFY", "1", 0);
@@ -108,6 +111,7 @@ void Gpu::create_device(const Options& options) {
         check(vkCreateDevice(physical, &info, nullptr, &device));
         return;
     }
+    if (properties.apiVersion < VK_API_VERSION_1_3) fail("{} lacks Vulkan 1.3", properties.deviceName);
     VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
     const auto chain = [&](auto& features) { features.pNext = std::exchange(all.pNext, &features); };
     std::vector<const char*> extensions;
@@ -126,19 +130,32 @@ void Gpu::create_device(const Options& options) {
     chain(v12);
     chain(v13);
     enable(VK_EXT_MESH_SHADER_EXTENSION_NAME, mesh);
-    enable(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robust);
-    enable(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
-    enable(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, libraries);
-    enable(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, feedback);
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR};
+    enable(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, statistics);
     VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR};
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR};
-    enable(VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME);
-    enable(VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, structures);
-    enable(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, rays);
+    if (!options.bare) {
+        enable(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robust);
+        enable(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
+        enable(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, libraries);
+        enable(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, feedback);
+        enable(VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME);
+        enable(VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, structures);
+        enable(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, rays);
+    }
     vkGetPhysicalDeviceFeatures2(physical, &all);
     mesh.primitiveFragmentShadingRateMeshShader = VK_FALSE;
+    if (options.bare) {
+        all.features = {.imageCubeArray = all.features.imageCubeArray,
+                        .geometryShader = all.features.geometryShader,
+                        .tessellationShader = all.features.tessellationShader};
+        v11 = {.sType = v11.sType, .pNext = v11.pNext};
+        v12 = {.sType = v12.sType, .pNext = v12.pNext, .bufferDeviceAddress = v12.bufferDeviceAddress};
+        v13 = {.sType = v13.sType, .pNext = v13.pNext, .dynamicRendering = VK_TRUE};
+    }
     v10 = all.features;
     info.pNext = &all;
     info.enabledExtensionCount = size32(extensions);

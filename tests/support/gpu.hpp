@@ -26,6 +26,12 @@ public:
         uint32_t api_version = VK_API_VERSION_1_3;
         // Is given a create-info with one queue and nothing else. Without it, all the device's features are on.
         std::function<void(VkDeviceCreateInfo&)> device;
+        // Enables the features that a Job's own calls need and none that shaders need, which the layer then has to.
+        bool bare = false;
+        // The build or installation whose layer is used.
+        std::string prefix = build_path("");
+        // For programs that are not tests: is given the errors of our layer and of all others, and nothing fails.
+        std::function<void(bool is_ours, std::string text)> on_error;
     };
 
     // The layer reads its settings now. Its disk cache is off unless DRAGOMAN_DISK_CACHE is set.
@@ -75,6 +81,7 @@ private:
     std::set<std::string> extensions_;
     std::mutex mutex_;
     std::string messages_;
+    decltype(Options::on_error) on_error_;
 };
 
 // Its subgroups and its faults, for tests that translate without the layer.

@@ -47,26 +47,48 @@ std::vector<VkPipelineShaderStageCreateInfo> Job::stages(bool compute) {
     return infos;
 }
 
-void Job::dispatch(uint32_t x, uint32_t y, uint32_t z) {
-    const Bound bound = make_sets();
+Job::Pipeline Job::compute_pipeline() {
+    const Bound bound = make_layout();
     VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0, stages(true).at(0),
                                      bound.layout};
     VkPipeline pipeline = create_compute ? create_compute(info) : VK_NULL_HANDLE;
     if (!pipeline) gpu_.check(vkCreateComputePipelines(gpu_.device, nullptr, 1, &info, nullptr, &pipeline));
-    own(pipeline, vkDestroyPipeline);
+    return {own(pipeline, vkDestroyPipeline), bound};
+}
+
+void Job::dispatch(Pipeline& pipeline, uint32_t x, uint32_t y, uint32_t z) {
+    write_sets(pipeline.bound);
     gpu_.submit([&](VkCommandBuffer commands) {
-        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-        bind_sets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, bound);
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
+        bind_sets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.bound);
         vkCmdDispatch(commands, x, y, z);
     });
 }
 
-VkPipeline Job::graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkExtent2D extent) {
+void Job::dispatch(uint32_t x, uint32_t y, uint32_t z) {
+    Pipeline pipeline = compute_pipeline();
+    dispatch(pipeline, x, y, z);
+}
+
+// The size and the samples that the attachments share, and the layers that all of them have.
+ImageInfo Job::framebuffer() const {
+    if (!depth_ && colours_.empty()) return {};
+    const ImageInfo& first = colours_.empty() ? depth_->info : colours_[0].info;
+    ImageInfo shared{
+        .extent = first.extent, .layers = (depth_ ? depth_->info : first).layers, .samples = first.samples};
+    for (const Image& colour : colours_) shared.layers = std::min(shared.layers, colour.info.layers);
+    return shared;
+}
+
+Job::Pipeline Job::graphics_pipeline(const Draw& what) {
+    const Bound bound = make_layout();
+    const ImageInfo frame = framebuffer();
+    const VkExtent2D extent{frame.extent.width, frame.extent.height};
     std::vector<VkVertexInputBindingDescription> streams;
     std::vector<VkVertexInputAttributeDescription> inputs;
     for (const Attribute& attribute : attributes_) {
         inputs.push_back({attribute.location, size32(streams), attribute.format});
-        streams.push_back({size32(streams), texel_size(attribute.format),
+        streams.push_back({size32(streams), attribute.stride,
                            attribute.per_instance ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX});
     }
     std::vector<VkFormat> formats;
@@ -74,9 +96,6 @@ VkPipeline Job::graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkE
     const std::vector<VkPipelineColorBlendAttachmentState> writes(formats.size(), {.colorWriteMask = 15});
     const VkRect2D area{{}, extent};
     const VkViewport viewport{0, 0, static_cast<float>(extent.width), static_cast<float>(extent.height), 0, 1};
-    const auto samples = depth_             ? depth_->info.samples
-                         : colours_.empty() ? VK_SAMPLE_COUNT_1_BIT
-                                            : colours_[0].info.samples;
 
     const VkPipelineRenderingCreateInfo rendering{
         VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,  nullptr, 0, size32(formats), formats.data(),
@@ -97,7 +116,7 @@ VkPipeline Job::graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkE
     const VkPipelineRasterizationStateCreateInfo raster{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
     const VkPipelineMultisampleStateCreateInfo multisample{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = samples};
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = frame.samples};
     const VkPipelineDepthStencilStateCreateInfo depth{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
         .depthTestEnable = depth_.has_value(),
@@ -121,40 +140,41 @@ VkPipeline Job::graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkE
                                       &depth,
                                       &blend,
                                       nullptr,
-                                      layout};
+                                      bound.layout};
     if (render_pass) {
         info.pNext = nullptr;
         info.renderPass = render_pass->renderPass;
     }
     VkPipeline pipeline = create_graphics ? create_graphics(info) : VK_NULL_HANDLE;
     if (!pipeline) gpu_.check(vkCreateGraphicsPipelines(gpu_.device, nullptr, 1, &info, nullptr, &pipeline));
-    return own(pipeline, vkDestroyPipeline);
+    return {own(pipeline, vkDestroyPipeline), bound};
 }
 
 void Job::render(const Draw& what, const std::function<void(VkCommandBuffer)>& record) {
-    VkExtent2D extent{1, 1};
-    uint32_t layers = 1;
-    const auto attach = [&](const Image& image) {
-        extent = {image.info.extent.width, image.info.extent.height};
-        layers = image.info.layers;
+    Pipeline pipeline = graphics_pipeline(what);
+    render(pipeline, record);
+}
+
+void Job::render(Pipeline& pipeline, const std::function<void(VkCommandBuffer)>& record) {
+    const ImageInfo frame = framebuffer();
+    const VkRect2D area{{}, {frame.extent.width, frame.extent.height}};
+    const auto attachment = [](const Image& image) {
         return VkRenderingAttachmentInfo{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr, image.view,
                                          VK_IMAGE_LAYOUT_GENERAL};
     };
     std::vector<VkRenderingAttachmentInfo> colours;
-    for (const Image& colour : colours_) colours.push_back(attach(colour));
-    const auto depth = depth_ ? attach(*depth_) : VkRenderingAttachmentInfo{};
+    for (const Image& colour : colours_) colours.push_back(attachment(colour));
+    const auto depth = depth_ ? attachment(*depth_) : VkRenderingAttachmentInfo{};
     const VkRenderingInfo info{
-        VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, 0, {{}, extent}, layers, 0, size32(colours), colours.data(),
+        VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, 0, area, frame.layers, 0, size32(colours), colours.data(),
         depth_ ? &depth : nullptr};
 
-    const Bound bound = make_sets();
-    VkPipeline pipeline = graphics_pipeline(what, bound.layout, extent);
+    write_sets(pipeline.bound);
     gpu_.submit([&](VkCommandBuffer commands) {
-        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-        bind_sets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, bound);
-        const VkDeviceSize start = 0;
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline.handle);
+        bind_sets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline.bound);
         for (uint32_t stream = 0; stream < attributes_.size(); ++stream)
-            vkCmdBindVertexBuffers(commands, stream, 1, &attributes_[stream].buffer, &start);
+            vkCmdBindVertexBuffers(commands, stream, 1, &attributes_[stream].buffer, &attributes_[stream].offset);
         render_pass ? vkCmdBeginRenderPass(commands, &*render_pass, VK_SUBPASS_CONTENTS_INLINE)
                     : vkCmdBeginRendering(commands, &info);
         record(commands);

@@ -57,6 +57,24 @@ struct Draw {
     uint32_t patch = 3;  // control points
 };
 
+// Of the handles, those that the type uses.
+struct Descriptor {
+    VkDescriptorType type{};
+    VkDescriptorBufferInfo buffer{};
+    VkDescriptorImageInfo image{};
+    VkBufferView texels{};
+    VkAccelerationStructureKHR structure{};
+};
+
+struct Attribute {
+    uint32_t location = 0;
+    VkFormat format{};
+    bool per_instance = false;
+    VkBuffer buffer{};
+    VkDeviceSize offset = 0;
+    uint32_t stride = 0;
+};
+
 VkShaderStageFlagBits flag_of(Stage stage);
 
 class Job {
@@ -76,6 +94,11 @@ public:
     Buffer buffer(Bytes data, VkBufferUsageFlags more = 0);
     Image image(const ImageInfo& info);
     VkSampler sampler(const SamplerInfo& info = {});
+    VkBufferView texel_view(const VkDescriptorBufferInfo& range, VkFormat format);
+    // Sets every texel of the first level.
+    void fill(const Image& image, Bytes texel);
+    // A part of the first level and layer.
+    Blob download(const Image& image, VkRect2D area);
     // All layers of a level.
     template <class T>
     std::vector<T> read(const Image& image, uint32_t level = 0) {
@@ -87,6 +110,8 @@ public:
     void bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Image& image, VkSampler sampler = {});
     void bind(uint32_t set, uint32_t binding, VkSampler sampler);
     void bind(uint32_t set, uint32_t binding, VkAccelerationStructureKHR structure);
+    // Elements of the array that are left out stay unwritten.
+    void bind(uint32_t set, uint32_t binding, uint32_t element, const Descriptor& descriptor);
     // These make a resource and bind it.
     Buffer uniform(uint32_t set, uint32_t binding, Bytes data);
     Buffer storage(uint32_t set, uint32_t binding, Bytes data);
@@ -95,8 +120,10 @@ public:
     Image storage_image(uint32_t set, uint32_t binding, const ImageInfo& info);
 
     void attribute(uint32_t location, VkFormat format, Bytes data, bool per_instance = false);
+    void attribute(const Attribute& input) { attributes_.push_back(input); }
     // The next colour attachment; with a depth format, the depth attachment (the test is `less`).
-    Image target(const ImageInfo& info = {});
+    Image target(const ImageInfo& info = {}) { return attach(image(info)); }
+    Image attach(const Image& image);
 
     void dispatch(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1);
     // With no vertex shader, a triangle covers the target, and Location 0 is (u, v, 0, 1) with u and v from 0 to 1.
@@ -130,23 +157,21 @@ public:
     Bound make_sets();
     void bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point, const Bound& bound) const;
 
-private:
-    struct Descriptor {
-        VkDescriptorType type;
-        VkDescriptorBufferInfo buffer;
-        VkDescriptorImageInfo image;
-        VkBufferView texels;
-        VkAccelerationStructureKHR structure;
+    // For a pipeline that runs many times, or never. Making one takes the resources' types and formats but not their
+    // handles, so a device that cannot run anything will do.
+    struct Pipeline {
+        VkPipeline handle{};
+        Bound bound;  // gets its sets at the first run
     };
+    Pipeline compute_pipeline();
+    Pipeline graphics_pipeline(const Draw& what);
+    void dispatch(Pipeline& pipeline, uint32_t x, uint32_t y, uint32_t z);
+    void render(Pipeline& pipeline, const std::function<void(VkCommandBuffer)>& record);
+
+private:
     struct Module {
         VkShaderModule handle;
         std::string entry;
-    };
-    struct Attribute {
-        uint32_t location;
-        VkFormat format;
-        bool per_instance;
-        VkBuffer buffer;
     };
 
     template <class Handle>
@@ -157,7 +182,10 @@ private:
 
     Blob download(const Image& image, uint32_t level);
     std::vector<VkPipelineShaderStageCreateInfo> stages(bool compute);
-    VkPipeline graphics_pipeline(const Draw& what, VkPipelineLayout layout, VkExtent2D extent);
+    Blob download(const Image& image, const VkBufferImageCopy& region);
+    Bound make_layout();
+    void write_sets(Bound& bound);
+    ImageInfo framebuffer() const;
 
     Gpu& gpu_;
     std::map<Stage, Module> modules_;
@@ -174,5 +202,7 @@ private:
 
 // Of an uncompressed format.
 uint32_t texel_size(VkFormat format);
+// Of all levels and layers, tightly packed.
+size_t byte_size(const ImageInfo& info);
 
 }  // namespace dragoman::test

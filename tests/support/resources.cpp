@@ -16,10 +16,12 @@ VkBufferImageCopy region_of(const ImageInfo& info, uint32_t level) {
             .imageExtent = {shrink(info.extent.width), shrink(info.extent.height), shrink(info.extent.depth)}};
 }
 
-size_t size_of(const ImageInfo& info, uint32_t level) {
-    const VkExtent3D extent = region_of(info, level).imageExtent;
-    return size_t{texel_size(info.format)} * extent.width * extent.height * extent.depth * info.layers;
+size_t size_of(VkFormat format, const VkBufferImageCopy& region) {
+    const auto [width, height, depth] = region.imageExtent;
+    return size_t{texel_size(format)} * width * height * depth * region.imageSubresource.layerCount;
 }
+
+size_t size_of(const ImageInfo& info, uint32_t level) { return size_of(info.format, region_of(info, level)); }
 
 // Every use that the format has.
 VkImageUsageFlags usage_of(const Gpu& gpu, const ImageInfo& info) {
@@ -67,6 +69,12 @@ uint32_t texel_size(VkFormat format) {
     for (const auto& [last, size] : runs)
         if (format <= last) return size;
     fail("the tests do not know the size of format {}", static_cast<int>(format));
+}
+
+size_t byte_size(const ImageInfo& info) {
+    size_t size = 0;
+    for (uint32_t level = 0; level < info.levels; ++level) size += size_of(info, level);
+    return size;
 }
 
 Buffer Job::buffer(Bytes data, VkBufferUsageFlags more) {
@@ -131,9 +139,26 @@ Image Job::image(const ImageInfo& info) {
     return image;
 }
 
-Blob Job::download(const Image& image, uint32_t level) {
-    const Buffer into = buffer(Blob(size_of(image.info, level)));
-    const VkBufferImageCopy region = region_of(image.info, level);
+void Job::fill(const Image& image, Bytes texel) {
+    Blob texels(size_of(image.info, 0));
+    for (size_t at = 0; at < texels.size() && !texel.empty(); ++at) texels[at] = texel[at % texel.size()];
+    VkBuffer staging = buffer(texels).handle;
+    const VkBufferImageCopy region = region_of(image.info, 0);
+    gpu_.submit([&](VkCommandBuffer commands) {
+        vkCmdCopyBufferToImage(commands, staging, image.handle, VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+    });
+}
+
+Blob Job::download(const Image& image, uint32_t level) { return download(image, region_of(image.info, level)); }
+
+Blob Job::download(const Image& image, VkRect2D area) {
+    return download(image, VkBufferImageCopy{.imageSubresource = {aspect_of(image.info.format), 0, 0, 1},
+                                             .imageOffset = {area.offset.x, area.offset.y, 0},
+                                             .imageExtent = {area.extent.width, area.extent.height, 1}});
+}
+
+Blob Job::download(const Image& image, const VkBufferImageCopy& region) {
+    const Buffer into = buffer(Blob(size_of(image.info.format, region)));
     gpu_.submit([&](VkCommandBuffer commands) {
         vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, into.handle, 1, &region);
     });
@@ -154,13 +179,22 @@ VkSampler Job::sampler(const SamplerInfo& info) {
                  .maxLod = VK_LOD_CLAMP_NONE});
 }
 
+VkBufferView Job::texel_view(const VkDescriptorBufferInfo& range, VkFormat format) {
+    return make(
+        vkCreateBufferView, vkDestroyBufferView,
+        {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, range.buffer, format, range.offset, range.range});
+}
+
 void Job::bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Buffer& buffer, VkFormat format) {
     Descriptor& descriptor =
         descriptors_[set][binding].emplace_back(Descriptor{type, {buffer.handle, 0, VK_WHOLE_SIZE}});
-    if (format != VK_FORMAT_UNDEFINED)
-        descriptor.texels =
-            make(vkCreateBufferView, vkDestroyBufferView,
-                 {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, buffer.handle, format, 0, VK_WHOLE_SIZE});
+    if (format != VK_FORMAT_UNDEFINED) descriptor.texels = texel_view(descriptor.buffer, format);
+}
+
+void Job::bind(uint32_t set, uint32_t binding, uint32_t element, const Descriptor& descriptor) {
+    std::vector<Descriptor>& array = descriptors_[set][binding];
+    if (array.size() <= element) array.resize(element + 1, {descriptor.type});
+    array[element] = descriptor;
 }
 
 void Job::bind(uint32_t set, uint32_t binding, VkDescriptorType type, const Image& image, VkSampler sampler) {
@@ -207,35 +241,46 @@ Image Job::storage_image(uint32_t set, uint32_t binding, const ImageInfo& info) 
 }
 
 void Job::attribute(uint32_t location, VkFormat format, Bytes data, bool per_instance) {
-    attributes_.push_back({location, format, per_instance, buffer(data).handle});
+    attribute({location, format, per_instance, buffer(data).handle, 0, texel_size(format)});
 }
 
-Image Job::target(const ImageInfo& info) {
-    return is_depth(info.format) ? depth_.emplace(image(info)) : colours_.emplace_back(image(info));
+Image Job::attach(const Image& image) {
+    return is_depth(image.info.format) ? depth_.emplace(image) : colours_.emplace_back(image);
 }
 
-Job::Bound Job::make_sets() {
+Job::Bound Job::make_layout() {
     Bound bound;
     const uint32_t set_count = descriptors_.empty() ? 0 : descriptors_.rbegin()->first + 1;
     for (uint32_t set = 0; set < set_count; ++set) {
         std::vector<VkDescriptorSetLayoutBinding> bindings;
-        std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};  // a pool cannot be empty
-        for (const auto& [binding, array] : descriptors_[set]) {
+        for (const auto& [binding, array] : descriptors_[set])
             bindings.push_back({binding, array[0].type, size32(array), VK_SHADER_STAGE_ALL});
-            sizes.push_back({array[0].type, size32(array)});
-        }
         bound.set_layouts.push_back(
             make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
                  {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, size32(bindings), bindings.data()}));
+    }
+    const VkPushConstantRange range{VK_SHADER_STAGE_ALL, 0, size32(push_)};
+    bound.layout = make(
+        vkCreatePipelineLayout, vkDestroyPipelineLayout,
+        {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, set_count, bound.set_layouts.data(), 1, &range});
+    return bound;
+}
+
+// Makes the sets that `bound` does not have yet.
+void Job::write_sets(Bound& bound) {
+    for (uint32_t set = size32(bound.sets); set < bound.set_layouts.size(); ++set) {
+        std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};  // a pool cannot be empty
+        for (const auto& [binding, array] : descriptors_[set]) sizes.push_back({array[0].type, size32(array)});
         VkDescriptorPool pool =
             make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
                  {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, size32(sizes), sizes.data()});
         const VkDescriptorSetAllocateInfo one{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
-                                              &bound.set_layouts.back()};
+                                              &bound.set_layouts[set]};
         gpu_.check(vkAllocateDescriptorSets(gpu_.device, &one, &bound.sets.emplace_back()));
         for (const auto& [binding, array] : descriptors_[set])
             for (uint32_t element = 0; element < array.size(); ++element) {
                 const auto& [type, buffer, image, texels, structure] = array[element];
+                if (!buffer.buffer && !image.imageView && !image.sampler && !structure) continue;
                 const VkWriteDescriptorSetAccelerationStructureKHR scene{
                     VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1, &structure};
                 const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -251,10 +296,11 @@ Job::Bound Job::make_sets() {
                 vkUpdateDescriptorSets(gpu_.device, 1, &write, 0, nullptr);
             }
     }
-    const VkPushConstantRange range{VK_SHADER_STAGE_ALL, 0, size32(push_)};
-    bound.layout = make(
-        vkCreatePipelineLayout, vkDestroyPipelineLayout,
-        {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, set_count, bound.set_layouts.data(), 1, &range});
+}
+
+Job::Bound Job::make_sets() {
+    Bound bound = make_layout();
+    write_sets(bound);
     return bound;
 }
 

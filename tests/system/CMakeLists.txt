@@ -4,5 +4,3 @@ foreach(name IN ITEMS clients capture installed fetched)
     add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m unittest ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES LABELS system ENVIRONMENT DRAGOMAN_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
-
-add_library(no_commands MODULE EXCLUDE_FROM_ALL no_commands.c)
