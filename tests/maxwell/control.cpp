@@ -1,3 +1,5 @@
+#include <absl/strings/escaping.h>
+
 #include "assembler.hpp"
 #include "translate/translate.hpp"
 
@@ -33,6 +35,16 @@ TEST(MaxwellControl, NegatesThePredicateButNotTheConditionCode) {
 
 TEST(MaxwellControl, FindsCodeAfterAnExit) {
     EXPECT_THAT(for_each_input("R2P PR, R1, 1; @P0 BRA $later; EXIT; later: MOV R0, 7;", 2), ElementsAre(0, 7));
+}
+
+TEST(MaxwellControl, AbsoluteTargetsCountFromTheCodeRegion) {
+    const Blob library = assemble("IADD R0, R1, 10; LEPC R2; IADD R0, R0, R2; RET;");
+    const std::string keys = fmt::format(R"(, "address": 4096, "libraries": [{{"address": 64, "data": "{}"}}])",
+                                         absl::Base64Escape(std::string(as_text(library))));
+    const std::string body = fmt::format("JCAL 64; R2P PR, R1, 1; @P0 JMP {}; MOV R0, 5; NOP;", 4096 + at(4));
+    EXPECT_THAT(for_each_input(kernel(body, "", keys), 2), ElementsAre(5, 1 + 10 + 64 + 16));
+    EXPECT_THAT(test::refusal(kernel(body, "", R"(, "address": 4096)")),
+                AllOf(HasSubstr("JCAL"), HasSubstr("libraries")));
 }
 
 TEST(MaxwellControl, IgnoresStaleBytesAfterTheProgram) {
@@ -105,7 +117,7 @@ TEST(MaxwellControl, NamesWhatItCannotFollow) {
     EXPECT_THAT(test::refusal(kernel("self: CAL $self;")), HasSubstr("recursive"));
     EXPECT_THAT(test::refusal(kernel("BRA 0x10000;")), HasSubstr("control goes to 0x10000"));
     EXPECT_THAT(test::refusal(kernel("BPT.TRAP 0x1;")), AllOf(HasSubstr("BPT.TRAP"), HasSubstr("trap handler")));
-    EXPECT_THAT(test::refusal(kernel("S2R R0, SR_VIRTID;")), HasSubstr("SR_VIRTID"));
+    EXPECT_THAT(test::refusal(kernel("S2R R0, SR_ORDERING_TICKET;")), HasSubstr("SR_ORDERING_TICKET"));
     EXPECT_THAT(test::refusal(kernel("MOV R0, c[7][8];")), HasSubstr("nothing describes c[0x7][0x8]"));
     EXPECT_THAT(test::refusal(shader(Stage::compute, R"("block": [1, 1, 1])", test::blob<uint64_t>({0, ~uint64_t{0}}))),
                 HasSubstr("offset 0x8 (.word 0xffffffffffffffff): unknown instruction"));

@@ -47,10 +47,6 @@ uint32_t to_half(double number, int mode = FE_TONEAREST) {
 
 bool same_float(uint32_t x, uint32_t y) { return x == y || (std::isnan(f(x)) && std::isnan(f(y))); }
 bool same_number(uint32_t x, uint32_t y) { return same_float(x, y) || f(x) == f(y); }
-bool same_halves(uint32_t x, uint32_t y) {
-    const auto plain = [](uint32_t half) { return (half & 0x7fff) > 0x7c00 ? 0x7fff : half & 0xffff; };
-    return plain(x) == plain(y) && plain(x >> 16) == plain(y >> 16);
-}
 
 const Words ordinary{0,          0x80000000, bits(1),    bits(-1.5F), bits(2.5F), 0x3f800001, 0xbf7fffff,
                      0x33800000, 0x4f000000, 0xcf000001, 0x7f800000,  0xff800000, 0x7fc00000};
@@ -140,13 +136,18 @@ TEST_F(MaxwellExactFloats, Doubles) {
         std::equal_to<>(), exact());
 }
 
+TEST_F(MaxwellExactFloats, NoFlushingBesideADouble) {
+    check({MODEL("F2F.FTZ.F64.F32 R4, R1; F2F.FTZ.F32.F64 R0, R4;", a)}, extreme, same_float, exact());
+    check({MODEL("F2I.S16.F64 R0, R2;", 0)}, {0, 0x7ff80000}, std::equal_to<>(), exact());
+}
+
 TEST_F(MaxwellExactFloats, ToHalves) {
     check(
         {MODEL("F2F.F16.F32 R0, R1;", to_half(f(a))), MODEL("F2F.F16.F32.RZ R0, R1;", to_half(f(a), FE_TOWARDZERO)),
          MODEL("F2F.F16.F32.RM R0, -R1;", to_half(-f(a), FE_DOWNWARD)), MODEL("F2F.F16.F64 R0, R2;", to_half(d(b, c))),
          MODEL("I2F.F16.S16.RP R0, R1;", to_half(static_cast<int16_t>(a), FE_UPWARD)),
          MODEL("F2F.F16.F16.FLOOR R0, R1.H1;", to_half(std::floor(from_half(a >> 16))))},
-        extreme, same_halves, exact());
+        extreme, std::equal_to<>(), exact());
 }
 
 double low(uint32_t word) { return from_half(word & 0xffff); }
@@ -168,9 +169,7 @@ const std::vector<Model> on_halves{
     MODEL("HSETP2.NEU.H_AND.AND P0, P1, R1, R2, PT; P2R R0, PR, RZ, 3;",
           low(a) != low(b) && high(a) != high(b) ? 1 : 2)};
 
-TEST(MaxwellFloats, PairsOfHalves) {
-    check(on_halves, {0, 0x3c00bc00, 0x42003800, 0x7c004500, 0x7e00fc00}, same_halves);
-}
+TEST(MaxwellFloats, PairsOfHalves) { check(on_halves, {0, 0x3c00bc00, 0x42003800, 0x7c004500, 0x7e00fc00}); }
 
 TEST_F(MaxwellExactFloats, PairsOfHalves) {
     std::vector<Model> models = on_halves;
@@ -178,7 +177,7 @@ TEST_F(MaxwellExactFloats, PairsOfHalves) {
     models.push_back(MODEL("HADD2 R0, R1.F32, RZ;", both(from_half(to_half(f(a), FE_TOWARDZERO)) + 0.0,
                                                          from_half(to_half(f(a), FE_TOWARDZERO)) + 0.0)));
     check(models, {0, 0x00018001, 0x03ff0400, 0x3c01bbff, 0x3e003c01, 0x10001001, 0x7bff6801, 0x7c004500, 0x7e00fc00},
-          same_halves, exact());
+          std::equal_to<>(), exact());
 }
 
 }  // namespace

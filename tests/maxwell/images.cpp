@@ -96,11 +96,72 @@ TEST(MaxwellTextures, Gather) {
                 ElementsAre(_, _, _, _, 110, 106, 0, 0));
 }
 
+// TLD4's last result is the texel at the footprint's origin.
+TEST(MaxwellTextures, GatherRoundsToA256thOfATexel) {
+    const auto origin = [](float texels) {
+        return with_texture("TLD4.R R0, R2, 0x8, 2D, 0x8;", {0, 0, bits(texels / 4), bits(texels / 4)})[0];
+    };
+    EXPECT_EQ(origin(1.5F - 1.0F / 1024), 105U);
+    EXPECT_EQ(origin(1.5F - 3.0F / 1024), 100U);
+
+    std::vector<Words> directions;
+    Words expected;
+    for (const auto& [texels, texel] : {std::pair(1.5F - 1.0F / 1024, 5U), std::pair(1.5F - 3.0F / 1024, 0U)}) {
+        const uint32_t up = bits(texels - 2);
+        const uint32_t down = bits(2 - texels);
+        directions.insert(directions.end(), {{bits(2), down, down},
+                                             {bits(-2), down, up},
+                                             {up, bits(2), up},
+                                             {up, bits(-2), down},
+                                             {up, down, bits(2)},
+                                             {down, down, bits(-2)}});
+        for (uint32_t face = 0; face < 6; ++face) expected.push_back(16 * face + texel);
+    }
+    test::Job job;
+    job.texture(0, 1, counting(0, {.extent{4, 4, 1}, .type = VK_IMAGE_VIEW_TYPE_CUBE, .layers = 6}));
+    const auto rows = run(job, kernel("TLD4.R R0, R0, 0x8, CUBE, 0x8;", described("texture", 32, 1)), directions);
+    for (size_t i = 0; i < rows.size(); ++i) EXPECT_EQ(rows[i][0], expected[i]) << i;
+}
+
+TEST(MaxwellTextures, CoordinatesMayCountTexels) {
+    test::Job job;
+    job.texture(0, 1, counting(0, {.extent{41, 4, 1}}));
+    const Blob code = kernel("TEX.LZ R0, R2, 0x8, 2D, 0x1; TLD4.R R1, R2, 0x8, 2D, 0x8; TXD R4, R2, R4, 0x8, 2D, 0x1;",
+                             described("texture", 32, 1, R"(, "normalized": false)"));
+    std::vector<Words> places;
+    for (uint32_t x = 1; x < 41; ++x) places.push_back({0, 0, bits(static_cast<float>(x)), bits(2.5F)});
+    const auto rows = run(job, code, places);
+    for (uint32_t x = 1; x < 41; ++x) EXPECT_THAT(rows[x - 1], ElementsAre(82 + x, 81 + x, _, _, 82 + x, _, _, _));
+}
+
+TEST(MaxwellTextures, GiveZerosForAnotherDimension) {
+    const auto first_word = [](std::string_view body) {
+        test::Job job;
+        job.texture(0, 1, counting(100));
+        return run(job, kernel(body, described("texture", 32, 1, R"(, "type": "2d")")), {{7}})[0][0];
+    };
+    EXPECT_EQ(first_word("TEX.LZ R0, R4, 0x8, ARRAY_2D, 0x1;"), 100U);
+    for (const char* body : {"TEX.LZ R0, R4, 0x8, 3D, 0x1;", "TEXS.LZ RZ, R0, R4, 0x8, 1D, R;",
+                             "TLD4.R R0, R4, 0x8, CUBE, 0x1;", "TXD R0, R4, R4, 0x8, 1D, 0x1;"})
+        EXPECT_EQ(first_word(body), 0U) << body;
+}
+
+TEST(MaxwellTextures, MeasureZeroForWhatIsNotThere) {
+    const auto measured = [](uint32_t level) {
+        return with_texture("TXQ R4, R0, TEX_HEADER_DIMENSION, 0x8, 0xf;", {level},
+                            counting(0, {.extent{4, 4, 1}, .levels = 2}));
+    };
+    EXPECT_THAT(measured(1), ElementsAre(_, _, _, _, 2, 2, 0, 2));
+    EXPECT_THAT(measured(2), ElementsAre(_, _, _, _, 0, 0, 0, 2));
+    EXPECT_THAT(measured(~0U), ElementsAre(_, _, _, _, 0, 0, 0, 2));
+}
+
 TEST(MaxwellTextures, OffsetsClampsAndLevels) {
     const test::ImageInfo levels = counting(100, {.extent{4, 4, 1}, .levels = 2});
     EXPECT_EQ(
         with_texture("TEX.LL.AOFFI R0, R2, R4, 0x8, 2D, 0x1;", {0, 0, centre(0), centre(3), bits(1), 0xf1}, levels)[0],
         117U);
+    EXPECT_EQ(with_texture("TEX.LB R0, R2, R4, 0x8, 2D, 0x1;", {0, 0, 0, 0, bits(1)}, levels)[0], 100U);
     EXPECT_EQ(with_texture("TEX.LC R0, R1, 0x8, 2D, 0x1;", {0, 256 << 16, centre(3), centre(3)}, levels)[0], 119U);
     EXPECT_EQ(with_texture("TLD.LL.AOFFI.CL R0, R2, R4, 0x8, 2D, 0x1;", {0, 0, 1, 0, 1, 0xf3}, levels)[0], 117U);
     const test::ImageInfo layers = counting(100, {.extent{4, 4, 1}, .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY, .layers = 2});
@@ -111,10 +172,10 @@ TEST(MaxwellTextures, OffsetsClampsAndLevels) {
 
 TEST(MaxwellTextures, GiveHalves) {
     test::Job job;
-    job.texture(0, 1, {.data = test::blob({1.0F, 2.0F, -0.5F, 0.0F})});
+    job.texture(0, 1, {.data = test::blob({1.0F, -NAN, -0.5F, 0.0F})});
     const Blob code =
         kernel("TEXS.F16.LZ R1, R0, RZ, 0x8, 2D, RGB;", described("texture", 32, 1, "", "R32G32B32A32_SFLOAT"));
-    EXPECT_THAT(run(job, code, {{}})[0], ElementsAre(0x40003c00, 0xb800, _, _, _, _, _, _));
+    EXPECT_THAT(run(job, code, {{}})[0], ElementsAre(0x7fff3c00, 0xb800, _, _, _, _, _, _));
 }
 
 TEST(MaxwellTextures, ReadSamples) {

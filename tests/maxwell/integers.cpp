@@ -131,8 +131,52 @@ TEST(MaxwellIntegers, EveryLookUpTable) {
 TEST(MaxwellIntegers, Conversions) {
     check({MODEL("I2I.S8.S32.SAT R0, -R1;", clamped(-s(a), -128, 127)),
            MODEL("I2I.U16.S16.SAT R0, R1.H1;", clamped(part(a, 16, 16), 0, 65535)),
-           MODEL("I2I.S32.S32.SAT R0, |R1|;", clamped(std::abs(s(a)))), MODEL("I2I.S16.U8 R0, -R1.B3;", 0 - (a >> 24))},
+           MODEL("I2I.S32.S32.SAT R0, |R1|;", clamped(std::abs(s(a)))), MODEL("I2I.S8.S32 R0, R1;", a & 0xff),
+           MODEL("I2I.S16.U8 R0, -R1.B3;", (0 - (a >> 24)) & 0xffff),
+           MODEL("I2F.F32.S8 R0, |R1.B3|;", bits(static_cast<float>(static_cast<int8_t>(std::abs(part(a, 24, 8)))))),
+           MODEL("I2F.F32.S16 R0, -R1.H1;", bits(static_cast<float>(static_cast<int16_t>(-part(a, 16, 16))))),
+           MODEL("I2F.F32.S32 R0, -R1;", bits(static_cast<float>(s(0 - a))))},
           edges);
+    NEEDS(test::gpu().v10.shaderInt64);
+    EXPECT_THAT(run("I2F.F32.S64 R0, -3; I2F.F32.S64 R1, |R2|;", {{0, 0, 0, 0x80000000}})[0],
+                testing::ElementsAre(bits(-0x3p32F), bits(-0x1p63F), 0, 0x80000000, 0, 0, 0, 0));
+}
+
+TEST(MaxwellIntegers, AThreeWaySumKeepsBothCarries) {
+    check({MODEL("IADD3 RZ.CC, R1, R2, R3; P2R R0, CC, RZ, 12;", (u(a) + b) >> 32 << 3 | (u(a + b) + c) >> 32 << 2),
+           MODEL("IADD3 RZ.CC, -R1, -R2, R3; IADD3.X R0, -RZ, -RZ, RZ;", (u(c) - a - b) >> 32),
+           MODEL("IADD3 RZ.CC, R1, R2, R3; IADD3.X RZ.CC, R3, R1, R2; IADD3.X R0, RZ, RZ, RZ;",
+                 (((u(a) + b + c) >> 32) + a + b + c) >> 32)},
+          edges);
+}
+
+// The flags are in R3, and need not be those of any subtraction.
+TEST(MaxwellIntegers, ExtendedComparisonsGoOnWithTheDifference) {
+    static constexpr auto is_zero = [](uint32_t a, uint32_t b, uint32_t c) { return a + ~b + c / 4 % 2 == 0 && c % 2; };
+    static constexpr auto is_less = [](int64_t a, int64_t b, uint32_t c) { return a - b - 1 + c / 4 % 2 < 0; };
+    check({MODEL("R2P CC, R3, 15; ISET.EQ.X.AND R0, R1, R2, PT;", mask(is_zero(a, b, c))),
+           MODEL("R2P CC, R3, 15; ISET.NE.U32.X.AND R0, R1, R2, PT;", mask(!is_zero(a, b, c))),
+           MODEL("R2P CC, R3, 15; ISET.GE.U32.X.AND R0, R1, R2, PT;", mask(!is_less(a, b, c))),
+           MODEL("R2P CC, R3, 15; ISETP.GT.X.AND P0, PT, R1, R2, PT; SEL R0, RZ, -1, !P0;",
+                 mask(!is_less(s(a), s(b), c) && !is_zero(a, b, c)))},
+          {0, 1, 4, 5, 0x7fffffff, 0x80000000, 0xffffffff});
+}
+
+TEST(MaxwellIntegers, TestsEveryStateOfTheFlags) {
+    // A bit for each state: zero counts 1, sign 2, carry 4 and overflow 8.
+    const std::map<std::string, uint32_t> tables{
+        {"LT", 0xbb44},  {"EQ", 0x2222},     {"LE", 0x3366},  {"GT", 0x4411},  {"NE", 0x5555},
+        {"GE", 0xcc33},  {"NUM", 0x7777},    {"NAN", 0x8888}, {"LTU", 0x33cc}, {"EQU", 0xaaaa},
+        {"LEU", 0xbbee}, {"GTU", 0xcc99},    {"NEU", 0xdddd}, {"GEU", 0x44bb}, {"CSM_TA", 0},
+        {"CSM_TR", 0},   {"CSM_MX", 0xffff}, {"FCSM_TA", 0},  {"FCSM_TR", 0},  {"FCSM_MX", 0xffff}};
+    std::vector<Words> states;
+    for (uint32_t state = 0; state < 16; ++state) states.push_back({0, state});
+    for (const auto& [name, expected] : tables) {
+        uint32_t table = 0;
+        for (const Words& row : run(fmt::format("R2P CC, R1, 15; CSET.{}.AND R0, CC, PT;", name), states))
+            table |= (row[0] & 1) << row[1];
+        EXPECT_EQ(table, expected) << name;
+    }
 }
 
 TEST(MaxwellIntegers, Predicates) {
@@ -158,6 +202,7 @@ TEST(MaxwellIntegers, Video) {
            MODEL("VADD.UD.U8.U8.PO.SAT.MRG_8B2 R0, R1.B3, R2, R3;",
                  (c & 0xff00ffff) | std::min((a >> 24) + b % 256 + 1, 255U) << 16),
            MODEL("VABSDIFF.S16.S16.MAX R0, R1, -7, R3;", std::max<int64_t>(std::abs(part(a, 0, 16) + 7), c)),
+           MODEL("VMNMX.U32.U32.MX.MIN R0, R1, R2, R3;", std::min(s(std::max(a, b)), s(c))),
            MODEL("VMNMX.U32.S32.MRG_16L R0, R1, R2, R3;", (c & 0xffff0000) | (std::min<int64_t>(a, s(b)) & 0xffff)),
            MODEL("VSHL.UD.U32.U32.SAT R0, R1, R2, RZ;", std::min<uint64_t>(u(a) << std::min(b, 32U), UINT32_MAX)),
            MODEL("VSHR.S16.U8.W.ACC R0, R1.H1, R2, R3;", (part(a, 16, 16) >> b % 32) + c),

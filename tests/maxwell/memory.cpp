@@ -83,6 +83,36 @@ TEST(MaxwellMemory, ReadsConstantsAtAnyIndexAndSize) {
     EXPECT_THAT(column(rows, 5), ElementsAre(99, 99, 99));
 }
 
+TEST(MaxwellMemory, ABankThatIsNotBoundReadsAsZero) {
+    test::Job job;
+    const Blob code = kernel("LDC.IL R0, c[1][R1]; MOV32I R2, 0x20000; LDC.IS R2, c[1][R2];", "",
+                             R"(, "constants": [)" + constants(1, 0, {5}) + "," + constants(3, 0, {6}) + "]");
+    const auto rows = run(job, code, {{0, 0}, {0, 0x10000}});
+    EXPECT_THAT(column(rows), ElementsAre(5, 0));
+    EXPECT_THAT(column(rows, 2), ElementsAre(6, 6));
+}
+
+TEST(MaxwellMemory, MemoryOfSizeZeroReadsAsZero) {
+    test::Job job;
+    job.shader(
+        Stage::compute,
+        shader(
+            Stage::compute,
+            R"("block": [1, 1, 1], "resources": [{"kind": "storage", "bank": 0, "offset": 0, "set": 0, "binding": 0}])",
+            assemble(R"(MOV R0, 7; STL [RZ], R0; STS [RZ], R0; ATOMS.ADD R2, [RZ], R0; LDS R1, [RZ]; LDL R0, [RZ];
+                                  S2R R3, SR_AFFINITY; MOV R4, c[0][0]; MOV R5, c[0][4];
+                                  CCTL.E.IVALL; STG.E.128 [R4], R0; EXIT;)")));
+    const test::Buffer out = job.storage(0, 0, Blob(16, 0xff));
+    job.dispatch();
+    EXPECT_THAT(out.read<uint32_t>(), ElementsAre(0, 0, 0, 0));
+}
+
+TEST(MaxwellMemory, ABarrierWithoutACountIgnoresR0) {
+    const auto rows = run("SHL R2, R20, 2; STS [R2], R20; MOV R0, 3; BAR.SYNC RZ, R0; LOP.XOR R2, R2, 4; LDS R0, [R2];",
+                          std::vector<Words>(4));
+    EXPECT_THAT(column(rows), ElementsAre(1, 0, 3, 2));
+}
+
 TEST(MaxwellMemory, GivesBothHalvesAFloatFromABank) {
     test::Job job;
     const Blob code = kernel("HADD2 R0, R1, c[1][0]; HFMA2 R2, R1, R1, -c[1][0]; LDC.IL R3, c[1][R3+4];", "",
@@ -106,7 +136,10 @@ TEST(MaxwellMemory, AtomicsThatVulkanLacks) {
                 ElementsAre(3, 1, _, _, _, _, 10, _));
     EXPECT_THAT(rows("RED.E.DEC [R22+24], R2;", {0, 0, 9, 0, 0, 0, 0})[6], 9U);
     EXPECT_THAT(rows("RED.E.INC [R22+24], R2;", {0, 0, 9, 0, 0, 0, 9})[6], 0U);
+    // The hardware lacks these too.
+    EXPECT_THAT(rows("ATOM.E.INC.S32 R0, [R22+24], R2;", {0, 0, 9, 0, 0, 0, 5}), ElementsAre(5, _, _, _, _, _, 5, _));
     NEEDS(test::gpu().v12.shaderBufferInt64Atomics);
+    EXPECT_EQ(rows("RED.E.ADD.S64 [R22+24], R2;", {0, 0, 9, 0, 0, 0, 5})[6], 5U);
     EXPECT_THAT(rows("ATOM.E.MIN.S64 R0, [R22+24], R2;", {0, 0, 1, 0x80000000, 0, 0, 2, 3}),
                 ElementsAre(2, 3, _, _, _, _, 1, 0x80000000));
 }

@@ -76,7 +76,7 @@ void Lifter::select() {
     result(b.select(predicate(39), x, y));
 }
 
-void Lifter::own_address() { result(b.u32(at.offset)); }
+void Lifter::own_address() { result(b.u32(address_of_offset(shader, at.offset))); }
 
 Ref Lifter::logic_of(uint32_t how, Ref x, Ref y) { return how == 3 ? y : combined(x, y, how); }
 

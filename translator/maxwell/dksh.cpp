@@ -61,7 +61,7 @@ Shader read_dksh(Bytes file) {
     const auto& words = record.by_stage;
     switch (shader.stage) {
         case Stage::vertex:
-            if (words[0] != 0) add_prologue(shader, program_at(words[0]));
+            if (words[0] != 0) add_prologue(shader, program_at(words[0]), words[0] - record.entry);
             break;
         case Stage::fragment:
             shader.modes.early_fragment_tests = field(words[0], 8, 8) != 0;

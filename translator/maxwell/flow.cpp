@@ -127,10 +127,20 @@ private:
         edges.add_edge(number.node);
     }
 
+    uint32_t offset_of_target(uint32_t given) const {
+        const std::optional<uint32_t> offset = at.is_absolute() ? offset_of_address(shader, given) : given;
+        if (!offset)
+            fail_at(at.offset,
+                    "control goes to {:#x} in the code region, outside the program: the state needs the program's "
+                    "\"address\", and what it calls in \"libraries\"",
+                    given);
+        return *offset;
+    }
+
     uint32_t direct_target() const {
         if (at.bit(5) && at.opcode != Opcode::PEXIT)
             fail_at(at.offset, "only a branch can take its target from a bank");
-        return at.opcode == Opcode::JMP || at.opcode == Opcode::JCAL ? at.bits(20, 32) : at.relative_target();
+        return offset_of_target(at.is_absolute() ? at.bits(20, 32) : at.relative_target());
     }
 
     bool is_indirect() const {
@@ -143,7 +153,7 @@ private:
         if (is_indirect()) {
             const auto found = indirect.find({at.offset, stacks[stack].hash});
             if (found != indirect.end() && in_own_block)
-                for (const uint32_t offset : found->second) lead_to(offset, stack);
+                for (const uint32_t given : found->second) lead_to(offset_of_target(given), stack);
             return FlowBlock::End::indirect;
         }
         const Opcode wanted = popped_by(at.opcode);

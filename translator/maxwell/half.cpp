@@ -11,6 +11,8 @@ using namespace ir;
 enum Swizzle : uint32_t { both, from_float, low_twice, high_twice };
 enum Merge : uint32_t { pair, to_float, into_low, into_high };
 
+constexpr uint32_t half_nan = 0x7fff;  // the only one that the hardware makes
+
 // A sum whose second rounding, to a half, gives what one would have: if it is inexact, its last bit is odd.
 Ref odd_sum(Ref x, Ref y) {
     Builder& b = *x.builder;
@@ -20,7 +22,27 @@ Ref odd_sum(Ref x, Ref y) {
     return inexact.pick((total - ((total ^ lost) >> 31)) | 1, total);
 }
 
+// Arithmetic treats all NaNs alike, so a chain of halves pays for with_half_nan() only at its end.
+Ref with_any_nan(Ref half) {
+    Builder& b = *half.builder;
+    const Inst select = b.program[half];
+    if (select.op != Op::Select || b.program.constant(select.args[1]) != half_nan) return half;
+    const Inst& test = b.program[select.args[0]];
+    const bool tests_nan =
+        test.op == Op::FCmp && test.imm == unordered && test.args[0] == select.args[2] && test.args[1] == test.args[0];
+    return tests_nan ? b.ref(select.args[2]) : half;
+}
+
 }  // namespace
+
+// `half` is `number` rounded, or `number` itself.
+Ref Lifter::with_half_nan(Ref number, Ref half) { return is_nan(number).pick(half_nan, half); }
+
+Ref Lifter::packed_halves(Ref low, Ref high) {
+    const Ref word = b.emit(Op::PackHalves, Type::b32, {b.vector({low, high})});
+    const Ref first = with_half_nan(low, word & 0xffff);
+    return first | with_half_nan(high, word >> 16) << 16;
+}
 
 struct Lifter::HalfOperands {
     Halves x;
@@ -40,7 +62,7 @@ Lifter::Halves Lifter::halves(Ref word, uint32_t swizzle, bool negate, bool abso
             const Ref is_small = (word & 0x7c00U << 16 * index).eq(0);
             source = is_small.pick(word & 0x80008000, word);
         }
-        parts[i] = is_native ? source.half(index) : from_half(source, index);
+        parts[i] = is_native ? with_any_nan(source.half(index)) : from_half(source, index);
         if (absolute) parts[i] = b(Op::FAbs, {parts[i]});
         if (negate) parts[i] = b(Op::FNeg, {parts[i]});
     }
@@ -105,12 +127,13 @@ void Lifter::half_arithmetic(Op op) {
                     : is_native    ? b(op, {in.x[i], in.y[i], in.z[i]}, flags)
                                    : odd_sum(b(Op::FMul, {in.x[i], in.y[i]}, flags), in.z[i]);
         if (saturates) value = b(Op::FSaturate, {value}, flags);
+        const Ref number = value;
         if (!is_native) value = to_half(value);
         if (!is_native && in.zero_mode != 0) {
             const Ref sign = value & 0x8000;
             value = (value & 0x7c00).eq(0).pick(sign, value);
         }
-        out[i] = value;
+        out[i] = saturates ? value : with_half_nan(number, value);
     }
     const uint32_t merge = at.form == Form::none ? pair : bits(49, 2);
     if (merge == to_float) return result(is_native ? b.emit(Op::FConvert, Type::b32, {out[0]}) : from_half(out[0]));

@@ -20,10 +20,11 @@ void note_local_memory(Shader& shader, const Header& header) {
 }  // namespace
 
 void read_program(Shader& shader, Bytes program) {
-    shader.code = program;
-    if (shader.stage == Stage::compute) return;
-    const Header& header = shader.header = header_of(program, shader.stage);
-    shader.code = program.subspan(sizeof header);
+    const bool has_header = shader.stage != Stage::compute;
+    if (has_header) shader.header = header_of(program, shader.stage);
+    shader.code = program.subspan(has_header ? sizeof(Header) : 0);
+    if (!has_header) return;
+    const Header& header = shader.header;
     note_local_memory(shader, header);
     ir::Modes& modes = shader.modes;
     const uint32_t threads = header.bits(88, 8);
@@ -41,19 +42,14 @@ void read_program(Shader& shader, Bytes program) {
                                              : ir::Primitive::triangles;
     modes.output_vertices = header.bits(128, 12);
     modes.invocations = std::max(threads, 1U);
-    modes.has_streams = topology == 1 && header.bits(29, 3) != 0;
 }
 
-void add_prologue(Shader& shader, Bytes program) {
+void add_prologue(Shader& shader, Bytes program, uint32_t distance) {
     if (shader.stage != Stage::vertex) fail("only a vertex shader can have a VertexA program");
     const Header header = header_of(program, shader.stage);
     note_local_memory(shader, header);
     for (size_t word = 5; word < header.words.size(); ++word) shader.header.words[word] |= header.words[word];
-    std::vector<uint8_t> joined(shader.code.begin(), shader.code.end());
-    joined.resize(joined.size() / 32 * 32 + 32);
-    shader.prologue = size32(joined);
-    joined.insert(joined.end(), program.begin() + sizeof header, program.end());
-    shader.code = shader.joined = std::move(joined);
+    shader.prologue = add_segment(shader, program.subspan(sizeof header), distance);
 }
 
 }  // namespace dragoman::maxwell

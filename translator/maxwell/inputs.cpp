@@ -225,7 +225,7 @@ Ref Lifter::interpolated(uint32_t word) {
     if (where == 2) {
         const Ref packed = reg(39);
         const auto part = [&](uint32_t first) {
-            return b(Op::FMul, {b(Op::SToF, {packed.field(first, 16, true)}), b.f32(1.0F / 4096)}, flag::relaxed);
+            return b(Op::FMul, {b(Op::SToF, {packed.field(first, 12, true)}), b.f32(1.0F / 4096)}, flag::relaxed);
         };
         offset = b.vector({part(0), part(16)});
     }

@@ -146,7 +146,7 @@ PLAIN(ATOMS, atomic_shared, 0xff00, 0xec00, "{52+4:" ATOMIC ";.EXCH}{28+2:;.S32;
 PLAIN(ATOMS_cas, atomic_shared, 0xffe0, 0xee40, ".CAS" ON(52, ".64") " %r0, [%a30+22*4], " SWAP(28, 52))
 PLAIN(ATOMS_cast, atomic_shared, 0xffc0, 0xee00, ".CAST" ON(53, ".SPIN") ON(52, ".64") " %r0, [%a30+22*4], " SWAP(28, 52))
 PLAIN(MEMBAR, memory_barrier, 0xfff8, 0xef98, "{8+2:.CTA;.GL;.SYS;.VC}{0+2:;.IVALLD;.IVALLT;.IVALLTD}")
-PLAIN(CCTL, control_cache, 0xffe0, 0xef60, ON(52, ".E") "{4+3:;.U;.C;.I;.CRS}{0+4:.QRY1;.PF1;.PF1.5;.PF2;.WB;.IV;.IVALL;.RS;?;.RSLB}{0+4=6: [%a22+30*4];" NO_ADDRESS(30) "{52:}}")
+PLAIN(CCTL, control_cache, 0xffe0, 0xef60, ON(52, ".E") "{4+3:;.U;.C;.I;.CRS}{0+4:.QRY1;.PF1;.PF1.5;.PF2;.WB;.IV;.IVALL;.RS;?;.RSLB}{0+4=6: [%a22+30*4];" NO_ADDRESS(30) "}")
 IGNORED(CCTLL, 0xfff8, 0xef80, "local memory has no cache here", "{4+2:}{0+4:?;.PF1;.PF1.5;.PF2;.WB;.IV;.IVALL;.RS;?;.RSLB}{0+4=6: [%a22+22*4];" NO_ADDRESS(22) "}")
 IGNORED(CCTLT, 0xfff8, 0xebf0, "textures do not change during a draw", "{0+2:.IVALL{36+13=0:?;};.IVTH %u36+13}")
 

@@ -40,6 +40,8 @@ void Lifter::add_wide() {
     result(sum({x, bit(56)}, {wide_immediate(), bit(55)}, {bit(53), bit(52), bit(54)}));
 }
 
+// IADD3 is two adders in a row. That of A + B keeps its carry in the overflow flag, and the one that adds C in the
+// carry flag. With .X each takes its own carry in again.
 void Lifter::add_three() {
     const bool in_registers = at.form == Form::reg;
     const bool extends = bit(48);
@@ -48,7 +50,7 @@ void Lifter::add_three() {
         const uint32_t half = in_registers ? bits(first, 2) : 0;
         return half == 0 ? value : value.field(16 * (half - 1), 16);
     };
-    // The sum so far, and what it has carried beyond 32 bits.
+    // The sum so far, and what the present adder has carried beyond 32 bits.
     Ref total = zero;
     Ref carries = zero;
     const bool counts = bit(47) || shift == 1;
@@ -61,22 +63,18 @@ void Lifter::add_three() {
     };
     take(part(reg(8), 35), bit(51));
     take(part(integer_b(), 33), bit(50));
+    if (extends) take(test_flag(overflow_flag).pick(1, 0), false);
     if (shift == 1) total = (total >> 16).insert(carries - (bits(51, 1) + bits(50, 1)), 16, 16);
     if (shift == 2) total = total << 16;
-    if (shift != 0) carries = zero;
-    const Ref partial = total;
-    const Ref third = part(reg(39), 31);
-    take(third, bit(49));
-    if (extends) {
-        const Ref first_carry = test_flag(carry_flag).pick(1, 0);
-        take(test_flag(second_carry).pick(2, first_carry), false);
-    }
+    const Ref first_carries = shift == 0 ? carries : zero;
+    // -0 - 0 carries twice, and leaves the second adder room for one of them.
+    carries = bit(51) && bit(50) ? first_carries >> 1 : zero;
+    take(part(reg(39), 31), bit(49));
+    if (extends) take(test_flag(carry_flag).pick(1, 0), false);
     integer_result(total, 47, extends);
     if (!bit(47)) return;
+    b.write(overflow_flag, first_carries.ne(0));
     b.write(carry_flag, carries.ne(0));
-    b.write(second_carry, carries.ugt(1));
-    const Ref changed = partial ^ total;
-    b.write(overflow_flag, (changed & ((bit(49) ? ~third : third) ^ total)).slt(0));
 }
 
 void Lifter::scaled_add() {

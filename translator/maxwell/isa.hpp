@@ -60,6 +60,8 @@ struct Instruction {
     // The 20 bits of the immediate form.
     uint32_t immediate() const { return bits(20, 19) | bits(56, 1) << 19; }
     uint32_t relative_target() const { return offset + 8 + signed_bits(20, 24); }
+    // Its target is an address in the code region.
+    bool is_absolute() const { return opcode == Opcode::JMP || opcode == Opcode::JMX || opcode == Opcode::JCAL; }
     // Those that push onto the control stack, and the driver's own, have none.
     bool has_predicate() const { return opcode < Opcode::BAR || control_has_predicate(); }
     bool control_has_predicate() const;

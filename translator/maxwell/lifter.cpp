@@ -104,7 +104,7 @@ void Lifter::dispatch() {
 }
 
 void Lifter::lift_indirect(const FlowBlock& block) {
-    const bool is_absolute = at.opcode == Opcode::JMX || at.opcode == Opcode::JMP;
+    const bool is_absolute = at.is_absolute();
     const Ref index = at.opcode == Opcode::BRX || at.opcode == Opcode::JMX ? reg(8) : zero;
     const uint32_t base = at.signed_bits(20, bit(5) ? 16 : is_absolute ? 32 : 24);
     const Ref target =

@@ -46,7 +46,6 @@ private:
         sign_flag,
         carry_flag,
         overflow_flag,
-        second_carry,  // IADD3 can carry 2
         barrier_count,
         barrier_truth,
         first_output,  // by attribute
@@ -176,6 +175,8 @@ private:
     // half.cpp
     using Halves = std::array<Ref, 2>;
     struct HalfOperands;
+    static Ref with_half_nan(Ref number, Ref half);
+    Ref packed_halves(Ref low, Ref high);
     HalfOperands half_operands();
     Halves halves(Ref word, uint32_t swizzle, bool negate, bool absolute, bool flush);
     void half_arithmetic(Op op);
@@ -222,8 +223,10 @@ private:
         ir::AtomicOp op;
         bool is_wide;
         Flags flags;
+        bool only_reads = false;
     };
     AtomicKind atomic_kind(uint32_t operation, uint32_t type) const;
+    AtomicKind global_atomic_kind(uint32_t operation, uint32_t type) const;
     std::pair<Ref, Ref> atomic_operands(AtomicKind kind, uint32_t first);
     Words atomic_at(Ref memory, Ref offset, AtomicKind kind, uint32_t first);
 

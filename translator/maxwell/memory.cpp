@@ -20,16 +20,17 @@ constexpr uint32_t compare_and_swap = 15;
 
 }  // namespace
 
+// None for memory of size 0, which code may name on a path that it never takes.
 Ref Lifter::unbound(ResourceKind kind) {
     const auto found =
         std::ranges::find_if(declared, [&](const Declared& one) { return !one.source && one.kind == kind; });
     if (found != declared.end()) return b.descriptor(static_cast<uint32_t>(found - declared.begin()));
-    require_stage(kind != ResourceKind::shared || shader.stage == Stage::compute);
     const uint32_t size = kind == ResourceKind::shared    ? shader.shared_size
                           : kind == ResourceKind::scratch ? shader.local_size + shader.high_local_size
                                                           : 1;
-    if (size == 0)
-        refuse("it uses {} memory, and the shader has none", kind == ResourceKind::shared ? "shared" : "local");
+    if (size == 0 && kind == ResourceKind::shared && shader.driver == Driver::cuda)
+        refuse("the kernel's shared memory is sized at its launch: the state needs \"shared_size\"");
+    if (size == 0) return {};
     declared.push_back({nullptr, kind, {}});
     return b.descriptor(program.add({.kind = kind, .size = size}));
 }
@@ -77,6 +78,7 @@ Lifter::Words Lifter::at_address(bool is_wide, uint32_t offset, bool is_generic,
 }
 
 Lifter::Words Lifter::load_words(Ref memory, Ref offset, uint32_t size, bool coherent) {
+    if (!memory) return {zero, zero, zero, zero};
     if (coherent) program.resources[program[memory].imm].coherent = true;
     Words words;
     for (uint32_t i = 0; i < words_of(size); ++i)
@@ -85,6 +87,7 @@ Lifter::Words Lifter::load_words(Ref memory, Ref offset, uint32_t size, bool coh
 }
 
 Lifter::Words Lifter::store_words(Ref memory, Ref offset, uint32_t size, bool coherent) {
+    if (!memory) return {};
     if (program.resource_of(memory).kind == ResourceKind::uniform_buffer) refuse("it stores to a uniform buffer");
     if (coherent) program.resources[program[memory].imm].coherent = true;
     for (uint32_t i = 0; i < words_of(size); ++i) {
@@ -112,15 +115,15 @@ void Lifter::load_constant() {
     // .IL lets the sum run on into later banks. With .IS and .ISL, the register's high half is added to the bank.
     const Ref offset = mode == 0 ? index + base : mode == 1 ? (index + base) & 0xffff : (index & 0xffff) + base;
     const Ref later = mode == 0 ? zero : (mode == 1 ? index + base : index) >> 16;
-    Words words;
-    for (uint32_t bank = bits(36, 5); bank == bits(36, 5) || (later != zero && bank < (mode == 3 ? 14 : bank_count));
-         ++bank) {
-        const Ref chosen = later.eq(bank - bits(36, 5));
-        if (words[0] && (chosen == no || !slots.is_listed(bank))) continue;
-        for (uint32_t i = 0; i < words_of(size); ++i) {
-            const Ref word = read_bank(bank, offset + 4 * i, base + 4 * i);
-            words[i] = words[i] ? chosen.pick(word, words[i]) : word;
-        }
+    const uint32_t first_bank = bits(36, 5);
+    const uint32_t end_bank = mode == 0 ? first_bank + 1 : mode == 3 ? 14 : bank_count;
+    // A bank that the register names at run time, and the state does not, is not bound and reads as 0.
+    Words words{zero, zero};
+    for (uint32_t bank = first_bank; bank == first_bank || bank < end_bank; ++bank) {
+        const Ref chosen = later.eq(bank - first_bank);
+        if (chosen == no || (chosen != yes && bank != first_bank && !slots.is_listed(bank))) continue;
+        for (uint32_t i = 0; i < words_of(size); ++i)
+            words[i] = chosen.pick(read_bank(bank, offset + 4 * i, base + 4 * i), words[i]);
     }
     if (size < 4) words[0] = words[0].field((offset & (4 - bytes_of(size))) << 3, 8 * bytes_of(size));
     loaded(words, size);
@@ -191,11 +194,21 @@ Lifter::AtomicKind Lifter::atomic_kind(uint32_t operation, uint32_t type) const 
             is_wide, 0};
 }
 
+// An operation that global memory does not have for the type gives the old value and changes nothing.
+Lifter::AtomicKind Lifter::global_atomic_kind(uint32_t operation, uint32_t type) const {
+    // By type, a bit for each of ADD, MIN, MAX, INC, DEC, AND, OR, XOR and EXCH, from the lowest up.
+    static constexpr std::array<uint32_t, 6> operations{0b1'111'11'111, 0b1'111'00'111, 0b1'111'00'111,
+                                                        0b1'000'00'001, 0b1'000'00'111, 0b1'000'00'110};
+    const AtomicKind kind = atomic_kind(operation, type);
+    return operations[type] >> operation & 1 ? kind : AtomicKind{AtomicOp::bit_or, kind.is_wide, 0, true};
+}
+
 // The value and the comparand, from the registers that start at `first`.
 std::pair<Ref, Ref> Lifter::atomic_operands(AtomicKind kind, uint32_t first) {
     const auto operand = [&](uint32_t index) {
         return kind.is_wide ? get_pair(first + 2 * index) : get(first + index);
     };
+    if (kind.only_reads) return {b.constant(kind.is_wide ? Type::b64 : Type::b32, 0), {}};
     if (kind.op != AtomicOp::compare_exchange) return {operand(0), {}};
     // ATOM and ATOMS can take zero for either.
     const uint32_t zeroed = at.row().mnemonic() == "ATOM"    ? bits(50, 2)
@@ -207,6 +220,7 @@ std::pair<Ref, Ref> Lifter::atomic_operands(AtomicKind kind, uint32_t first) {
 }
 
 Lifter::Words Lifter::atomic_at(Ref memory, Ref offset, AtomicKind kind, uint32_t first) {
+    if (!memory) return {zero, zero};
     if (program.resource_of(memory).kind == ResourceKind::uniform_buffer) refuse("it stores to a uniform buffer");
     const auto [value, comparand] = atomic_operands(kind, first);
     const Ref old = atomic(b, memory, offset, kind.op, value, comparand, kind.flags);
@@ -216,8 +230,8 @@ Lifter::Words Lifter::atomic_at(Ref memory, Ref offset, AtomicKind kind, uint32_
 void Lifter::atomic_global() {
     const bool is_sparse = at.opcode == Opcode::ATOM_p || at.opcode == Opcode::ATOM_cas_p;
     const bool swaps = at.opcode == Opcode::ATOM_cas || at.opcode == Opcode::ATOM_cas_p;
-    const AtomicKind kind =
-        swaps ? atomic_kind(compare_and_swap, 2 * bits(49, 1)) : atomic_kind(bits(is_sparse ? 44 : 52, 4), bits(49, 3));
+    const AtomicKind kind = swaps ? atomic_kind(compare_and_swap, 2 * bits(49, 1))
+                                  : global_atomic_kind(bits(is_sparse ? 44 : 52, 4), bits(49, 3));
     loaded(at_address(bit(48), is_sparse ? 0 : at.displacement(28, 20), false,
                       [&](Ref memory, Ref offset) { return atomic_at(memory, offset, kind, bits(20, 8)); }),
            kind.is_wide ? 5 : 4);
@@ -225,7 +239,7 @@ void Lifter::atomic_global() {
 }
 
 void Lifter::reduce_global() {
-    const AtomicKind kind = atomic_kind(bits(23, 3), bits(20, 3));
+    const AtomicKind kind = global_atomic_kind(bits(23, 3), bits(20, 3));
     at_address(bit(48), at.displacement(28, 20), false,
                [&](Ref memory, Ref offset) { return atomic_at(memory, offset, kind, bits(0, 8)); });
 }

@@ -117,9 +117,13 @@ void Lifter::emit_vertex() {
     require_stage(shader.stage == Stage::geometry);
     const Ref chosen = integer_b() & 3;
     const Ref guard = b.guard();
-    for (uint32_t stream = 0; stream < (shader.modes.has_streams ? 4U : 1U) && !shader.passthrough; ++stream) {
+    // Compilers set all of the header's bits for streams, so only the code tells which are in use. Lines and
+    // triangles have one stream.
+    const uint32_t streams = shader.passthrough ? 0 : shader.modes.output_primitive == Primitive::points ? 4 : 1;
+    for (uint32_t stream = 0; stream < streams; ++stream) {
         b.set_guard(guard & chosen.eq(stream));
         if (b.guard() == no) continue;
+        program.modes.has_streams |= stream != 0;
         if (bit(39)) {
             store_vertex(stream);
             b.emit(Op::EmitVertex, Type::none, {}, stream);

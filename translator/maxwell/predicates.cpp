@@ -10,7 +10,6 @@ void Lifter::set_flags(Value is_zero, Value is_negative, Value carry, Value over
     b.write(sign_flag, is_negative);
     b.write(carry_flag, carry);
     b.write(overflow_flag, overflow);
-    b.write(second_carry, no);
 }
 
 void Lifter::integer_result(Ref value, unsigned cc, bool extends) {
@@ -24,17 +23,21 @@ void Lifter::integer_result(Ref value, unsigned cc, bool extends) {
 
 Ref Lifter::flags_test(uint32_t test) {
     if (test == 0 || test == 15) return b.boolean(test != 0);
+    // The tests that also hold for a NaN are the opposites of those that do not.
+    if (test >= unordered && test < 15) return ~flags_test(15 - test);
     const Ref z = test_flag(zero_flag);
     const Ref s = test_flag(sign_flag);
     const Ref o = test_flag(overflow_flag);
-    if (test < 15) {
-        // A NaN sets both zero and sign, which no number does.
-        const Ref below = s ^ o;
-        const Ref if_zero = s.pick(b.boolean(test & unordered), b.boolean(test & equal));
-        return z.pick(if_zero, below.pick(b.boolean(test & less), b.boolean(test & greater)));
-    }
     const Ref c = test_flag(carry_flag);
     switch (test) {
+        // A NaN sets both zero and sign, which no number does.
+        case less: return (s & ~z) ^ o;
+        case equal: return z & ~s;
+        case less | equal: return s ^ (z | o);
+        case greater: return ~(z | (s ^ o));
+        case less | greater: return ~z;
+        case greater | equal: return ~(s ^ o);
+        case less | equal | greater: return ~(z & s);
         case 0x10: return ~o;
         case 0x11: return ~c;
         case 0x12: return ~s;
@@ -43,9 +46,13 @@ Ref Lifter::flags_test(uint32_t test) {
         case 0x15: return s;
         case 0x16: return c;
         case 0x17: return o;
+        // After VOTE.VTG, the CSM_ and FCSM_ tests ask whether the clipper accepts all of the warp's primitives (TA),
+        // rejects all (TR) or neither (MX). The code may skip work in the first two cases, so the third always serves.
+        case 0x1a:
+        case 0x1d: return b.boolean(true);
         case 0x1e: return s | z;
         case 0x1f: return ~(s | z);
-        default: refuse("it tests the state of the hardware's clipper, which Vulkan does not show");
+        default: return b.boolean(false);
     }
 }
 
@@ -67,14 +74,15 @@ void Lifter::set_mask(Ref truth, bool as_float) {
 Ref Lifter::integer_test(Ref x, Ref y) {
     const uint32_t holds = bits(49, 3);
     const uint32_t sign = bit(48) ? uint32_t{is_signed} : 0;
-    const Ref plain = x.compare(holds | sign, y);
-    if (!bit(43)) return plain;
-    // On a tie the lower words decide, whose difference left a carry unless it was negative.
-    const Ref above = test_flag(zero_flag).pick(b.boolean(holds & equal), b.boolean(holds & greater));
-    const Ref lower = holds == equal || holds == (less | greater)
-                          ? above
-                          : test_flag(carry_flag).pick(above, b.boolean(holds & less));
-    return x.eq(y).pick(lower, plain);
+    if (!bit(43) || holds == 0 || holds == (less | equal | greater)) return x.compare(holds | sign, y);
+    // .X goes on with the subtraction of the lower words, which left a carry unless it borrowed.
+    const Ref borrows = ~test_flag(carry_flag);
+    const Ref is_less = x.eq(y).pick(borrows, x.compare(less | sign, y));
+    const Ref is_equal = x.eq(y + borrows.pick(1, 0)) & test_flag(zero_flag);
+    // The tests that hold for `greater` are the opposites of those that do not.
+    const uint32_t tested = holds & greater ? ~holds : holds;
+    const Ref truth = !(tested & equal) ? is_less : tested & less ? is_less | is_equal : is_equal;
+    return holds & greater ? ~truth : truth;
 }
 
 void Lifter::integer_set_predicate() {

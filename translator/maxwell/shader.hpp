@@ -48,15 +48,24 @@ struct Feedback {
     ir::Varying::Feedback place;
 };
 
+// A stretch of Shader::code, and where the GPU has it in its code region. Absolute branches count from there.
+struct Segment {
+    uint32_t address;
+    uint32_t offset;
+    uint32_t size;
+};
+
 struct Shader {
     std::string name = "main";
     Stage stage{};
     Driver driver = Driver::none;
     Header header;
     Bytes code;
-    // A VertexA program's code is put after the other's in `joined`, and starts here.
-    uint32_t prologue = 0;
+    uint32_t address = 0;  // of its first byte, in the code region
+    // A VertexA program and libraries are put after the program's own code, in `joined`.
     std::vector<uint8_t> joined;
+    uint32_t prologue = 0;          // where VertexA starts
+    std::vector<Segment> segments;  // of two that overlap, the later one counts
 
     ir::Modes modes;
     uint32_t shared_size = 0;
@@ -82,7 +91,13 @@ struct Shader {
 
 // Takes the header off a graphics program, and notes what it says.
 void read_program(Shader& shader, Bytes program);
-void add_prologue(Shader& shader, Bytes program);
+// `distance` is from the shader's header to that of this program.
+void add_prologue(Shader& shader, Bytes program, uint32_t distance);
+// Gives the offset at which it starts in the shader's code.
+uint32_t add_segment(Shader& shader, Bytes code, uint32_t address);
+// Between offsets in the shader's code and addresses in the code region.
+std::optional<uint32_t> offset_of_address(const Shader& shader, uint32_t address);
+uint32_t address_of_offset(const Shader& shader, uint32_t offset);
 
 Shader read_dksh(Bytes file);
 std::vector<Shader> read_cubin(Bytes file);

@@ -22,7 +22,8 @@ Place place_of(const Node& entry) {
 }
 
 Slot slot_of(const Node& entry) {
-    entry.allow({"kind", "bank", "offset", "set", "binding", "type", "format", "sampler", "count", "stride"});
+    entry.allow(
+        {"kind", "bank", "offset", "set", "binding", "type", "format", "sampler", "count", "stride", "normalized"});
     Slot slot{.kind = static_cast<SlotKind>(entry["kind"].choice({"uniform", "storage", "texture", "image"}))};
     slot.is_listed = true;
     slot.is_whole_bank = slot.kind == SlotKind::uniform && !entry["offset"];
@@ -48,6 +49,7 @@ Slot slot_of(const Node& entry) {
         slot.format = ir::parse_format(format.text());
         if (!slot.format) fail("the state's format \"{}\" is no VkFormat without its prefix", printable(format.text()));
     }
+    if (const Node normalized = entry["normalized"]) slot.is_normalized = normalized.flag();
     return slot;
 }
 

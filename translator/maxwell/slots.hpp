@@ -32,6 +32,7 @@ struct Slot {
     std::optional<ir::ImageType> shape;  // only its dimensions count
     bool has_fixed_shape = false;        // the state gave it
     std::optional<ir::TexelFormat> format;
+    bool is_normalized = true;  // else its coordinates count texels
     // What the code reads as the handle, or as the address's high word. The low word is 0, so that what the code adds
     // to it is the offset in the buffer.
     uint32_t tag = 0;

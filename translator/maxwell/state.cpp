@@ -116,6 +116,19 @@ void read_graphics(Shader& shader, GuestState& state) {
     if (shader.stage != Stage::tess_control) read_vertex_results(shader, state);
 }
 
+void read_code_region(Shader& shader, GuestState& state) {
+    if (const Node address = state.get("address")) {
+        shader.address = address.u32() + (shader.stage == Stage::compute ? 0 : uint32_t{sizeof(Header)});
+        for (Segment& prologue : shader.segments) prologue.address += shader.address;
+    }
+    for (const Node& library : state.get("libraries").items()) {
+        library.allow({"address", "data"});
+        const uint32_t address = library["address"].u32();
+        if (address % 32 != 0) fail("a library must start at a multiple of 32, not at {}", address);
+        add_segment(shader, library["data"].base64(), address);
+    }
+}
+
 void read_state(Shader& shader, const Source& source) {
     GuestState& state = source.state;
     if (source.stage && *source.stage != shader.stage)
@@ -124,6 +137,7 @@ void read_state(Shader& shader, const Source& source) {
     shader.modes.wave_size = 32;
     if (const Node bank = state.get("texture_bank")) shader.texture_bank = bank.within(0, bank_count - 1);
     for (const Node& entry : state.get("constants").items()) shader.constants.push_back(read_constants(entry));
+    read_code_region(shader, state);
     shader.local_size = state.get("local_size").u32(shader.local_size);
     if (shader.stage == Stage::compute) {
         read_compute(shader, state);
@@ -140,7 +154,7 @@ Shader read_bare(const Source& source) {
     read_program(shader, source.code);
     if (const Node first = source.state.get("vertex_a")) {
         slice(source.code, first.u32(), sizeof(Header), "the VertexA program");
-        add_prologue(shader, source.code.subspan(first.u32()));
+        add_prologue(shader, source.code.subspan(first.u32()), first.u32());
     }
     return shader;
 }
@@ -171,6 +185,8 @@ std::vector<Shader> read_shaders(const Source& source) {
                         "local_size",
                         "early_fragment_tests",
                         "vertex_a",
+                        "address",
+                        "libraries",
                         "passthrough",
                         "per_sample",
                         "post_depth_coverage",

@@ -5,6 +5,7 @@
 
 #include "ir/floats.hpp"
 #include "ir/formats.hpp"
+#include "maxwell/coordinates.hpp"
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
@@ -99,6 +100,8 @@ void Lifter::read_operands(Texturing& job, std::span<const uint32_t> first, std:
         job.access.dy = b.vector(std::span(slopes[1]).first(count));
     } else {
         if (job.level >= biased) (job.level == biased ? job.access.bias : job.access.lod) = next(second);
+        // Without derivatives the first level is read, whatever the bias.
+        if (shader.stage != Stage::fragment) job.access.bias = {};
         for (uint32_t i = 0; i < job.offsets; ++i) job.offset_words[i] = next(second);
         if (job.compares) job.access.reference = next(second);
         if (job.shape.multisampled) job.access.sample = next(second);
@@ -115,6 +118,9 @@ Lifter::Words Lifter::texture_from(const Texturing& job, const Candidate& candid
     if (candidate.slot->kind != SlotKind::texture) refuse("its handle is an image's, not a texture's");
     const ImageType image = shape_of(*candidate.slot, job.shape);
     const bool by_texel = job.job == Job::fetch;
+    // Array or not makes no difference to the sampler, but it gives zeros for another dimension than the texture's.
+    if (!by_texel && job.shape.dim != (image.dim == Dim::buffer ? Dim::d1 : image.dim))
+        return {zero, zero, zero, zero, b.boolean(false)};
     if (by_texel ? image.dim == Dim::cube : image.dim == Dim::buffer)
         refuse("a texture of this type cannot be read in this way");
     if (job.job == Job::gather && image.dim != Dim::d2 && image.dim != Dim::cube)
@@ -127,14 +133,11 @@ Lifter::Words Lifter::texture_from(const Texturing& job, const Candidate& candid
     std::array<Ref, 3> own = job.coordinates;
     const std::span<Ref> coordinates(own.data(), count);
     const ImageType flat{.dim = image.dim};
-    const auto fitted = [&](Value vector) {
-        std::array<Ref, 3> parts;
-        for (unsigned i = 0; i < count; ++i) parts[i] = b.ref(vector)[i];
-        return coordinates_for(flat, std::span(parts).first(count), {});
-    };
-    if (access.dx) {
-        access.dx = fitted(access.dx);
-        access.dy = fitted(access.dy);
+    const bool counts_texels = !by_texel && !candidate.slot->is_normalized && image.dim != Dim::cube;
+    if (job.job == Job::gather) {
+        centre_footprint(b, access.image, coordinates, counts_texels);
+    } else if (counts_texels) {
+        normalize(b, access, coordinates);
     }
     if (job.job == Job::level) {
         const Ref levels =
@@ -228,7 +231,7 @@ void Lifter::texture_short(Texturing job, bool packs) {
     for (uint32_t i = 0; i < taken; i += packs ? 2 : 1) {
         const uint32_t pair = bits(i < 2 ? 0 : 28, 8);
         if (!packs) put(pair + i % 2, results[i]);
-        if (packs) put(pair, b.emit(Op::PackHalves, Type::b32, {b.vector({results[i], results[i + 1]})}));
+        if (packs) put(pair, packed_halves(results[i], results[i + 1]));
     }
 }
 
@@ -323,13 +326,16 @@ void Lifter::query_texture() {
         if (is_storage) image.format = one.slot->format.value_or(TexelFormat{});
         const Ref descriptor = descriptor_of(*one.slot, one.index, image);
         if (query == of_type) return {zero, zero, b.emit(Op::ImageSamples, Type::b32, {descriptor}), zero};
-        const Ref size = image_size(b, descriptor, get(bits(8, 8) + (is_bindless ? 1 : 0)));
-        Words words{b.u32(1), b.u32(1), b.u32(1), b.u32(1)};
-        for (unsigned i = 0; i < components(size.type()); ++i) words[i] = size[i];
+        const bool has_levels = !is_storage && image.dim != Dim::buffer && !image.multisampled;
+        const Ref levels = has_levels ? b.emit(Op::ImageLevels, Type::b32, {descriptor}) : b.u32(1);
+        const Ref level = has_levels ? get(bits(8, 8) + (is_bindless ? 1 : 0)) : zero;
+        // A side that the texture lacks is 0, and so are all sides past its last level.
+        const Ref exists = level == zero ? b.boolean(true) : level.ult(levels);
+        const Ref size = image_size(b, descriptor, exists.pick(level, 0));
+        Words words{zero, zero, zero, levels};
+        for (unsigned i = 0; i < components(size.type()); ++i) words[i] = exists.pick(size[i], 0);
         // To the guest, a cube that is stored to is an array of faces.
-        if (is_storage && image.dim == Dim::cube) words[2] = words[2] * 6;
-        if (!is_storage && image.dim != Dim::buffer && !image.multisampled)
-            words[3] = b.emit(Op::ImageLevels, Type::b32, {descriptor});
+        if (is_storage && image.dim == Dim::cube) words[2] = image.arrayed ? words[2] * 6 : b.u32(6);
         return words;
     }));
 }

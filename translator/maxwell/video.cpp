@@ -58,9 +58,10 @@ void Lifter::video() {
     Ref value = video_operation(x, y);
     if (!compares && bit(55)) value = clamped(value, size, is_signed);
     const Ref other = reg(39);
-    if (secondary == least || secondary == most)
-        value = value.with(secondary == least ? Op::SMin : Op::SMax, other.resize(Type::b64, is_signed));
+    // The second operation sees only 32 bits of the first one's result, with the destination's sign.
     value = value.resize(Type::b32);
+    if (secondary == least) value = value.with(is_signed ? Op::SMin : Op::UMin, other);
+    if (secondary == most) value = value.with(is_signed ? Op::SMax : Op::UMax, other);
     if (secondary == accumulate) value = value + other;
     if (size < 32) value = other.insert(value, secondary == high_half || secondary == byte_2 ? 16 : 0, size);
     integer_result(value);

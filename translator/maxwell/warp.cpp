@@ -3,8 +3,20 @@
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
+namespace {
 
 using namespace ir;
+
+// Which chip this is, where on it the warp runs, and its counters. Games read these, and nothing that they draw depends
+// on the answer. A kernel may use its place to index memory that no other warp has.
+bool describes_the_chip(std::string_view name, Driver driver) {
+    if (name == "VIRTID" || name == "VIRTCFG") return driver != Driver::cuda;
+    return name == "AFFINITY" || name == "SHADER_TYPE" || name == "HWTASKID" || name == "REGALLOC" ||
+           name.starts_with("MACHINE_ID") || name.starts_with("PM") || name.starts_with("DIRECTCBEWRITE") ||
+           name.find("ERRORSTATUS") != std::string_view::npos;
+}
+
+}  // namespace
 
 // In tessellation the lane's number serves as a vertex's handle, so a patch starts at lane 0.
 Ref Lifter::lane() {
@@ -62,6 +74,7 @@ Ref Lifter::special(uint32_t number) {
     if (name == "LMEMLOSZ") return b.u32(shader.local_size);
     if (name == "LMEMHIOFF") return b.u32((1 << 24) - shader.high_local_size);
     if (name.starts_with("CLOCK")) return b.emit(Op::Clock, vector_of(Type::b32, 2))[name == "CLOCKHI"];
+    if (describes_the_chip(name, shader.driver)) return zero;
     refuse("this register describes the guest's own hardware or driver");
 }
 
@@ -114,7 +127,9 @@ void Lifter::barrier() {
     if (shader.stage == Stage::tess_control && mode == sync) return;  // see order_patch()
     require_stage(shader.stage == Stage::compute);
     const auto& size = shader.modes.workgroup_size;
-    const auto threads = (bit(43) ? b.u32(bits(20, 12)) : reg(20) & 0xfff).constant();
+    // Mesa's NAK leaves the count's field empty, which reads as `BAR.SYNC RZ, R0`. The hardware pays no heed to R0.
+    const bool has_no_count = !bit(44) && bits(8, 8) == rz && bits(20, 12) == 0;
+    const auto threads = (bit(43) || has_no_count ? b.u32(bits(20, 12)) : reg(20) & 0xfff).constant();
     const bool is_for_all =
         threads == 0 || (threads && size[0] != 0 && *threads >= uint64_t{size[0]} * size[1] * size[2]);
     if ((mode != sync && mode != reduce) || !is_for_all)
