@@ -1,56 +1,55 @@
 #include "chain.hpp"
 
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <sys/uio.h>
-#include <unistd.h>
-#endif
-
 #include <algorithm>
 #include <cstring>
 
 #include "base/error.hpp"
+#include "vulkan_facts.hpp"
 
 namespace dragoman {
-namespace {
 
-// A structure does not say how long it is, and the application's headers may be newer than ours. So we copy more than
-// any can hold, and leave the reading to the kernel, which stops at the first page that is not there.
-void copy_readable(void* into, void* from, size_t size) {
-    constexpr size_t page = 4096;
-    const size_t first = std::min(size, page - reinterpret_cast<uintptr_t>(from) % page);
-#ifdef _WIN32
-    std::memcpy(into, from, first);
-    ReadProcessMemory(GetCurrentProcess(), static_cast<char*>(from) + first, static_cast<char*>(into) + first,
-                      size - first, nullptr);
-#else
-    const iovec local{into, size};
-    const std::array<iovec, 2> remote{{{from, first}, {static_cast<char*>(from) + first, size - first}}};
-    if (process_vm_readv(getpid(), &local, 1, remote.data(), remote.size(), 0) < 0)
-        fail("a pNext chain cannot be copied: the system refuses process_vm_readv");
-#endif
+size_t Chain::size_of(VkStructureType type) const {
+    if (const Layout* const layout = layout_of(type)) return layout->size;
+    return measure_ ? measure_(type) : 0;
 }
 
-}  // namespace
+const VkBaseOutStructure* Chain::obstacle_to(VkStructureType type) const {
+    if (!find_in(head_, type)) return nullptr;
+    for (const VkBaseOutStructure* node = head_; node->sType != type; node = node->pNext)
+        if (size_of(node->sType) == 0) return node;
+    return nullptr;
+}
+
+VkBaseOutStructure* Chain::allocate(size_t size) {
+    return reinterpret_cast<VkBaseOutStructure*>(copies_.emplace_front(size).data());
+}
 
 VkBaseOutStructure* Chain::own(VkBaseOutStructure* node) {
-    if (std::ranges::any_of(copies_, [&](const Copy& copy) { return &copy.base == node; })) return node;
-    Copy& copy = copies_.emplace_front();
-    copy_readable(&copy, node, sizeof copy);
-    return &copy.base;
+    const void* const address = node;
+    if (std::ranges::any_of(copies_, [&](const auto& copy) { return copy.data() == address; })) return node;
+    // A measured size leaves out trailing members that the driver does not report, and that are therefore false.
+    constexpr size_t spare_bytes = 64;
+    const size_t size = size_of(node->sType);
+    return static_cast<VkBaseOutStructure*>(std::memcpy(allocate(size + spare_bytes), node, size));
 }
 
 VkBaseOutStructure** Chain::link_to(VkStructureType type) {
+    if (const VkBaseOutStructure* const obstacle = obstacle_to(type))
+        fail("a structure of type {} is newer than the layer, and has to come after that of type {} in its pNext chain",
+             static_cast<int>(obstacle->sType), static_cast<int>(type));
     VkBaseOutStructure** link = &head_;
     for (; (*link)->sType != type; link = &(*link)->pNext) *link = own(*link);
     return link;
 }
 
 void* Chain::edit(VkStructureType type) {
-    if (!find_in(head_, type)) return head_ = &copies_.emplace_front(Copy{{type, head_}}).base;
-    VkBaseOutStructure** link = link_to(type);
-    return *link = own(*link);
+    if (find_in(head_, type)) {
+        VkBaseOutStructure** link = link_to(type);
+        return *link = own(*link);
+    }
+    VkBaseOutStructure* const node = allocate(size_of(type));
+    *node = {type, head_};
+    return head_ = node;
 }
 
 void Chain::remove(VkStructureType type) {

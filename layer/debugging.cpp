@@ -27,15 +27,15 @@ std::vector<uint32_t> read_spirv(const std::string& path, uint32_t version) {
 
 }  // namespace
 
-void dump(const Device& device, const Shader& shader, Bytes blob) {
-    const Settings& settings = device.instance->settings;
+void dump(const Instance& instance, const Target& target, const Shader& shader, Bytes blob) {
+    const Settings& settings = instance.settings;
     if (settings.dump_folder.empty()) return;
     try {
         const std::string input = path_in(settings.dump_folder, shader, "drgm");
         if (shader.input.blob.empty())
             publish_file(input, blob);
         else
-            publish_file(input, shader.input.envelope(&device.target));
+            publish_file(input, shader.input.envelope(&target));
         if (!shader.error.empty())
             publish_file(path_in(settings.dump_folder, shader, "error"), bytes_of(shader.error + '\n'));
 
@@ -46,8 +46,8 @@ void dump(const Device& device, const Shader& shader, Bytes blob) {
             std::filesystem::equivalent(output, path_in(settings.replace_folder, shader, "spv"), absent);
         if (!shader.translation.spirv.empty() && !edited) publish_file(output, bytes_of(shader.translation.spirv));
     } catch (const Error& error) {
-        device.instance->messages.send(Level::warning,
-                                       fmt::format("shader {} is not dumped: {}", shader.name.text(), error.what()));
+        instance.messages.send(Level::warning,
+                               fmt::format("shader {} is not dumped: {}", shader.name.text(), error.what()));
     }
 }
 

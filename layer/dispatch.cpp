@@ -1,6 +1,8 @@
 // The loader's way in.
 #include <vulkan/vk_layer.h>
 
+#include <algorithm>
+
 #include "layer.hpp"
 
 namespace dragoman {
@@ -22,17 +24,26 @@ PFN_vkVoidFunction instance_hook(std::string_view name) {
     return nullptr;
 }
 
-PFN_vkVoidFunction device_hook(std::string_view name) {
+PFN_vkVoidFunction device_hook(std::string_view name, const DeviceFacts& facts) {
     DRAGOMAN_DEVICE_HOOKS(HOOK)
+    if (facts.has_shader_objects) {
+        DRAGOMAN_SHADER_OBJECT_HOOKS(HOOK)
+    }
+    if (facts.watches_draws) {
+        DRAGOMAN_COMMAND_HOOKS(HOOK)
+        DRAGOMAN_DRAW_HOOKS(HOOK)
+    }
     return nullptr;
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle, const char* name) {
     if (std::string_view(name) == "vkGetDeviceProcAddr")
         return reinterpret_cast<PFN_vkVoidFunction>(get_device_function);
-    const auto device = handle ? devices().find(dispatch_key(handle)) : nullptr;
-    const PFN_vkVoidFunction next = device ? device->next.GetDeviceProcAddr(handle, name) : nullptr;
-    const PFN_vkVoidFunction ours = device_hook(name);
+    const auto device = handle ? device_of(handle) : nullptr;
+    // Applications take a command's presence to mean that they have enabled its extension.
+    if (!device || std::ranges::count(device->facts.hidden_commands, name) != 0) return nullptr;
+    const PFN_vkVoidFunction next = device->next.GetDeviceProcAddr(handle, name);
+    const PFN_vkVoidFunction ours = device_hook(name, device->facts);
     return next && ours ? ours : next;
 }
 
@@ -44,7 +55,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance handle
     HOOK(CreateDevice)  // some layers ask for it with no instance
     const auto instance = handle ? instances().find(dispatch_key(handle)) : nullptr;
     const PFN_vkVoidFunction next = instance ? instance->next.GetInstanceProcAddr(handle, text) : nullptr;
-    const PFN_vkVoidFunction ours = instance_hook(name) ? instance_hook(name) : device_hook(name);
+    const PFN_vkVoidFunction ours = instance_hook(name) ? instance_hook(name) : device_hook(name, {});
     return next && ours ? ours : next;
 }
 

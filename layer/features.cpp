@@ -3,8 +3,10 @@
 #include <dragoman_vulkan.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "properties.hpp"
+#include "vulkan_facts.hpp"
 
 namespace dragoman {
 namespace {
@@ -15,6 +17,7 @@ struct Place {
     size_t offset;
 };
 
+constexpr uint32_t never = UINT32_MAX;  // as the version that takes an extension in
 constexpr auto features_10 = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
 constexpr auto features_12 = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
 
@@ -28,11 +31,15 @@ VkBool32& member(void* structure, size_t offset) {
 }  // namespace
 
 struct DevicePlan::Switch {
-    Feature feature;
+    std::optional<Feature> feature;
     uint32_t core;  // the version of Vulkan that has it without an extension
     const char* extension;
     std::optional<Place> place;
     std::optional<Place> gathered;  // its twin in VkPhysicalDeviceVulkan1xFeatures, which excludes the other
+
+    std::optional<Place> place_in(const Chain& chain) const {
+        return gathered && find_in(chain.head(), gathered->type) ? gathered : place;
+    }
 };
 
 namespace {
@@ -49,11 +56,13 @@ constexpr std::array burdens{Feature::geometryShader,
                              Feature::primitiveFragmentShadingRate,
                              Feature::EXT_conservative_rasterization};
 
-// Whether a validation layer is below that is older than maximal reconvergence. Its version is its headers'.
-bool has_old_validation(const Instance& instance, VkPhysicalDevice physical) {
-    constexpr int first_headers = 276;
+// A validation layer rejects features and modules that are newer than its headers. These first have them.
+constexpr int headers_with_reconvergence = 276;
+constexpr int headers_with_fma = 329;
+
+int validation_headers(const Instance& instance, VkPhysicalDevice physical) {
     const auto version = version_of_tool(instance, physical, "Khronos Validation Layer");
-    return version && std::atoi(version->substr(version->rfind('.') + 1).c_str()) < first_headers;
+    return version ? std::atoi(version->substr(version->rfind('.') + 1).c_str()) : INT_MAX;
 }
 
 }  // namespace
@@ -80,14 +89,18 @@ std::optional<std::string> version_of_tool(const Instance& instance, VkPhysicalD
     return tool == tools.end() ? std::nullopt : std::optional<std::string>(tool->version);
 }
 
-DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& asked)
+DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& asked,
+                       Additions additions)
     : instance_(instance),
       physical_(physical),
+      additions_(additions),
+      validation_headers_(validation_headers(instance, physical)),
       available_(extensions_of(instance, physical)),
       info_(asked),
-      chain_(asked.pNext) {
+      chain_(asked.pNext, [this](VkStructureType type) { return measure_features(type); }) {
     for (const char* name : std::span(asked.ppEnabledExtensionNames, asked.enabledExtensionCount))
         if (std::string_view(name) != VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME) extensions_.push_back(name);
+    const size_t asked_extensions = extensions_.size();
     if (asked.pEnabledFeatures) plain_features_.features = *asked.pEnabledFeatures;
     if (!find_in(asked.pNext, features_10)) info_.pEnabledFeatures = &plain_features_.features;
 
@@ -96,38 +109,75 @@ DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, cons
     version_ = std::min(properties.apiVersion, instance.api_version);
     host_.features.reset();
     host_.exact_floats = instance.settings.exact_floats;
-    host_.spirv_version = version_ >= VK_API_VERSION_1_2 ? 0x10500 : version_ >= VK_API_VERSION_1_1 ? 0x10300 : 0x10000;
+    host_.spirv_version = 0x10000;
     if (enables(VK_NV_GLSL_SHADER_EXTENSION_NAME)) host_.features.add(Feature::NV_glsl_shader);
-    if (version_ >= VK_API_VERSION_1_1) {
-        sizes_workgroups_ = read_properties(host_, instance, physical, version_, available_);
-        if (has_old_validation(instance, physical)) host_.traits.add(Trait::misreads_workgroup_ids);
-        const auto before = std::tuple(host_, extensions_, plain_features_);
-        try {
-            if (version_ >= VK_API_VERSION_1_2) gather_vulkan_12();
-            for (const Switch& feature : switches) decide(feature);
-            if (!sizes_workgroups_) host_.features.remove(Feature::subgroupSizeControl);
-        } catch (const Error& error) {
-            instance.messages.send(Level::warning,
-                                   fmt::format("no features are added to the device: {}", error.what()));
-            chain_ = Chain(asked.pNext);
-            std::tie(host_, extensions_, plain_features_) = before;
-        }
-    }
+    facts_.has_shader_objects = enables("VK_EXT_shader_object");
+    facts_.watches_draws = facts_.has_shader_objects || enables(VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME) ||
+                           enables(VK_EXT_EXTENDED_DYNAMIC_STATE_EXTENSION_NAME) ||
+                           enables(VK_EXT_EXTENDED_DYNAMIC_STATE_3_EXTENSION_NAME);
+    if (version_ >= VK_API_VERSION_1_1) choose_features();
+
+    const std::span all(extensions_);
+    facts_.hidden_commands = commands_only_of(all.subspan(asked_extensions), all.first(asked_extensions));
     info_.pNext = chain_.head();
     info_.enabledExtensionCount = size32(extensions_);
     info_.ppEnabledExtensionNames = extensions_.data();
+}
+
+Host DevicePlan::pipeline_host() const {
+    Host host = host_;
+    host.features |= robust_by_pipeline_;
+    return host;
+}
+
+// The driver knows the size of a feature structure that is newer than we are: it writes 0 or 1 to each member.
+size_t DevicePlan::measure_features(VkStructureType type) const {
+    constexpr VkBool32 untouched = 0xCDCDCDCD;
+    struct {
+        VkBaseOutStructure base;
+        std::array<VkBool32, 256> members;
+    } unknown{{type}};
+    unknown.members.fill(untouched);
+    VkPhysicalDeviceFeatures2 query{features_10, &unknown};
+    instance_.next.GetPhysicalDeviceFeatures2(physical_, &query);
+    size_t count = unknown.members.size();
+    while (count > 0 && unknown.members[count - 1] > VK_TRUE) --count;
+    return count == 0 ? 0 : sizeof unknown.base + count * sizeof(VkBool32);
 }
 
 bool DevicePlan::enables(std::string_view extension) const {
     return std::ranges::find(extensions_, extension) != extensions_.end();
 }
 
+bool DevicePlan::can_enable(std::string_view extension) const {
+    if (enables(extension)) return true;
+    if (extension == VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME && !may_add(Feature::bufferDeviceAddress))
+        return false;
+    return lists(available_, extension) && std::ranges::all_of(dependencies, [&](const auto& each) {
+               return each.extension != extension || version_ >= each.core || can_enable(each.needed);
+           });
+}
+
 void DevicePlan::enable(const char* extension) {
-    if (!enables(extension)) extensions_.push_back(extension);
+    if (enables(extension)) return;
+    extensions_.push_back(extension);
+    for (const auto& each : dependencies)
+        if (each.extension == extension && version_ < each.core) enable(each.needed);
+}
+
+bool DevicePlan::may_change(VkStructureType type) {
+    if (chain_.can_change(type)) return true;
+    if (!std::exchange(has_warned_, true))
+        instance_.messages.send(Level::warning,
+                                "some features cannot be added: the device's pNext chain has a structure that neither "
+                                "the layer nor the driver knows, and it has to come last");
+    return false;
 }
 
 // Some features exist only in Vulkan 1.2's structure, which may not stand beside the older ones that it took in.
 void DevicePlan::gather_vulkan_12() {
+    if (!may_change(features_12)) return;
+    if (!std::ranges::all_of(taken_into_12, [&](const auto& old) { return may_change(old.type); })) return;
     void* const all = chain_.edit(features_12);
     for (const auto& [type, first, count] : taken_into_12) {
         const void* const old = find_in(chain_.head(), type);
@@ -140,48 +190,107 @@ void DevicePlan::gather_vulkan_12() {
         if (enables(extension)) member(all, offset) = VK_TRUE;
 }
 
-bool DevicePlan::may_add(const Switch& feature) const {
-    if (enables("VK_EXT_shader_object") && std::ranges::count(burdens, feature.feature) != 0) return false;
-    // It would reject the feature, and every module with the mode.
-    if (feature.feature == Feature::shaderMaximalReconvergence) return !has_old_validation(instance_, physical_);
-    if (feature.feature == Feature::bufferDeviceAddress) return !enables(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
-    if (feature.feature == Feature::primitiveFragmentShadingRate)
-        return !enables(VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME) &&
-               !enables(VK_EXT_FRAGMENT_DENSITY_MAP_EXTENSION_NAME);
-    return true;
+bool DevicePlan::may_add(Feature feature) const {
+    if (facts_.has_shader_objects && std::ranges::count(burdens, feature) != 0) return false;
+    switch (feature) {
+        case Feature::shaderMaximalReconvergence: return validation_headers_ >= headers_with_reconvergence;
+        case Feature::shaderFmaFloat16:
+        case Feature::shaderFmaFloat32:
+        case Feature::shaderFmaFloat64: return validation_headers_ >= headers_with_fma;
+        case Feature::bufferDeviceAddress: return !enables(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+        case Feature::primitiveFragmentShadingRate:
+            return !enables(VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME) &&
+                   !enables(VK_EXT_FRAGMENT_DENSITY_MAP_EXTENSION_NAME);
+        // Vulkan 1.2's structure has two features in its place.
+        case Feature::EXT_shader_viewport_index_layer: return !find_in(chain_.head(), features_12);
+        // Without a stage that could use it, it would only be a risk to the application's points.
+        case Feature::shaderTessellationAndGeometryPointSize:
+            return host_.has(Feature::geometryShader) || host_.has(Feature::tessellationShader);
+        default: return true;
+    }
 }
 
 bool DevicePlan::device_has(const Switch& feature) const {
-    // What the extensions depend on is all part of Vulkan 1.2.
-    const bool by_extension =
-        feature.extension && version_ >= VK_API_VERSION_1_2 && lists(available_, feature.extension);
-    if (version_ < feature.core && !by_extension) return false;
-    if (!feature.place) return true;
+    if (version_ < feature.core && !(feature.extension && can_enable(feature.extension))) return false;
+    // In the structure that will enable it: RenderDoc hides some features only in Vulkan 1.2's.
+    const std::optional<Place> place = feature.place_in(chain_);
+    if (!place) return true;
     Chain query(nullptr);
-    const void* const answer = query.edit(feature.place->type);
-    instance_.next.GetPhysicalDeviceFeatures2(physical_,
-                                              static_cast<VkPhysicalDeviceFeatures2*>(query.edit(features_10)));
-    return member(answer, feature.place->offset) != VK_FALSE;
+    const void* const answer = query.edit(place->type);
+    instance_.next.GetPhysicalDeviceFeatures2(physical_, &query.edit<VkPhysicalDeviceFeatures2>(features_10));
+    return member(answer, place->offset) != VK_FALSE;
 }
 
-void DevicePlan::decide(const Switch& feature) {
-    if (!device_has(feature)) return;
-    const bool needs_extension = version_ < feature.core;
-    const auto place =
-        feature.gathered && find_in(chain_.head(), feature.gathered->type) ? feature.gathered : feature.place;
-    const bool plain = place && place->type == features_10 && info_.pEnabledFeatures == &plain_features_.features;
-    const void* const asked = plain   ? &plain_features_
-                              : place ? static_cast<const void*>(find_in(chain_.head(), place->type))
-                                      : nullptr;
-    const bool on =
-        (!place || (asked && member(asked, place->offset))) && (!needs_extension || enables(feature.extension));
-    if (!on) {
-        if (!may_add(feature)) return;
-        if (place) member(plain ? &plain_features_ : chain_.edit(place->type), place->offset) = VK_TRUE;
-        if (needs_extension) enable(feature.extension);
-        if (feature.feature == Feature::accelerationStructure) enable(VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME);
+bool DevicePlan::is_on(const Switch& feature) const {
+    if (version_ < feature.core && !(feature.extension && enables(feature.extension))) return false;
+    const std::optional<Place> place = feature.place_in(chain_);
+    if (!place) return true;
+    const void* structure = find_in(chain_.head(), place->type);
+    if (!structure && place->type == features_10) structure = &plain_features_;
+    return structure && member(structure, place->offset) != VK_FALSE;
+}
+
+// Gives whether it is on now.
+bool DevicePlan::turn_on(const Switch& feature) {
+    if (is_on(feature)) return true;
+    if (additions_ == Additions::none || !device_has(feature)) return false;
+    if (feature.feature && !may_add(*feature.feature)) return false;
+    if (const std::optional<Place> place = feature.place_in(chain_)) {
+        const bool is_chained = find_in(chain_.head(), place->type) != nullptr;
+        if (!may_change(place->type) || (place->type == features_12 && !is_chained)) return false;
+        const bool is_plain = place->type == features_10 && !is_chained;
+        member(is_plain ? &plain_features_ : chain_.edit(place->type), place->offset) = VK_TRUE;
     }
-    host_.features.add(feature.feature);
+    if (version_ < feature.core) enable(feature.extension);
+    return true;
+}
+
+void DevicePlan::choose_features() {
+    if (version_ >= VK_API_VERSION_1_2 && additions_ == Additions::all) gather_vulkan_12();
+    turn_on(float_controls);
+    host_.spirv_version = version_ >= VK_API_VERSION_1_2 ? 0x10500 : turn_on(spirv_14) ? 0x10400 : 0x10300;
+
+    // The float controls are properties, which count only with their extension.
+    std::vector<VkExtensionProperties> usable = available_;
+    if (!is_on(float_controls))
+        std::erase_if(
+            usable, [](const auto& each) { return std::string_view(each.extensionName) == float_controls.extension; });
+    const bool sizes_subgroups = read_properties(host_, instance_, physical_, version_, usable);
+    if (validation_headers_ < headers_with_reconvergence) host_.traits.add(Trait::misreads_workgroup_ids);
+
+    for (const Switch& feature : switches) {
+        const bool was_on = is_on(feature);
+        if (!turn_on(feature)) continue;
+        host_.features.add(*feature.feature);
+        if (feature.feature == Feature::shaderTessellationAndGeometryPointSize)
+            facts_.must_size_points = !was_on && !is_on(maintenance5);
+    }
+    if (!sizes_subgroups) host_.features.remove(Feature::subgroupSizeControl);
+    // Our atomics and barriers have the device's scope, which is free to use only without that memory model.
+    facts_.lacks_device_scope = is_on(memory_model) && !turn_on(device_scope);
+    choose_robustness();
+}
+
+// Ranges count as rounded up to robustStorageBufferAccessSizeAlignment, which is at most a word, and to
+// robustUniformBufferAccessSizeAlignment. A shader cannot ask for a uniform buffer's range, so a check of ours could be
+// no tighter than either.
+void DevicePlan::choose_robustness() {
+    for (const Switch& kind : robustness) {
+        if (is_on(kind)) facts_.robust_everywhere.add(*kind.feature);
+        if (device_has(kind)) robust_by_pipeline_.add(*kind.feature);
+    }
+    host_.features |= facts_.robust_everywhere;
+
+    for (const Switch& update : updates_after_bind) {
+        if (!is_on(update)) continue;
+        VkPhysicalDeviceDescriptorIndexingProperties indexing{
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES};
+        VkPhysicalDeviceProperties2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &indexing};
+        instance_.next.GetPhysicalDeviceProperties2(physical_, &query);
+        if (!indexing.robustBufferAccessUpdateAfterBind) robust_by_pipeline_.remove(*update.feature);
+    }
+    robust_by_pipeline_ &= ~facts_.robust_everywhere;
+    if (robust_by_pipeline_.any() && !turn_on(pipeline_robustness)) robust_by_pipeline_.reset();
 }
 
 }  // namespace dragoman

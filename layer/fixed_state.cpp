@@ -1,25 +1,116 @@
-// Reads a graphics pipeline's fixed state, and remembers the render passes that it may name.
-#include <algorithm>
+// Also remembers the render passes that a pipeline may name.
+#include "fixed_state.hpp"
 
-#include "chain.hpp"
-#include "variants.hpp"
+#include <algorithm>
 
 namespace dragoman {
 namespace {
 
-constexpr VkFlags vertex_input = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT;
-constexpr VkFlags pre_rasterization = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
-constexpr VkFlags fragment_shader = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
-constexpr VkFlags fragment_output = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
+// VkFormat runs through each layout's numeric formats in a fixed order, SINT directly after UINT.
+Number number_of(VkFormat format) {
+    constexpr std::array unsigned_formats{VK_FORMAT_R8_UINT,
+                                          VK_FORMAT_R8G8_UINT,
+                                          VK_FORMAT_R8G8B8_UINT,
+                                          VK_FORMAT_B8G8R8_UINT,
+                                          VK_FORMAT_R8G8B8A8_UINT,
+                                          VK_FORMAT_B8G8R8A8_UINT,
+                                          VK_FORMAT_R16_UINT,
+                                          VK_FORMAT_R16G16_UINT,
+                                          VK_FORMAT_R16G16B16_UINT,
+                                          VK_FORMAT_R16G16B16A16_UINT,
+                                          VK_FORMAT_R32_UINT,
+                                          VK_FORMAT_R32G32_UINT,
+                                          VK_FORMAT_R32G32B32_UINT,
+                                          VK_FORMAT_R32G32B32A32_UINT,
+                                          VK_FORMAT_A8B8G8R8_UINT_PACK32,
+                                          VK_FORMAT_A2R10G10B10_UINT_PACK32,
+                                          VK_FORMAT_A2B10G10R10_UINT_PACK32};
+    for (const VkFormat candidate : unsigned_formats) {
+        if (format == candidate) return Number::uint;
+        if (format == candidate + 1) return Number::sint;
+    }
+    return Number::real;
+}
+
+template <auto next, class Info>
+VkResult create_render_pass(VkDevice handle, const Info* info, const VkAllocationCallbacks* allocator,
+                            VkRenderPass* pass) {
+    const auto device = device_of(handle);
+    return guarded(*device->instance, VK_ERROR_UNKNOWN, [&] {
+        const auto subpasses = std::make_shared<std::vector<Subpass>>();
+        for (const auto& given : std::span(info->pSubpasses, info->subpassCount)) {
+            Subpass& subpass = subpasses->emplace_back();
+            for (const auto& colour : std::span(given.pColorAttachments, given.colorAttachmentCount))
+                subpass.colours.push_back(colour.attachment < info->attachmentCount
+                                              ? info->pAttachments[colour.attachment].format
+                                              : VK_FORMAT_UNDEFINED);
+            subpass.has_depth_or_stencil =
+                given.pDepthStencilAttachment && given.pDepthStencilAttachment->attachment != VK_ATTACHMENT_UNUSED;
+        }
+        const VkResult result = (device->next.*next)(handle, info, allocator, pass);
+        if (result == VK_SUCCESS) device->render_passes.put(*pass, subpasses);
+        return result;
+    });
+}
+
+void read_vertex_input(FixedState& fixed, const VkGraphicsPipelineCreateInfo& info) {
+    fixed.has_dynamic_topology = is_dynamic(info, VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY);
+    if (info.pInputAssemblyState) fixed.topology = info.pInputAssemblyState->topology;
+    fixed.has_dynamic_attributes = is_dynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT);
+    const auto* input = fixed.has_dynamic_attributes ? nullptr : info.pVertexInputState;
+    if (!input) return;
+    Formats& formats = fixed.attributes.emplace();
+    for (const auto& each : std::span(input->pVertexAttributeDescriptions, input->vertexAttributeDescriptionCount))
+        formats.add(each.location, each.format);
+}
+
+}  // namespace
+
+void Formats::add(uint32_t location, VkFormat format) {
+    if (location >= 64 || format == VK_FORMAT_UNDEFINED) return;
+    const uint64_t bit = uint64_t{1} << location;
+    const Number number = number_of(format);
+    present |= bit;
+    if (number == Number::uint) uint |= bit;
+    if (number == Number::sint) sint |= bit;
+    if (format >= VK_FORMAT_R64_UINT && format <= VK_FORMAT_R64G64B64A64_SFLOAT) wide |= bit;
+}
+
+Formats colour_formats(std::span<const VkFormat> attachments, const VkRenderingAttachmentLocationInfoKHR* locations) {
+    const uint32_t moved = locations && locations->pColorAttachmentLocations ? locations->colorAttachmentCount : 0;
+    Formats formats;
+    for (uint32_t index = 0; index < attachments.size(); ++index)
+        formats.add(index < moved ? locations->pColorAttachmentLocations[index] : index, attachments[index]);
+    return formats;
+}
+
+void FixedState::merge(const FixedState& other) {
+    if (other.attributes) attributes = other.attributes;
+    if (other.colours) colours = other.colours;
+    if (other.topology) topology = other.topology;
+    has_dynamic_attributes |= other.has_dynamic_attributes;
+    has_dynamic_topology |= other.has_dynamic_topology;
+    may_fill_with_points |= other.may_fill_with_points;
+    discards |= other.discards;
+    stages |= other.stages;
+}
 
 VkFlags parts_of(const VkGraphicsPipelineCreateInfo& info) {
     if (const auto* library = find_in<VkGraphicsPipelineLibraryCreateInfoEXT>(
             info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT))
         return library->flags;
+    if (pipeline_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR || !libraries_of(info).empty()) return 0;
+    return part::vertex_input | part::pre_rasterization | part::fragment_shader | part::fragment_output;
+}
+
+std::span<const VkPipeline> libraries_of(const VkGraphicsPipelineCreateInfo& info) {
     const auto* linked =
         find_in<VkPipelineLibraryCreateInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    if (pipeline_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR || (linked && linked->libraryCount > 0)) return 0;
-    return vertex_input | pre_rasterization | fragment_shader | fragment_output;
+    return linked ? std::span(linked->pLibraries, linked->libraryCount) : std::span<const VkPipeline>();
+}
+
+std::span<const VkPipelineShaderStageCreateInfo> stages_of(const VkGraphicsPipelineCreateInfo& info) {
+    return {info.pStages, parts_of(info) & (part::pre_rasterization | part::fragment_shader) ? info.stageCount : 0};
 }
 
 bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
@@ -27,86 +118,56 @@ bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) 
     return dynamic && std::ranges::count(std::span(dynamic->pDynamicStates, dynamic->dynamicStateCount), state) != 0;
 }
 
-std::vector<VkFormat> colour_formats(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
+Subpass attachments_of(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
     if (const auto pass = device.render_passes.find(info.renderPass))
-        return info.subpass < pass->size() ? (*pass)[info.subpass] : std::vector<VkFormat>();
+        return info.subpass < pass->size() ? (*pass)[info.subpass] : Subpass{};
     const auto* rendering =
         find_in<VkPipelineRenderingCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
-    if (!rendering || !rendering->pColorAttachmentFormats) return {};
-    return {rendering->pColorAttachmentFormats, rendering->pColorAttachmentFormats + rendering->colorAttachmentCount};
+    if (!rendering) return {};
+    const VkFormat* const formats = rendering->pColorAttachmentFormats;
+    return {{formats, formats + (formats ? rendering->colorAttachmentCount : 0)},
+            rendering->depthAttachmentFormat != VK_FORMAT_UNDEFINED ||
+                rendering->stencilAttachmentFormat != VK_FORMAT_UNDEFINED};
 }
 
-template <auto next, class Info>
-VkResult create_render_pass(VkDevice handle, const Info* info, const VkAllocationCallbacks* allocator,
-                            VkRenderPass* pass) {
-    const auto device = devices().find(dispatch_key(handle));
-    return guarded(*device->instance, VK_ERROR_UNKNOWN, [&] {
-        const auto formats = std::make_shared<RenderPass>();
-        for (const auto& subpass : std::span(info->pSubpasses, info->subpassCount)) {
-            std::vector<VkFormat>& colours = formats->emplace_back();
-            for (const auto& colour : std::span(subpass.pColorAttachments, subpass.colorAttachmentCount))
-                colours.push_back(colour.attachment < info->attachmentCount
-                                      ? info->pAttachments[colour.attachment].format
-                                      : VK_FORMAT_UNDEFINED);
-        }
-        const VkResult result = (device->next.*next)(handle, info, allocator, pass);
-        if (result == VK_SUCCESS) device->render_passes.put(*pass, formats);
-        return result;
-    });
-}
-
-using Next = decltype(Device::next);
-
-}  // namespace
-
-bool has_stages(const VkGraphicsPipelineCreateInfo& info) {
-    return (parts_of(info) & (pre_rasterization | fragment_shader)) != 0;
-}
-
-FixedState read_fixed_state(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
+FixedState read_fixed_state(const Device& device, const VkGraphicsPipelineCreateInfo& info, FixedState fixed) {
     const VkFlags parts = parts_of(info);
-    VkFlags stages = 0;
-    for (const auto& stage : std::span(info.pStages, info.stageCount)) stages |= stage.stage;
-
-    FixedState fixed;
-    if (parts & vertex_input && stages & VK_SHADER_STAGE_VERTEX_BIT) {
-        if (info.pInputAssemblyState) fixed.topology = info.pInputAssemblyState->topology;
-        const auto* input = is_dynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT) ? nullptr : info.pVertexInputState;
-        if (input) {
-            auto& formats = fixed.attributes.emplace();
-            for (const auto& each :
-                 std::span(input->pVertexAttributeDescriptions, input->vertexAttributeDescriptionCount))
-                formats[each.location] = each.format;
-        }
+    for (const auto& stage : stages_of(info)) fixed.stages |= stage.stage;
+    if (parts & part::vertex_input && !(fixed.stages & VK_SHADER_STAGE_MESH_BIT_EXT)) read_vertex_input(fixed, info);
+    if (parts & part::pre_rasterization) {
+        const auto* raster = info.pRasterizationState;
+        fixed.may_fill_with_points = is_dynamic(info, VK_DYNAMIC_STATE_POLYGON_MODE_EXT) ||
+                                     (raster && raster->polygonMode == VK_POLYGON_MODE_POINT);
+        fixed.discards =
+            raster && raster->rasterizerDiscardEnable && !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE);
     }
-    const auto* raster = parts & pre_rasterization ? info.pRasterizationState : nullptr;
-    fixed.fills_with_points = raster && raster->polygonMode == VK_POLYGON_MODE_POINT;
-    const bool discards =
-        raster && raster->rasterizerDiscardEnable && !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE);
-    if (parts & fragment_output && !discards)
-        for (const VkFormat format : colour_formats(device, info)) fixed.colours.emplace(size32(fixed.colours), format);
+    const bool has_colours = parts & part::fragment_output || (parts & part::fragment_shader && info.renderPass);
+    if (!has_colours || fixed.discards) return fixed;
+    const auto* locations = find_in<VkRenderingAttachmentLocationInfoKHR>(
+        info.pNext, VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR);
+    fixed.colours = colour_formats(attachments_of(device, info).colours, info.renderPass ? nullptr : locations);
     return fixed;
 }
 
 VkResult hooks::CreateRenderPass(VkDevice handle, const VkRenderPassCreateInfo* info,
                                  const VkAllocationCallbacks* allocator, VkRenderPass* pass) {
-    return create_render_pass<&Next::CreateRenderPass>(handle, info, allocator, pass);
+    return create_render_pass<&Device::Next::CreateRenderPass>(handle, info, allocator, pass);
 }
 
 VkResult hooks::CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2* info,
                                   const VkAllocationCallbacks* allocator, VkRenderPass* pass) {
-    return create_render_pass<&Next::CreateRenderPass2>(handle, info, allocator, pass);
+    return create_render_pass<&Device::Next::CreateRenderPass2>(handle, info, allocator, pass);
 }
 
 VkResult hooks::CreateRenderPass2KHR(VkDevice handle, const VkRenderPassCreateInfo2* info,
                                      const VkAllocationCallbacks* allocator, VkRenderPass* pass) {
-    return create_render_pass<&Next::CreateRenderPass2KHR>(handle, info, allocator, pass);
+    return create_render_pass<&Device::Next::CreateRenderPass2KHR>(handle, info, allocator, pass);
 }
 
 void hooks::DestroyRenderPass(VkDevice handle, VkRenderPass pass, const VkAllocationCallbacks* allocator) {
-    const auto device = devices().find(dispatch_key(handle));
+    const auto device = device_of(handle);
     device->render_passes.take(pass);
-    device->next.DestroyRenderPass(handle, pass, allocator);
+    device->kept.release(device->next.DestroyRenderPass, handle, pass, allocator);
 }
 
 }  // namespace dragoman

@@ -17,11 +17,10 @@ namespace {
 
 // The loader's list of the layers below, which each layer shortens for the next.
 template <class Info>
-auto* next_link(const void* chain, VkStructureType type) {
+auto*& links_in(const void* chain, VkStructureType type) {
     const Info* info = find_in<Info>(chain, type);
     while (info->function != VK_LAYER_LINK_INFO) info = find_in<Info>(info->pNext, type);
-    auto*& links = const_cast<Info*>(info)->u.pLayerInfo;
-    return std::exchange(links, links->pNext);
+    return const_cast<Info*>(info)->u.pLayerInfo;
 }
 
 // Above us, RenderDoc captures guest bytes without complaint, and the capture does not open.
@@ -36,6 +35,18 @@ bool is_below_renderdoc(const Instance& instance, VkPhysicalDevice physical) {
     return !version_of_tool(instance, physical, "RenderDoc");
 }
 
+void begin_device(const std::shared_ptr<Device>& device, VkDevice handle, PFN_vkGetDeviceProcAddr find) {
+    device->handle = handle;
+    device->next.GetDeviceProcAddr = find;
+#define FETCH(name) device->next.name = reinterpret_cast<PFN_vk##name>(find(handle, "vk" #name));
+    DRAGOMAN_DEVICE_HOOKS(FETCH)
+    DRAGOMAN_SHADER_OBJECT_HOOKS(FETCH)
+    DRAGOMAN_COMMAND_HOOKS(FETCH)
+    DRAGOMAN_DRAW_HOOKS(FETCH)
+#undef FETCH
+    devices().put(dispatch_key(handle), device);
+}
+
 }  // namespace
 
 VkResult hooks::CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
@@ -43,14 +54,14 @@ VkResult hooks::CreateInstance(const VkInstanceCreateInfo* info, const VkAllocat
     const auto instance = std::make_shared<Instance>(read_settings());
     for (const std::string& complaint : instance->settings.complaints)
         instance->messages.send(Level::warning, complaint);
-    const auto find = instance->next.GetInstanceProcAddr =
-        next_link<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)
-            ->pfnNextGetInstanceProcAddr;
+    auto*& links = links_in<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    const auto find = instance->next.GetInstanceProcAddr = links->pfnNextGetInstanceProcAddr;
+    links = links->pNext;
 
     // Translated code needs a newer Vulkan than the application may have asked for.
     VkApplicationInfo application{VK_STRUCTURE_TYPE_APPLICATION_INFO};
     if (info->pApplicationInfo) application = *info->pApplicationInfo;
-    instance->api_version = application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_3);
+    instance->api_version = application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_4);
     VkInstanceCreateInfo raised = *info;
     raised.pApplicationInfo = &application;
     const auto create = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
@@ -109,29 +120,43 @@ VkResult hooks::CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
                              const VkAllocationCallbacks* allocator, VkDevice* handle) {
     const auto instance = instances().find(dispatch_key(physical));
     return guarded(*instance, VK_ERROR_INITIALIZATION_FAILED, [&] {
-        const auto find = next_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
-                              ->pfnNextGetDeviceProcAddr;
         if (is_below_renderdoc(*instance, physical))
             instance->messages.send(Level::warning,
                                     "RenderDoc is above Dragoman, so its captures will hold guest code and not open: "
                                     "start the application with `dragoman run --renderdoc`");
-        const DevicePlan plan(*instance, physical, *info);
-        const auto device = std::make_shared<Device>(instance, Target(plan.host(), instance->settings.debug_info));
-        const VkResult result = instance->next.CreateDevice(physical, &plan.info(), allocator, handle);
-        if (result != VK_SUCCESS) return result;
-
-        device->handle = *handle;
-        device->next.GetDeviceProcAddr = find;
-#define FETCH(name) device->next.name = reinterpret_cast<PFN_vk##name>(find(*handle, "vk" #name));
-        DRAGOMAN_DEVICE_HOOKS(FETCH)
-#undef FETCH
-        devices().put(dispatch_key(*handle), device);
-        return VK_SUCCESS;
+        auto*& links = links_in<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+        const VkLayerDeviceLink link = *links;
+        VkDevice loaders_own = *handle;  // the loader passes its record of the device down in this place
+        const auto create = [&](DevicePlan::Additions additions) {
+            links = link.pNext;
+            *handle = loaders_own;
+            const DevicePlan plan(*instance, physical, *info, additions);
+            const bool debug_info = instance->settings.debug_info;
+            const std::shared_ptr<Device> device(new Device{instance, Target(plan.pipeline_host(), debug_info),
+                                                            Target(plan.host(), debug_info), plan.facts()});
+            const VkResult result = instance->next.CreateDevice(physical, &plan.info(), allocator, handle);
+            if (result == VK_SUCCESS) begin_device(device, *handle, link.pfnNextGetDeviceProcAddr);
+            return result;
+        };
+        const VkResult with_ours = create(DevicePlan::Additions::all);
+        if (with_ours == VK_SUCCESS) return with_ours;
+        const VkResult without = create(DevicePlan::Additions::none);
+        if (without == VK_SUCCESS)
+            instance->messages.send(Level::warning,
+                                    fmt::format("the driver refuses the features that we add (VkResult {}), so shaders "
+                                                "have only those that the application enabled",
+                                                static_cast<int>(with_ours)));
+        return without;
     });
 }
 
 void hooks::DestroyDevice(VkDevice handle, const VkAllocationCallbacks* allocator) {
-    if (handle) devices().take(dispatch_key(handle))->next.DestroyDevice(handle, allocator);
+    if (!handle) return;
+    const auto device = devices().take(dispatch_key(handle));
+    // What the application has leaked may still own variants.
+    device->pipelines.clear();
+    device->shader_objects.clear();
+    device->next.DestroyDevice(handle, allocator);
 }
 
 }  // namespace dragoman

@@ -1,40 +1,11 @@
-// What the layer keeps for each instance and device, and its hooks.
+// What the layer keeps for each instance and device.
 #pragma once
 
-#include <vulkan/vulkan_core.h>
-
 #include "cache/settings.hpp"
+#include "hooks.hpp"
+#include "kept_objects.hpp"
 #include "messages.hpp"
-#include "newer_vulkan.hpp"
 #include "registry.hpp"
-
-// The functions that we take over. Those that the chain lacks, we lack too.
-#define DRAGOMAN_INSTANCE_HOOKS(X)        \
-    X(DestroyInstance)                    \
-    X(CreateDevice)                       \
-    X(EnumerateDeviceExtensionProperties) \
-    X(CreateDebugUtilsMessengerEXT)       \
-    X(DestroyDebugUtilsMessengerEXT)
-#define DRAGOMAN_DEVICE_HOOKS(X)              \
-    X(DestroyDevice)                          \
-    X(CreateShaderModule)                     \
-    X(DestroyShaderModule)                    \
-    X(GetShaderModuleCreateInfoIdentifierEXT) \
-    X(CreateShadersEXT)                       \
-    X(CreateComputePipelines)                 \
-    X(CreateGraphicsPipelines)                \
-    X(CreateRayTracingPipelinesKHR)           \
-    X(CreateRayTracingPipelinesNV)            \
-    X(CreateRenderPass)                       \
-    X(CreateRenderPass2)                      \
-    X(CreateRenderPass2KHR)                   \
-    X(DestroyRenderPass)
-// Those that we only call.
-#define DRAGOMAN_INSTANCE_QUERIES(X) \
-    X(GetPhysicalDeviceProperties)   \
-    X(GetPhysicalDeviceProperties2)  \
-    X(GetPhysicalDeviceFeatures2)    \
-    X(GetPhysicalDeviceToolPropertiesEXT)
 
 namespace dragoman {
 
@@ -55,21 +26,56 @@ struct Instance {
     std::atomic_flag warned_of_disk;
 };
 
-// The formats of each subpass's colour attachments.
-using RenderPass = std::vector<std::vector<VkFormat>>;
+// What follows from the features that the application enabled, and from those that we added.
+struct DeviceFacts {
+    Features robust_everywhere;  // the kinds of robustness that no pipeline has to ask for
+    // We added shaderTessellationAndGeometryPointSize, so the application's points no longer have a size by default.
+    bool must_size_points = false;
+    bool lacks_device_scope = false;  // vulkanMemoryModel is on, and its device scope cannot be had
+    bool has_shader_objects = false;
+    bool watches_draws = false;                     // some state that a guest depends on may be set in a command buffer
+    std::vector<std::string_view> hidden_commands;  // of extensions that only we enabled
+};
+
+// A module's code. Both members are null for SPIR-V that no guest can stand beside, such as a compute shader's.
+struct Code {
+    ShaderPtr guest;
+    std::shared_ptr<const std::vector<uint32_t>> own;  // see keep_own_code()
+};
+
+struct Subpass {
+    std::vector<VkFormat> colours;
+    bool has_depth_or_stencil = false;
+};
+
+class GraphicsPipeline;
+class ShaderObject;
+struct Recording;
 
 struct Device {
-    Device(std::shared_ptr<Instance> parent, const Target& made_for) : instance(std::move(parent)), target(made_for) {}
-
-    VkDevice handle{};
-    struct {
+    struct Next {
         DRAGOMAN_NEXT(GetDeviceProcAddr)
         DRAGOMAN_DEVICE_HOOKS(DRAGOMAN_NEXT)
-    } next;
+        DRAGOMAN_COMMAND_HOOKS(DRAGOMAN_NEXT)
+        DRAGOMAN_SHADER_OBJECT_HOOKS(DRAGOMAN_NEXT)
+        DRAGOMAN_DRAW_HOOKS(DRAGOMAN_NEXT)
+    };
+
     const std::shared_ptr<Instance> instance;
-    const Target target;
-    Registry<VkShaderModule, ShaderPtr> modules;  // the guests' only
-    Registry<VkRenderPass, std::shared_ptr<const RenderPass>> render_passes;
+    const Target pipeline_target;
+    const Target shader_object_target;  // without the robustness that only a pipeline can ask for
+    const DeviceFacts facts;
+
+    VkDevice handle{};
+    Next next;
+    KeptObjects kept;
+    Registry<VkShaderModule, Code> modules;
+    Registry<Hash, std::weak_ptr<const Shader>, Hash::Bucket> identified;  // the guests whose identifier was handed out
+    Registry<VkRenderPass, std::shared_ptr<const std::vector<Subpass>>> render_passes;
+    Registry<VkPipeline, std::shared_ptr<GraphicsPipeline>> pipelines;  // libraries, and those that depend on the draw
+    Registry<VkShaderEXT, std::shared_ptr<ShaderObject>> shader_objects;
+    Registry<VkImageView, VkFormat> image_views;
+    Registry<VkCommandBuffer, std::shared_ptr<Recording>> recordings;
 };
 
 #undef DRAGOMAN_NEXT
@@ -78,6 +84,16 @@ struct Device {
 inline void* dispatch_key(void* handle) { return *static_cast<void**>(handle); }
 Registry<void*, std::shared_ptr<Instance>>& instances();
 Registry<void*, std::shared_ptr<Device>>& devices();
+inline std::shared_ptr<Device> device_of(void* handle) { return devices().find(dispatch_key(handle)); }
+
+// Ends a hook with a result that needs no message: the driver's own, for one.
+struct Failure {
+    VkResult result;
+};
+
+inline void check(VkResult result) {
+    if (result != VK_SUCCESS) throw Failure{result};
+}
 
 // Runs a hook's body. An Error goes to the messages and becomes `refusal`; no exception reaches the application.
 template <class Work>
@@ -88,16 +104,10 @@ VkResult guarded(const Instance& instance, VkResult refusal, Work&& work) noexce
         instance.messages.send(Level::error, error.what());
         return refusal;
     }
+} catch (const Failure& failure) {
+    return failure.result;
 } catch (...) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
-
-namespace hooks {
-#define DRAGOMAN_DECLARE(name) std::remove_pointer_t<PFN_vk##name> name;
-DRAGOMAN_DECLARE(CreateInstance)
-DRAGOMAN_INSTANCE_HOOKS(DRAGOMAN_DECLARE)
-DRAGOMAN_DEVICE_HOOKS(DRAGOMAN_DECLARE)
-#undef DRAGOMAN_DECLARE
-}  // namespace hooks
 
 }  // namespace dragoman

@@ -8,31 +8,52 @@
 
 namespace dragoman {
 
-// `Value` is a shared pointer, and null for an unknown key.
-template <class Key, class Value>
+// A driver may give equal objects one handle, which lasts until each of them is destroyed. So put() and take() count.
+// An unknown key has the value `Value()`.
+template <class Key, class Value, class Hasher = std::hash<Key>>
 class Registry {
 public:
     void put(Key key, Value value) {
         const std::lock_guard lock(mutex_);
-        values_.insert_or_assign(key, std::move(value));
+        Entry& entry = entries_[key];
+        std::swap(entry.value, value);  // the old value ends outside the lock
+        ++entry.objects;
     }
 
     Value find(Key key) const {
         const std::shared_lock lock(mutex_);
-        const auto found = values_.find(key);
-        return found == values_.end() ? Value() : found->second;
+        const auto found = entries_.find(key);
+        return found == entries_.end() ? Value() : found->second.value;
     }
 
     Value take(Key key) {
         const std::lock_guard lock(mutex_);
-        auto node = values_.extract(key);
-        return node ? std::move(node.mapped()) : Value();
+        const auto found = entries_.find(key);
+        if (found == entries_.end()) return Value();
+        Value value = found->second.value;
+        if (--found->second.objects == 0) entries_.erase(found);
+        return value;
+    }
+
+    template <class Condition>
+    void erase_if(Condition condition) {
+        const std::lock_guard lock(mutex_);
+        std::erase_if(entries_, [&](const auto& each) { return condition(each.second.value); });
+    }
+
+    void clear() {
+        erase_if([](const Value&) { return true; });
     }
 
 private:
+    struct Entry {
+        Value value{};
+        size_t objects = 0;
+    };
+
     mutable std::shared_mutex mutex_;
     std::pmr::unsynchronized_pool_resource pool_{std::pmr::new_delete_resource()};  // a cache hit need not allocate
-    std::pmr::unordered_map<Key, Value> values_{&pool_};
+    std::pmr::unordered_map<Key, Entry, Hasher> entries_{&pool_};
 };
 
 }  // namespace dragoman

@@ -2,10 +2,12 @@
 
 #include <dragoman_vulkan.h>
 
+#include <algorithm>
+
 #include "api/bridge.hpp"
-#include "chain.hpp"
 #include "container/magic.hpp"
 #include "debugging.hpp"
+#include "own_code.hpp"
 
 namespace dragoman {
 namespace {
@@ -29,15 +31,16 @@ void report(Instance& instance, const Outcome& outcome) {
         if (entry.waves.form != Waves::Form::none)
             how += fmt::format("; waves of {}: {}", printable(entry.name), entry.waves.describe());
     const std::string_view stage = entries.size() == 1 ? stage_names[static_cast<size_t>(entries[0].stage)] : "library";
-    instance.messages.send(level, fmt::format("shader {} ({}, {} bytes to {} of SPIR-V): {}", shader.name.text(), stage,
-                                              shader.input.blob.size(), module_info(shader).codeSize, how));
+    instance.messages.send(level,
+                           fmt::format("shader {} ({}, {} bytes to {} of SPIR-V): {}", shader.name.text(), stage,
+                                       shader.input.blob.size(), bytes_of(shader.translation.spirv).size(), how));
 }
 
-ShaderPtr obtain(Device& device, const Request& request) {
+ShaderPtr obtain(Device& device, const Target& target, const Request& request) {
     Instance& instance = *device.instance;
-    const Outcome outcome = instance.cache.get(request, device.target);
+    const Outcome outcome = instance.cache.get(request, target);
     report(instance, outcome);
-    if (outcome.origin != Outcome::memory) dump(device, *outcome.shader, request.blob);
+    if (outcome.origin != Outcome::memory) dump(instance, target, *outcome.shader, request.blob);
     return replace(instance, outcome.shader);
 }
 
@@ -46,72 +49,77 @@ ShaderPtr unless_refused(ShaderPtr shader) {
     return shader;
 }
 
-// Calls `down` with the create-info that the next layer is to see.
-template <class Down>
-VkResult with_spirv(Device& device, const VkShaderModuleCreateInfo& info, Down&& down) {
-    return guarded(*device.instance, VK_ERROR_INVALID_SHADER_NV, [&] {
-        const ShaderPtr shader = translate_code(device, info.pCode, info.codeSize, info.pNext);
-        Chain chain(info.pNext);
-        chain.remove(guest_info_type);
-        VkShaderModuleCreateInfo edited = shader ? module_info(*shader) : info;
-        edited.pNext = chain.head();
-        return down(edited, shader);
-    });
-}
-
 }  // namespace
 
-ShaderPtr translate_code(Device& device, const void* code, size_t size, const void* chain) {
+Code translate_code(Device& device, const Target& target, const void* code, size_t size, const void* chain) {
     const auto* given = find_in<VkGuestShaderCreateInfoDRAGOMAN>(chain, guest_info_type);
     const auto guest = given ? *given : VkGuestShaderCreateInfoDRAGOMAN{};
     const Request request = make_request(code, size, guest.pState, guest.pfnAsk, guest.pUserData);
     const Format format = identify(request.blob);
-    const bool may_be_glsl = format == Format::unknown && !given && device.target.host().has(Feature::NV_glsl_shader);
-    if (format == Format::spirv || may_be_glsl) return {};
+    if (format == Format::spirv) return {nullptr, keep_own_code(device, code, size)};
+    if (format == Format::unknown && !given && target.host().has(Feature::NV_glsl_shader)) return {};
 
-    ShaderPtr shader = obtain(device, request);
+    ShaderPtr shader = obtain(device, target, request);
     if (guest.pfnReflect) {
         const ShaderView view(shader);
         guest.pfnReflect(guest.pUserData, &view);
     }
-    return unless_refused(std::move(shader));
+    return {unless_refused(std::move(shader))};
 }
 
-ShaderPtr translate_variant(Device& device, const ShaderPtr& shader, std::string_view state) {
+ShaderPtr translate_variant(Device& device, const Target& target, const ShaderPtr& shader, std::string_view state) {
     const std::vector<uint8_t> envelope = shader->input.envelope(nullptr, state);
-    return envelope == shader->input.envelope() ? shader : unless_refused(obtain(device, {envelope}));
+    return envelope == shader->input.envelope() ? shader : unless_refused(obtain(device, target, {envelope}));
 }
 
-VkShaderModuleCreateInfo module_info(const Shader& shader) {
-    const std::vector<uint32_t>& spirv = shader.translation.spirv;
-    return {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, bytes_of(spirv).size(), spirv.data()};
+void hide_extension(Chain& chain) {
+    if (chain.can_change(guest_info_type)) chain.remove(guest_info_type);
+}
+
+VkShaderModuleCreateInfo module_info(std::span<const uint32_t> spirv) {
+    return {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, spirv.size_bytes(), spirv.data()};
+}
+
+const Reflection* find_entry(const Shader& shader, VkShaderStageFlagBits stage, std::string_view name) {
+    for (const Reflection& entry : shader.translation.entry_points)
+        if (entry.name == name && static_cast<VkShaderStageFlagBits>(stage_flag(entry.stage)) == stage) return &entry;
+    return nullptr;
+}
+
+void require_entry(const Shader& shader, VkShaderStageFlagBits stage, std::string_view name) {
+    if (find_entry(shader, stage, name)) return;
+    constexpr size_t most_listed = 8;
+    const auto& entries = shader.translation.entry_points;
+    std::string list;
+    for (const Reflection& entry : std::span(entries).first(std::min(entries.size(), most_listed)))
+        list += fmt::format("{}{} \"{}\"", list.empty() ? "" : ", ", stage_names[static_cast<size_t>(entry.stage)],
+                            printable(entry.name));
+    if (entries.size() > most_listed) list += fmt::format(" and {} more", entries.size() - most_listed);
+    const auto index = static_cast<size_t>(std::countr_zero(stage_bits(stage)));
+    fail("shader {} has no {} entry point \"{}\": it has {}", shader.name.text(),
+         index < stage_names.size() ? stage_names[index] : "such", printable(name), list);
 }
 
 VkResult hooks::CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo* info,
                                    const VkAllocationCallbacks* allocator, VkShaderModule* module) {
-    const auto device = devices().find(dispatch_key(handle));
+    const auto device = device_of(handle);
     *module = VK_NULL_HANDLE;
-    return with_spirv(*device, *info, [&](const VkShaderModuleCreateInfo& edited, const ShaderPtr& shader) {
+    return guarded(*device->instance, VK_ERROR_INVALID_SHADER_NV, [&] {
+        const Code code = translate_code(*device, device->pipeline_target, info->pCode, info->codeSize, info->pNext);
+        Chain chain(info->pNext);
+        hide_extension(chain);
+        VkShaderModuleCreateInfo edited = code.guest ? module_info(code.guest->translation.spirv) : *info;
+        edited.pNext = chain.head();
         const VkResult result = device->next.CreateShaderModule(handle, &edited, allocator, module);
-        if (result == VK_SUCCESS && shader) device->modules.put(*module, shader);
+        if (result == VK_SUCCESS) device->modules.put(*module, code);
         return result;
     });
 }
 
 void hooks::DestroyShaderModule(VkDevice handle, VkShaderModule module, const VkAllocationCallbacks* allocator) {
-    const auto device = devices().find(dispatch_key(handle));
+    const auto device = device_of(handle);
     device->modules.take(module);
-    device->next.DestroyShaderModule(handle, module, allocator);
-}
-
-void hooks::GetShaderModuleCreateInfoIdentifierEXT(VkDevice handle, const VkShaderModuleCreateInfo* info,
-                                                   VkShaderModuleIdentifierEXT* identifier) {
-    const auto device = devices().find(dispatch_key(handle));
-    identifier->identifierSize = 0;
-    with_spirv(*device, *info, [&](const VkShaderModuleCreateInfo& edited, const ShaderPtr&) {
-        device->next.GetShaderModuleCreateInfoIdentifierEXT(handle, &edited, identifier);
-        return VK_SUCCESS;
-    });
+    device->kept.release(device->next.DestroyShaderModule, handle, module, allocator);
 }
 
 }  // namespace dragoman

@@ -9,13 +9,17 @@
 #define VULKAN_11(name, type, Structure) \
     {Feature::name, VK_API_VERSION_1_1, nullptr, PLACE(type, Structure, name), \
      PLACE(VULKAN_1_1_FEATURES, Vulkan11Features, name)}
-#define VULKAN_12(name) {Feature::name, VK_API_VERSION_1_2, nullptr, Place{features_12, IN_12(name)}}
+#define VULKAN_12(name, extension, type, Structure) \
+    {Feature::name, VK_API_VERSION_1_2, #extension, PLACE(type, Structure, name), Place{features_12, IN_12(name)}}
+#define ONLY_IN_12(name) {Feature::name, VK_API_VERSION_1_2, nullptr, Place{features_12, IN_12(name)}}
+#define INDEXING(name) \
+    VULKAN_12(name, VK_EXT_descriptor_indexing, DESCRIPTOR_INDEXING_FEATURES, DescriptorIndexingFeatures)
 #define VULKAN_13(name, extension, type, Structure) \
     {Feature::name, VK_API_VERSION_1_3, #extension, PLACE(type, Structure, name), \
      PLACE(VULKAN_1_3_FEATURES, Vulkan13Features, name)}
 #define EXTENSION(name, extension, type, Structure) \
-    {Feature::name, UINT32_MAX, #extension, PLACE(type, Structure, name)}
-#define BARE_EXTENSION(name) {Feature::name, UINT32_MAX, "VK_" #name}
+    {Feature::name, never, #extension, PLACE(type, Structure, name)}
+#define BARE_EXTENSION(name) {Feature::name, never, "VK_" #name}
 
 constexpr DevicePlan::Switch switches[]{
     VULKAN_10(geometryShader),
@@ -47,23 +51,27 @@ constexpr DevicePlan::Switch switches[]{
     VULKAN_11(storageInputOutput16, 16BIT_STORAGE_FEATURES, 16BitStorageFeatures),
     VULKAN_11(multiview, MULTIVIEW_FEATURES, MultiviewFeatures),
     VULKAN_11(shaderDrawParameters, SHADER_DRAW_PARAMETERS_FEATURES, ShaderDrawParametersFeatures),
-    VULKAN_12(shaderBufferInt64Atomics),
-    VULKAN_12(shaderSharedInt64Atomics),
-    VULKAN_12(shaderFloat16),
-    VULKAN_12(shaderUniformTexelBufferArrayDynamicIndexing),
-    VULKAN_12(shaderStorageTexelBufferArrayDynamicIndexing),
-    VULKAN_12(shaderUniformBufferArrayNonUniformIndexing),
-    VULKAN_12(shaderSampledImageArrayNonUniformIndexing),
-    VULKAN_12(shaderStorageBufferArrayNonUniformIndexing),
-    VULKAN_12(shaderStorageImageArrayNonUniformIndexing),
-    VULKAN_12(shaderUniformTexelBufferArrayNonUniformIndexing),
-    VULKAN_12(shaderStorageTexelBufferArrayNonUniformIndexing),
-    VULKAN_12(runtimeDescriptorArray),
-    VULKAN_12(shaderSubgroupExtendedTypes),
-    VULKAN_12(bufferDeviceAddress),
-    VULKAN_12(shaderOutputViewportIndex),
-    VULKAN_12(shaderOutputLayer),
-    VULKAN_12(subgroupBroadcastDynamicId),
+    VULKAN_12(shaderBufferInt64Atomics, VK_KHR_shader_atomic_int64,
+              SHADER_ATOMIC_INT64_FEATURES, ShaderAtomicInt64Features),
+    VULKAN_12(shaderSharedInt64Atomics, VK_KHR_shader_atomic_int64,
+              SHADER_ATOMIC_INT64_FEATURES, ShaderAtomicInt64Features),
+    VULKAN_12(shaderFloat16, VK_KHR_shader_float16_int8, SHADER_FLOAT16_INT8_FEATURES, ShaderFloat16Int8Features),
+    INDEXING(shaderUniformTexelBufferArrayDynamicIndexing),
+    INDEXING(shaderStorageTexelBufferArrayDynamicIndexing),
+    INDEXING(shaderUniformBufferArrayNonUniformIndexing),
+    INDEXING(shaderSampledImageArrayNonUniformIndexing),
+    INDEXING(shaderStorageBufferArrayNonUniformIndexing),
+    INDEXING(shaderStorageImageArrayNonUniformIndexing),
+    INDEXING(shaderUniformTexelBufferArrayNonUniformIndexing),
+    INDEXING(shaderStorageTexelBufferArrayNonUniformIndexing),
+    INDEXING(runtimeDescriptorArray),
+    VULKAN_12(shaderSubgroupExtendedTypes, VK_KHR_shader_subgroup_extended_types,
+              SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES, ShaderSubgroupExtendedTypesFeatures),
+    VULKAN_12(bufferDeviceAddress, VK_KHR_buffer_device_address,
+              BUFFER_DEVICE_ADDRESS_FEATURES, BufferDeviceAddressFeatures),
+    ONLY_IN_12(shaderOutputViewportIndex),
+    ONLY_IN_12(shaderOutputLayer),
+    ONLY_IN_12(subgroupBroadcastDynamicId),
     VULKAN_13(shaderDemoteToHelperInvocation, VK_EXT_shader_demote_to_helper_invocation,
               SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES, ShaderDemoteToHelperInvocationFeatures),
     VULKAN_13(subgroupSizeControl, VK_EXT_subgroup_size_control,
@@ -101,9 +109,70 @@ constexpr DevicePlan::Switch switches[]{
               RAY_TRACING_PIPELINE_FEATURES_KHR, RayTracingPipelineFeaturesKHR),
     EXTENSION(shaderMaximalReconvergence, VK_KHR_shader_maximal_reconvergence,
               SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR, ShaderMaximalReconvergenceFeaturesKHR),
+    EXTENSION(shaderFmaFloat16, VK_KHR_shader_fma, SHADER_FMA_FEATURES_KHR, ShaderFmaFeaturesKHR),
+    EXTENSION(shaderFmaFloat32, VK_KHR_shader_fma, SHADER_FMA_FEATURES_KHR, ShaderFmaFeaturesKHR),
+    EXTENSION(shaderFmaFloat64, VK_KHR_shader_fma, SHADER_FMA_FEATURES_KHR, ShaderFmaFeaturesKHR),
+    {Feature::KHR_format_feature_flags2, VK_API_VERSION_1_3, "VK_KHR_format_feature_flags2"},
+    BARE_EXTENSION(EXT_shader_viewport_index_layer),
     BARE_EXTENSION(EXT_shader_stencil_export),
     BARE_EXTENSION(EXT_post_depth_coverage),
     BARE_EXTENSION(EXT_conservative_rasterization),
+};
+
+// Those that bear on the layer's own work, and are no Feature of a Host.
+constexpr DevicePlan::Switch
+    float_controls{{}, VK_API_VERSION_1_2, "VK_KHR_shader_float_controls"},
+    spirv_14{{}, VK_API_VERSION_1_2, "VK_KHR_spirv_1_4"},
+    memory_model{{}, VK_API_VERSION_1_2, "VK_KHR_vulkan_memory_model",
+                 PLACE(VULKAN_MEMORY_MODEL_FEATURES, VulkanMemoryModelFeatures, vulkanMemoryModel),
+                 Place{features_12, IN_12(vulkanMemoryModel)}},
+    device_scope{{}, VK_API_VERSION_1_2, "VK_KHR_vulkan_memory_model",
+                 PLACE(VULKAN_MEMORY_MODEL_FEATURES, VulkanMemoryModelFeatures, vulkanMemoryModelDeviceScope),
+                 Place{features_12, IN_12(vulkanMemoryModelDeviceScope)}},
+    maintenance5{{}, VK_API_VERSION_1_4, "VK_KHR_maintenance5",
+                 PLACE(MAINTENANCE_5_FEATURES_KHR, Maintenance5FeaturesKHR, maintenance5),
+                 PLACE(VULKAN_1_4_FEATURES, Vulkan14Features, maintenance5)},
+    pipeline_robustness{{}, VK_API_VERSION_1_4, "VK_EXT_pipeline_robustness",
+                        PLACE(PIPELINE_ROBUSTNESS_FEATURES_EXT, PipelineRobustnessFeaturesEXT, pipelineRobustness),
+                        PLACE(VULKAN_1_4_FEATURES, Vulkan14Features, pipelineRobustness)};
+
+// We never turn these on: they would slow the application's own shaders down.
+constexpr DevicePlan::Switch robustness[]{
+    EXTENSION(robustBufferAccess2, VK_EXT_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),
+    EXTENSION(robustImageAccess2, VK_EXT_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),
+    EXTENSION(robustBufferAccess2, VK_KHR_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),
+    EXTENSION(robustImageAccess2, VK_KHR_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),
+};
+
+// With one of these on, a pipeline may ask for that robustness only if the device has robustBufferAccessUpdateAfterBind.
+#define AFTER_BIND(feature, kind) \
+    {Feature::feature, VK_API_VERSION_1_2, "VK_EXT_descriptor_indexing", \
+     PLACE(DESCRIPTOR_INDEXING_FEATURES, DescriptorIndexingFeatures, descriptorBinding##kind##UpdateAfterBind), \
+     Place{features_12, IN_12(descriptorBinding##kind##UpdateAfterBind)}}
+constexpr DevicePlan::Switch updates_after_bind[]{
+    AFTER_BIND(robustBufferAccess2, UniformBuffer),
+    AFTER_BIND(robustBufferAccess2, StorageBuffer),
+    AFTER_BIND(robustBufferAccess2, UniformTexelBuffer),
+    AFTER_BIND(robustBufferAccess2, StorageTexelBuffer),
+    AFTER_BIND(robustImageAccess2, SampledImage),
+    AFTER_BIND(robustImageAccess2, StorageImage),
+    {Feature::robustBufferAccess2, VK_API_VERSION_1_3, "VK_EXT_inline_uniform_block",
+     PLACE(INLINE_UNIFORM_BLOCK_FEATURES, InlineUniformBlockFeatures, descriptorBindingInlineUniformBlockUpdateAfterBind),
+     PLACE(VULKAN_1_3_FEATURES, Vulkan13Features, descriptorBindingInlineUniformBlockUpdateAfterBind)},
+};
+
+// What an extension needs beyond Vulkan 1.1, and the version from which that is no extension.
+constexpr struct { std::string_view extension; const char* needed; uint32_t core; } dependencies[]{
+    {"VK_KHR_spirv_1_4", "VK_KHR_shader_float_controls", VK_API_VERSION_1_2},
+    {"VK_KHR_fragment_shading_rate", "VK_KHR_create_renderpass2", VK_API_VERSION_1_2},
+    {"VK_EXT_mesh_shader", "VK_KHR_spirv_1_4", VK_API_VERSION_1_2},
+    {"VK_KHR_acceleration_structure", "VK_EXT_descriptor_indexing", VK_API_VERSION_1_2},
+    {"VK_KHR_acceleration_structure", "VK_KHR_buffer_device_address", VK_API_VERSION_1_2},
+    {"VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations", never},
+    {"VK_KHR_ray_query", "VK_KHR_spirv_1_4", VK_API_VERSION_1_2},
+    {"VK_KHR_ray_query", "VK_KHR_acceleration_structure", never},
+    {"VK_KHR_ray_tracing_pipeline", "VK_KHR_spirv_1_4", VK_API_VERSION_1_2},
+    {"VK_KHR_ray_tracing_pipeline", "VK_KHR_acceleration_structure", never},
 };
 
 // The structures that Vulkan 1.2's took in: where their members start in it, and how many they have.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <set>
-#include <spirv/unified1/spirv.hpp>
 
+#include "api/bridge.hpp"
 #include "container/envelope.hpp"
 #include "container/json.hpp"
 #include "container/magic.hpp"
@@ -12,68 +12,18 @@
 namespace dragoman {
 namespace {
 
-// VkFormat runs through each layout's numeric formats in a fixed order, SINT directly after UINT.
-Number number_of(VkFormat format) {
-    constexpr std::array unsigned_formats{VK_FORMAT_R8_UINT,
-                                          VK_FORMAT_R8G8_UINT,
-                                          VK_FORMAT_R8G8B8_UINT,
-                                          VK_FORMAT_B8G8R8_UINT,
-                                          VK_FORMAT_R8G8B8A8_UINT,
-                                          VK_FORMAT_B8G8R8A8_UINT,
-                                          VK_FORMAT_R16_UINT,
-                                          VK_FORMAT_R16G16_UINT,
-                                          VK_FORMAT_R16G16B16_UINT,
-                                          VK_FORMAT_R16G16B16A16_UINT,
-                                          VK_FORMAT_R32_UINT,
-                                          VK_FORMAT_R32G32_UINT,
-                                          VK_FORMAT_R32G32B32_UINT,
-                                          VK_FORMAT_R32G32B32A32_UINT,
-                                          VK_FORMAT_A8B8G8R8_UINT_PACK32,
-                                          VK_FORMAT_A2R10G10B10_UINT_PACK32,
-                                          VK_FORMAT_A2B10G10R10_UINT_PACK32};
-    for (const VkFormat candidate : unsigned_formats) {
-        if (format == candidate) return Number::uint;
-        if (format == candidate + 1) return Number::sint;
-    }
-    return Number::real;
+constexpr VkFlags tessellation_stages =
+    VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+
+json::Members state_of(const Shader& shader) {
+    const std::vector<uint8_t>& blob = shader.input.blob;
+    if (identify(blob) != Format::envelope) return {{"isa", json::string(isa_of(identify(blob)))}};
+    return json::members_of(open_envelope(shader.input.self_contained()).state);
 }
 
-// The JSON of `inputs` or `outputs`, or nothing if the shader has the types already.
-std::string integer_locations(const std::vector<Reflection::Location>& used,
-                              const std::map<uint32_t, VkFormat>& formats) {
-    json::Members types;
-    for (const Reflection::Location& at : used) {
-        const auto format = formats.find(at.location);
-        const Number number = format == formats.end() ? Number::real : number_of(format->second);
-        if (number != Number::real && number != at.number)
-            types[std::to_string(at.location)] = json::string(number == Number::uint ? "uint" : "sint");
-    }
-    return types.empty() ? "" : json::object(types);
-}
+bool is_maxwell(const Shader& shader) { return state_of(shader)["isa"] == json::string("maxwell"); }
 
-// As 4 * Location + Component.
-std::set<uint32_t> components_of(const std::vector<Reflection::Location>& locations) {
-    std::set<uint32_t> components;
-    for (const Reflection::Location& at : locations)
-        for (uint32_t index = 0; index < at.components && !at.patch; ++index)
-            components.insert(4 * at.location + at.component + index);
-    return components;
-}
-
-std::set<uint32_t> components_of(const std::map<uint32_t, VkFormat>& attributes) {
-    std::vector<Reflection::Location> whole;
-    for (const auto& [location, format] : attributes) whole.push_back({location, 0, 4});
-    return components_of(whole);
-}
-
-std::string unwritten(const Reflection& reader, const std::set<uint32_t>& written) {
-    std::vector<std::string> list;
-    for (const uint32_t component : components_of(reader.inputs))
-        if (!written.contains(component)) list.push_back(std::to_string(component));
-    return list.empty() ? "" : json::list(list);
-}
-
-std::string_view primitive_of(VkPrimitiveTopology topology) {
+std::string_view name_of(VkPrimitiveTopology topology) {
     switch (topology) {
         case VK_PRIMITIVE_TOPOLOGY_POINT_LIST: return "points";
         case VK_PRIMITIVE_TOPOLOGY_LINE_LIST:
@@ -86,69 +36,180 @@ std::string_view primitive_of(VkPrimitiveTopology topology) {
     }
 }
 
-// What a tessellation or geometry stage puts out, from the execution modes of its SPIR-V.
-std::string_view primitive_of(const Shader& shader) {
-    const std::vector<uint32_t>& spirv = shader.translation.spirv;
-    std::string_view primitive = "triangles";
-    constexpr size_t header = 5;
-    for (size_t at = header; at < spirv.size() && (spirv[at] & 0xFFFF) != spv::OpFunction; at += spirv[at] >> 16) {
-        if ((spirv[at] & 0xFFFF) != spv::OpExecutionMode) continue;
-        const uint32_t mode = spirv[at + 2];
-        if (mode == spv::ExecutionModePointMode || mode == spv::ExecutionModeOutputPoints) return "points";
-        if (mode == spv::ExecutionModeIsolines) primitive = "lines";
+std::string_view name_of(OutputPrimitive primitive) {
+    return std::array{"triangles", "lines", "points"}[static_cast<size_t>(primitive)];
+}
+
+OutputPrimitive output_primitive(const StageCode& code) {
+    if (code.variant) return read_output_primitive(code.variant->translation.spirv, code.stage, code.entry);
+    return code.own ? read_output_primitive(*code.own->words, code.stage, code.entry) : OutputPrimitive::triangles;
+}
+
+std::optional<Varyings> varyings_of(const StageCode& code, bool outputs) {
+    if (code.own) return read_varyings(*code.own, outputs);
+    if (!code.variant) return {};
+    if (code.variant->replaced)
+        return read_varyings({{code.variant, &code.variant->translation.spirv}, code.stage, code.entry}, outputs);
+    const Reflection* const entry = find_entry(*code.variant, code.stage, code.entry);
+    return Varyings{outputs ? entry->outputs : entry->inputs};
+}
+
+std::optional<Varyings> varyings_of(const std::optional<Formats>& formats) {
+    if (!formats) return {};
+    Varyings varyings;
+    for (uint32_t location = 0; location < 64; ++location) {
+        const auto in = [&](uint64_t mask) { return field(mask, location, 1) != 0; };
+        const Number number = in(formats->uint) ? Number::uint : in(formats->sint) ? Number::sint : Number::real;
+        if (in(formats->present)) varyings.list.push_back({location, 0, 4, number});
+        if (in(formats->wide)) varyings.not_32_bits.push_back(location);
     }
+    return varyings;
+}
+
+// The JSON of the numeric types that the other side has, at the Locations where ours differ. Empty if none does.
+std::string other_numbers(std::span<const Reflection::Location> ours, const Varyings& theirs) {
+    constexpr std::array names{"float", "uint", "sint"};
+    json::Members types;
+    for (const Reflection::Location& at : ours) {
+        if (std::ranges::count(theirs.not_32_bits, at.location) != 0)
+            fail("it has 32-bit values at Location {}, where the pipeline has 16 or 64 bits", at.location);
+        const auto other = std::ranges::find(theirs.list, at.location, &Reflection::Location::location);
+        if (other != theirs.list.end() && other->number != at.number)
+            types[std::to_string(at.location)] = json::string(names[static_cast<size_t>(other->number)]);
+    }
+    return types.empty() ? "" : json::object(types);
+}
+
+// As 4 * Location + Component, with whether it is a patch's.
+std::set<std::pair<uint32_t, bool>> components_of(std::span<const Reflection::Location> locations) {
+    std::set<std::pair<uint32_t, bool>> components;
+    for (const Reflection::Location& at : locations)
+        for (uint32_t index = 0; index < at.components; ++index)
+            components.emplace(4 * at.location + at.component + index, at.patch);
+    return components;
+}
+
+std::string unwritten(std::span<const Reflection::Location> read, const Varyings& before) {
+    const auto written = components_of(before.list);
+    std::vector<std::string> list;
+    for (const auto& component : components_of(read))
+        if (!written.contains(component)) list.push_back(std::to_string(component.first));
+    return list.empty() ? "" : json::list(list);
+}
+
+void put_unless_empty(json::Members& members, const char* key, std::string value) {
+    if (!value.empty()) members[key] = std::move(value);
+}
+
+// The value of the key `interface`. Of two stages that both adapt, the later one does.
+std::string interface_for(const StageCode& code, const StageCode* before, const StageCode* after,
+                          const FixedState& fixed) {
+    const Reflection& ours = *find_entry(*code.guest, code.stage, code.entry);
+    std::optional<Varyings> writer;
+    std::optional<Varyings> reader;
+    if (code.stage == VK_SHADER_STAGE_VERTEX_BIT) writer = varyings_of(fixed.attributes);
+    if (before) writer = varyings_of(*before, true);
+    if (code.stage == VK_SHADER_STAGE_FRAGMENT_BIT) reader = varyings_of(fixed.colours);
+    if (after && !after->adapts()) reader = varyings_of(*after, false);
+
+    json::Members interface;
+    if (writer) put_unless_empty(interface, "inputs", other_numbers(ours.inputs, *writer));
+    if (writer) put_unless_empty(interface, "unwritten", unwritten(ours.inputs, *writer));
+    if (reader) put_unless_empty(interface, "outputs", other_numbers(ours.outputs, *reader));
+    return interface.empty() ? "" : json::object(interface);
+}
+
+// In the order in which they run.
+std::vector<StageCode*> in_order(std::span<StageCode> stages) {
+    std::vector<StageCode*> order;
+    for (StageCode& code : stages) order.push_back(&code);
+    std::ranges::sort(order, {}, [](const StageCode* code) {
+        return code->stage == VK_SHADER_STAGE_FRAGMENT_BIT ? VK_SHADER_STAGE_ALL : code->stage;
+    });
+    return order;
+}
+
+// Either tessellation stage may declare it.
+OutputPrimitive tessellated_primitive(std::span<const StageCode> stages) {
+    auto primitive = OutputPrimitive::triangles;
+    for (const StageCode& code : stages)
+        if (code.stage & tessellation_stages) primitive = std::max(primitive, output_primitive(code));
     return primitive;
 }
 
-// The other guests' shaders state their own types, primitives and defaults.
-bool is_maxwell(const Shader& shader) {
-    const Bytes blob = shader.input.blob;
-    if (identify(blob) != Format::envelope) return identify(blob) == Format::dksh;
-    return json::members_of(open_envelope(shader.input.self_contained()).state)["isa"] == json::string("maxwell");
-}
-
-const Reflection* reflection_of(const Link* link) {
-    if (!link || !link->shader || link->shader->translation.entry_points.size() != 1) return nullptr;
-    return link->shader->translation.entry_points.data();
+// For the last stage before rasterization.
+bool needs_point_size(const Device& device, const StageCode& last, std::span<const StageCode> stages,
+                      const FixedState& fixed) {
+    if (last.stage == VK_SHADER_STAGE_VERTEX_BIT)
+        return last.guest &&
+               (fixed.may_fill_with_points || fixed.has_dynamic_topology ||
+                fixed.topology.value_or(VK_PRIMITIVE_TOPOLOGY_POINT_LIST) == VK_PRIMITIVE_TOPOLOGY_POINT_LIST);
+    const bool is_geometry = last.stage == VK_SHADER_STAGE_GEOMETRY_BIT;
+    if (!is_geometry && last.stage != VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT) return false;
+    const bool must_write = last.guest
+                                ? device.pipeline_target.host().has(Feature::shaderTessellationAndGeometryPointSize)
+                                : last.own && device.facts.must_size_points;
+    return must_write &&
+           (fixed.may_fill_with_points ||
+            (is_geometry ? output_primitive(last) : tessellated_primitive(stages)) == OutputPrimitive::points);
 }
 
 }  // namespace
 
-void choose_variants(Device& device, std::span<Link> links, const FixedState& fixed) {
-    std::vector<Link*> order;
-    for (Link& link : links) order.push_back(&link);
-    std::ranges::sort(order, {}, [](const Link* link) {
-        return link->stage == VK_SHADER_STAGE_FRAGMENT_BIT ? VK_SHADER_STAGE_ALL : link->stage;
-    });
+// DXIL states its own types, primitives and defaults.
+bool StageCode::adapts() const {
+    return guest && !guest->replaced && stage & VK_SHADER_STAGE_ALL_GRAPHICS &&
+           state_of(*guest)["isa"] != json::string("dxil");
+}
 
-    std::string_view primitive = fixed.topology ? primitive_of(*fixed.topology) : "triangles";
+StageCode make_stage_code(const Code& code, VkShaderStageFlagBits stage, const char* entry,
+                          const VkSpecializationInfo* constants) {
+    StageCode made{stage, entry ? entry : "", code.guest, code.guest};
+    if (code.guest && !code.guest->replaced) require_entry(*code.guest, stage, made.entry);
+    if (code.own) made.own = {code.own, stage, made.entry, read_specialization(constants)};
+    return made;
+}
+
+bool depends_on_attributes(const StageCode& code, const FixedState& fixed) {
+    return fixed.has_dynamic_attributes && code.stage == VK_SHADER_STAGE_VERTEX_BIT && code.adapts() &&
+           !find_entry(*code.guest, code.stage, code.entry)->inputs.empty();
+}
+
+bool depends_on_topology(const StageCode& code, const FixedState& fixed) {
+    return fixed.has_dynamic_topology && code.stage == VK_SHADER_STAGE_GEOMETRY_BIT &&
+           !(fixed.stages & tessellation_stages) && code.adapts() && !state_of(*code.guest).contains("primitive");
+}
+
+void choose_variants(Device& device, const Target& target, std::span<StageCode> stages, const FixedState& fixed) {
+    const std::vector<StageCode*> order = in_order(stages);
     for (size_t index = 0; index < order.size(); ++index) {
-        Link& link = *order[index];
-        const std::string_view arriving = primitive;
-        if (link.stage & (VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT | VK_SHADER_STAGE_GEOMETRY_BIT))
-            primitive = link.shader ? primitive_of(*link.shader) : "triangles";
-        const Reflection* const own = reflection_of(&link);
-        if (!own || link.shader->replaced) continue;
-
-        json::Members state;
-        const auto differs = [&](const char* key, std::string value) {
-            if (!value.empty()) state[key] = std::move(value);
+        StageCode& code = *order[index];
+        const StageCode* const before = index > 0 ? order[index - 1] : nullptr;
+        const StageCode* const after = index + 1 < order.size() ? order[index + 1] : nullptr;
+        const auto adapted = [&] {
+            json::Members state;
+            put_unless_empty(state, "interface", interface_for(code, before, after, fixed));
+            if (code.stage == VK_SHADER_STAGE_GEOMETRY_BIT) {
+                const std::string_view primitive = fixed.stages & tessellation_stages
+                                                       ? name_of(tessellated_primitive(stages))
+                                                       : name_of(fixed.topology.value_or(DrawState{}.topology));
+                if (primitive != "triangles") state["primitive"] = json::string(primitive);
+            }
+            // GCN's vertex shaders always write one.
+            if (code.sizes_points && is_maxwell(*code.guest)) state["point_size"] = "1";
+            return state.empty() ? code.guest : translate_variant(device, target, code.guest, json::object(state));
         };
-        if (own->stage == Stage::vertex && fixed.attributes) {
-            differs("inputs", integer_locations(own->inputs, *fixed.attributes));
-            differs("unwritten", unwritten(*own, components_of(*fixed.attributes)));
+        const bool adapts = code.adapts();
+        const bool is_last = !after || after->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
+        try {
+            // What a geometry shader that passes its input through puts out is known only of the variant.
+            if (adapts && code.stage == VK_SHADER_STAGE_GEOMETRY_BIT) code.variant = adapted();
+            if (is_last && needs_point_size(device, code, stages, fixed)) code.sizes_points = true;
+            if (adapts) code.variant = adapted();
+        } catch (const Error& error) {
+            if (!code.guest) throw;
+            fail("shader {} does not fit its pipeline: {}", code.guest->name.text(), error.what());
         }
-        if (own->stage == Stage::fragment) differs("outputs", integer_locations(own->outputs, fixed.colours));
-        if (own->stage == Stage::geometry && arriving != "triangles") differs("primitive", json::string(arriving));
-        if (const Reflection* before = reflection_of(index > 0 ? order[index - 1] : nullptr))
-            differs("unwritten", unwritten(*own, components_of(before->outputs)));
-        const bool is_last = index + 1 == order.size() || order[index + 1]->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
-        const bool may_size =
-            own->stage == Stage::vertex || (own->stage != Stage::fragment &&
-                                            device.target.host().has(Feature::shaderTessellationAndGeometryPointSize));
-        if (is_last && may_size && (primitive == "points" || fixed.fills_with_points)) differs("point_size", "1");
-        if (!state.empty() && is_maxwell(*link.shader))
-            link.shader = translate_variant(device, link.shader, json::object(state));
     }
 }
 

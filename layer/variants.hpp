@@ -1,38 +1,36 @@
 // What a pipeline knows and a lone shader cannot, as the state for a variant of each stage.
 #pragma once
 
-#include <map>
-
-#include "chain.hpp"
-#include "layer.hpp"
+#include "fixed_state.hpp"
+#include "own_code.hpp"
 
 namespace dragoman {
 
-// Each part is empty where the pipeline leaves it to a library or to dynamic state.
-struct FixedState {
-    std::optional<std::map<uint32_t, VkFormat>> attributes;  // by Location
-    std::map<uint32_t, VkFormat> colours;
-    std::optional<VkPrimitiveTopology> topology;
-    bool fills_with_points = false;
+// One stage of a pipeline, or a shader object. It has a guest, code of the application's own, or neither where the
+// driver alone knows the code.
+struct StageCode {
+    VkShaderStageFlagBits stage{};
+    std::string entry;
+    ShaderPtr guest;    // as it was translated alone
+    ShaderPtr variant;  // the one chosen of it; at first `guest` itself
+    std::optional<OwnStage> own;
+    // It writes a point size of 1 if it has no other. This stays set, so that a library is not compiled again only
+    // because the pipeline turns out to draw no points.
+    bool sizes_points = false;
+
+    // Whether the state around it may call for a variant.
+    bool adapts() const;
 };
 
-template <class Info>
-VkFlags64 pipeline_flags(const Info& info) {
-    const auto* wide = find_in<VkPipelineCreateFlags2CreateInfoKHR>(
-        info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
-    return wide ? wide->flags : info.flags;
-}
+// An Error if the guest has no such entry point.
+StageCode make_stage_code(const Code& code, VkShaderStageFlagBits stage, const char* entry,
+                          const VkSpecializationInfo* constants);
 
-struct Link {
-    VkShaderStageFlagBits stage;
-    ShaderPtr shader;  // null for the application's own SPIR-V
-};
+// Whether the stage needs a state that it does not have and `fixed` leaves to the draw.
+bool depends_on_attributes(const StageCode& code, const FixedState& fixed);
+bool depends_on_topology(const StageCode& code, const FixedState& fixed);
 
-// Both look only at the members that Vulkan promises are valid for these parts of a pipeline.
-bool has_stages(const VkGraphicsPipelineCreateInfo& info);
-FixedState read_fixed_state(const Device& device, const VkGraphicsPipelineCreateInfo& info);
-
-// Exchanges each shader for a variant where the pipeline differs from what its translation assumed.
-void choose_variants(Device& device, std::span<Link> links, const FixedState& fixed);
+// Sets `variant` and `sizes_points`. The stages may be in any order.
+void choose_variants(Device& device, const Target& target, std::span<StageCode> stages, const FixedState& fixed);
 
 }  // namespace dragoman

@@ -68,6 +68,17 @@ struct Waves {
     std::string describe() const;
 };
 
+// A workgroup that is one row on the host: it has `invocations` for each `threads` of the guest's, or part of that.
+struct WorkgroupRow {
+    uint32_t threads = 0;  // 0 where the workgroup is the guest's own
+    uint32_t invocations = 0;
+
+    bool operator==(const WorkgroupRow&) const = default;
+    uint32_t invocations_for(uint32_t count) const {
+        return threads ? (count + threads - 1) / threads * invocations : count;
+    }
+};
+
 struct Reflection {
     struct Descriptor {
         DescriptorType type;
@@ -94,6 +105,7 @@ struct Reflection {
     std::array<uint32_t, 3> workgroup_size{};  // 0 where specialization constants give it
     Features features;
     Waves waves;
+    WorkgroupRow row;
 };
 
 }  // namespace dragoman

@@ -45,6 +45,7 @@ public:
     Outcome get(const Request& request, const Target& target);
 
     uint64_t memory_bytes() const { return memory_.bytes(); }
+    const DiskCache& disk() const { return disk_; }
 
 private:
     class Interview;

@@ -23,8 +23,9 @@ void members(Archive& archive, T& value) {
         auto& [location, component, components, number, patch] = value;
         each(location, component, components, number, patch);
     } else if constexpr (std::is_same_v<Type, Reflection>) {
-        auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves] = value;
-        each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves);
+        auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row] =
+            value;
+        each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row);
     } else if constexpr (std::is_same_v<Type, Waves>) {
         auto& [form, lanes, subgroup_size, full_subgroups] = value;
         each(form, lanes, subgroup_size, full_subgroups);

@@ -110,7 +110,7 @@ Node GuestState::root() const { return envelope_ ? envelope_->root("state") : No
 
 void GuestState::allow(std::initializer_list<std::string_view> keys) const {
     for (const Node& member : root().members())
-        if (!among(keys, member.key()) && !among({"isa", "stage"}, member.key()))
+        if (!among(keys, member.key()) && !among({"isa", "stage", "interface"}, member.key()))
             fail("unknown key \"{}\" in the state", printable(member.key()));
 }
 

@@ -62,9 +62,11 @@ public:
     GuestState& operator=(const GuestState&) = delete;
     ~GuestState();
 
-    // Refuses an envelope with a key other than these, `isa` and `stage`.
+    // Refuses an envelope with a key other than these, `isa`, `stage` and `interface`.
     void allow(std::initializer_list<std::string_view> keys) const;
     Node get(std::string_view key);
+    // The envelope's alone.
+    Node stated(std::string_view key) const { return root()[key]; }
     // More entries of the list `key`, for when get() lacked the one that is sought.
     Node ask(std::string_view key, std::string_view question);
     bool can_ask() const { return static_cast<bool>(oracle_); }

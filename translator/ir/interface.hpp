@@ -119,16 +119,7 @@ enum class Winding : uint8_t { none, ccw, cw };
 enum class DepthPromise : uint8_t { none, greater, less };
 enum class Denormals : uint8_t { any, keep, flush };
 
-// A workgroup that is one row on the host: it has `invocations` for each `threads` of the guest's, or part of that.
-struct Row {
-    uint32_t threads = 0;  // 0 where the workgroup is the guest's own
-    uint32_t invocations = 0;
-
-    bool operator==(const Row&) const = default;
-    uint32_t invocations_for(uint32_t count) const {
-        return threads ? (count + threads - 1) / threads * invocations : count;
-    }
-};
+using Row = WorkgroupRow;
 
 struct Modes {
     std::array<uint32_t, 3> workgroup_size{};  // 0: specialization constants 0 to 2

@@ -54,6 +54,8 @@ constexpr std::array requirements = std::to_array<Requirement>({
     {spv::CapabilityMultiViewport, multiViewport},
     {spv::CapabilityShaderLayer, shaderOutputLayer},
     {spv::CapabilityShaderViewportIndex, shaderOutputViewportIndex},
+    {spv::CapabilityShaderViewportIndexLayerEXT, EXT_shader_viewport_index_layer,
+     "SPV_EXT_shader_viewport_index_layer"},
     {spv::CapabilityDrawParameters, shaderDrawParameters},
     {spv::CapabilityMultiView, multiview},
     {spv::CapabilityStorageInputOutput16, storageInputOutput16},

@@ -57,6 +57,7 @@ void Emitter::declare_stage_modes() {
                 module.need(spv::CapabilityComputeDerivativeGroupLinearNV);
                 mode(spv::ExecutionModeDerivativeGroupLinearNV);
             }
+            reflection.row = modes.row;
             auto size = reflection.workgroup_size = modes.workgroup_size;
             if (size[0] == 0) return module.add_kernel(function, modes.row);
             if (modes.row.threads) size = {modes.row.invocations_for(thread_count(modes)), 1, 1};

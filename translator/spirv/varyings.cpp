@@ -15,6 +15,14 @@ void Emitter::decorate_builtin(Id variable, const Varying& varying) {
     module.decorate(variable, spv::DecorationBuiltIn, {names[static_cast<size_t>(varying.builtin)]});
     const Stage stage = program.stage;
     const bool is_before_geometry = stage < Stage::geometry;
+    // SPIR-V 1.5 split the extension's capability in two.
+    const auto before_geometry = [&](Feature feature, spv::Capability capability) {
+        const Host& host = module.host;
+        const bool is_core = host.has(feature) && host.spirv_version >= 0x10500;
+        return !is_core && host.has(Feature::EXT_shader_viewport_index_layer)
+                   ? spv::CapabilityShaderViewportIndexLayerEXT
+                   : capability;
+    };
     switch (varying.builtin) {
         case Builtin::Position:
             if (varying.output) module.decorate(variable, spv::DecorationInvariant);
@@ -35,10 +43,14 @@ void Emitter::decorate_builtin(Id variable, const Varying& varying) {
             break;
         case Builtin::Layer:
             if (stage == Stage::mesh) break;
-            return module.need(is_before_geometry ? spv::CapabilityShaderLayer : spv::CapabilityGeometry);
+            return module.need(is_before_geometry
+                                   ? before_geometry(Feature::shaderOutputLayer, spv::CapabilityShaderLayer)
+                                   : spv::CapabilityGeometry);
         case Builtin::ViewportIndex:
             if (stage == Stage::mesh) break;
-            return module.need(is_before_geometry ? spv::CapabilityShaderViewportIndex : spv::CapabilityMultiViewport);
+            return module.need(is_before_geometry ? before_geometry(Feature::shaderOutputViewportIndex,
+                                                                    spv::CapabilityShaderViewportIndex)
+                                                  : spv::CapabilityMultiViewport);
         case Builtin::SampleId:
         case Builtin::SamplePosition: return module.need(spv::CapabilitySampleRateShading);
         case Builtin::FragDepth:

@@ -1,6 +1,7 @@
 #include "translate/translate.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include "container/envelope.hpp"
@@ -8,6 +9,7 @@
 #include "dxil/dxil.hpp"
 #include "gcn/gcn.hpp"
 #include "maxwell/maxwell.hpp"
+#include "passes/fit_interface.hpp"
 #include "passes/passes.hpp"
 #include "spirv/emitter.hpp"
 
@@ -82,6 +84,27 @@ public:
     const Guest* guest = nullptr;
 };
 
+std::map<uint32_t, Number> numbers_by_location(const Node& object) {
+    std::map<uint32_t, Number> numbers;
+    for (const Node& member : object.members()) {
+        const std::string_view key = member.key();
+        uint32_t location = 0;
+        const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), location);
+        if (error != std::errc() || end != key.data() + key.size())
+            fail("the key \"{}\" in the state's \"{}\" is no Location", printable(key), object.key());
+        numbers[location] = static_cast<Number>(member.choice({"float", "uint", "sint"}));
+    }
+    return numbers;
+}
+
+std::optional<passes::Interface> read_interface(const Node& given) {
+    if (!given) return {};
+    given.allow({"inputs", "outputs", "unwritten"});
+    passes::Interface interface{numbers_by_location(given["inputs"]), numbers_by_location(given["outputs"])};
+    for (const Node& component : given["unwritten"].items()) interface.unwritten.insert(component.u32());
+    return interface;
+}
+
 class BackEnd final : public ir::Sink {
 public:
     BackEnd(const Host& host, const Options& given) : module(host), options(given) { optimises = given.optimise; }
@@ -94,6 +117,7 @@ public:
     void add(ir::Program& program) override {
         program.name = entry;
         if (!names.emplace(entry, program.stage).second) fail("two entry points have this name");
+        if (interface) passes::fit_interface(program, *interface);
         passes::run(program, module.host, [&](std::string_view pass) {
             if (options.print) options.print(pass, ir::print(program));
             if (options.verify) ir::verify(program);
@@ -106,6 +130,7 @@ public:
 
     spirv::Module module;
     const Options& options;
+    std::optional<passes::Interface> interface;
     std::string entry = "main";
     std::vector<Reflection> entry_points;
     std::set<std::pair<std::string, Stage>> names;
@@ -118,6 +143,7 @@ Translation translate(Bytes blob, const Host& host, const Options& options) {
     const Opened opened(blob, host, options.oracle);
     BackEnd back_end(host, options);
     try {
+        back_end.interface = read_interface(opened.source.state.stated("interface"));
         if (options.debug_info) back_end.module.embed(opened.guest->disassemble(opened.source));
         opened.guest->lift(opened.source, back_end);
         if (back_end.entry_points.empty()) fail("the file holds no entry point");

@@ -1,0 +1,40 @@
+// SPIR-V of the application's own, as far as the guests beside it depend on it.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "base/reflection.hpp"
+#include "layer.hpp"
+
+namespace dragoman {
+
+// A module's entry points and varyings; the whole module if we may have to give its points a size; null if it has no
+// stage with varyings.
+std::shared_ptr<const std::vector<uint32_t>> keep_own_code(const Device& device, const void* code, size_t size);
+
+// The 32-bit constants, by their IDs.
+using Specialization = std::map<uint32_t, uint32_t>;
+Specialization read_specialization(const VkSpecializationInfo* info);
+
+struct OwnStage {
+    std::shared_ptr<const std::vector<uint32_t>> words;  // as keep_own_code() gives them
+    VkShaderStageFlagBits stage{};
+    std::string entry;
+    Specialization constants;
+};
+
+struct Varyings {
+    std::vector<Reflection::Location> list;
+    std::vector<uint32_t> not_32_bits;  // Locations
+};
+
+// An Error if they cannot be told.
+Varyings read_varyings(const OwnStage& own, bool outputs);
+
+// What a tessellation or geometry stage declares that it puts out. Triangles are not told from no declaration.
+enum class OutputPrimitive : uint8_t { triangles, lines, points };
+OutputPrimitive read_output_primitive(std::span<const uint32_t> module, VkShaderStageFlagBits stage,
+                                      std::string_view entry);
+
+}  // namespace dragoman
