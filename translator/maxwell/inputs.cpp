@@ -173,7 +173,6 @@ void Lifter::load_attribute() {
     require_stage(!patch || shader.stage == (of_outputs ? Stage::tess_control : Stage::tess_eval));
     const Ref address = reg(8) + at.attribute_offset();
     const Ref vertex = reg(39);
-    if (of_outputs) order_patch(false);
     for (uint32_t i = 0; i <= bits(47, 2); ++i)
         put(bits(0, 8) + i, each_attribute(address + 4 * i, of_outputs, patch, [&](uint32_t word) {
                 if (of_outputs) return read_output(word, vertex);

@@ -32,7 +32,6 @@ Lifter::Lifter(const Source& source, Shader& lifted, Slots& places, Findings& kn
 }
 
 bool Lifter::run() {
-    if (shader.stage == Stage::tess_control) find_top_level();
     b.variables.redeem = [this](uint32_t ticket) { return make_product(ticket); };
     if (program.optimises && !findings.has_wrong_forecast && has_loop(program))
         b.variables.forecast(forecast_writes(graph));
@@ -79,7 +78,6 @@ void Lifter::lift_block(ir::BlockId id) {
         dispatch();
         b.set_guard(ir::yes);
     }
-    if (!is_top_level.empty() && block.end != FlowBlock::End::exit) order_patch_at_end();
     if (block.end == FlowBlock::End::exit) finish_outputs();
     if (block.end == FlowBlock::End::indirect) lift_indirect(block);
     if (block.end != FlowBlock::End::conditional) return;

@@ -269,10 +269,6 @@ private:
     void pass_through();
     void store_fragment();
     void finish_outputs();
-    void find_top_level();
-    void order_patch(bool writes);
-    void order_patch_at_end();
-    void wait_for_patch();
 
     // warp.cpp
     Ref lane();
@@ -427,9 +423,6 @@ private:
     std::vector<uint32_t> feedback_varyings;
     std::bitset<attribute::end> outputs;
     std::array<uint32_t, 4> distance_counts{};  // clip and cull, of inputs and of outputs
-    std::vector<bool> is_top_level;             // by block: the whole patch runs it together
-    bool patch_was_read = false;
-    bool patch_was_written = false;
 };
 
 }  // namespace dragoman::maxwell

@@ -59,7 +59,6 @@ void Lifter::write_output(uint32_t word, Ref value) {
 void Lifter::store_attribute() {
     require_stage(bit(31) ? shader.stage == Stage::tess_control : shader.stage < Stage::fragment);
     const Ref address = reg(8) + at.attribute_offset();
-    order_patch(true);
     for (uint32_t i = 0; i <= bits(47, 2); ++i) {
         const Ref value = get(bits(0, 8) + i);
         each_attribute(address + 4 * i, true, bit(31), [&](uint32_t word) {
@@ -190,53 +189,6 @@ void Lifter::kill() {
     require_stage(shader.stage == Stage::fragment);
     b.set_guard(b.guard() & flags_test(bits(0, 5)));
     b.emit(Op::Demote, Type::none);
-}
-
-// A patch's lanes run in step on the guest, so its code has no barriers. They can be put only where all lanes pass
-// together: in the blocks that no edge goes around, in either direction.
-void Lifter::find_top_level() {
-    const auto shares = [](const Instruction& one) {
-        return (one.opcode == Opcode::ALD && one.bit(32)) || (one.opcode == Opcode::AST && one.bit(31));
-    };
-    const auto has_one = [&](const FlowBlock& block) { return std::ranges::any_of(graph.code_of(block), shares); };
-    if (std::ranges::none_of(graph.blocks, has_one)) return;
-    const uint32_t count = size32(program.order);
-    std::vector<int32_t> spans(count + 1);
-    for (uint32_t from = 0; from < count; ++from) {
-        const Block& block = program.blocks[program.order[from]];
-        if (block.successors.empty()) ++spans[from + 1];
-        for (const BlockId successor : block.successors) {
-            const uint32_t to = program.dominators.rank(successor);
-            ++spans[to > from ? from + 1 : to];
-            --spans[to > from ? to : from + 1];
-        }
-    }
-    is_top_level.resize(program.blocks.size());
-    int32_t open = 0;
-    for (uint32_t rank = 0; rank < count; ++rank) is_top_level[program.order[rank]] = (open += spans[rank]) == 0;
-}
-
-// Before an access to the outputs.
-void Lifter::order_patch(bool writes) {
-    if (is_top_level.empty()) return;
-    // A lane's stores to its own vertex meet no other lane's.
-    const bool conflicts = writes ? patch_was_read || (bit(31) && patch_was_written) : patch_was_written;
-    if (conflicts) wait_for_patch();
-    (writes ? patch_was_written : patch_was_read) = true;
-}
-
-// Before the lanes part.
-void Lifter::order_patch_at_end() {
-    if (patch_was_read || patch_was_written) wait_for_patch();
-}
-
-void Lifter::wait_for_patch() {
-    if (!is_top_level[b.block()]) return;
-    const Ref guard = b.guard();
-    b.set_guard(yes);
-    b.emit(Op::Barrier, Type::none, {}, wait);
-    b.set_guard(guard);
-    patch_was_read = patch_was_written = false;
 }
 
 }  // namespace dragoman::maxwell

@@ -124,7 +124,7 @@ void Lifter::whole_quads() { require_stage(shader.stage == Stage::fragment); }
 void Lifter::barrier() {
     enum Mode : uint32_t { sync, arrive, reduce, scan };
     const uint32_t mode = bits(32, 3);
-    if (shader.stage == Stage::tess_control && mode == sync) return;  // see order_patch()
+    if (shader.stage == Stage::tess_control && mode == sync) return;  // see passes::order_patch()
     require_stage(shader.stage == Stage::compute);
     const auto& size = shader.modes.workgroup_size;
     // Mesa's NAK leaves the count's field empty, which reads as `BAR.SYNC RZ, R0`. The hardware pays no heed to R0.

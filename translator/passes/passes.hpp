@@ -20,6 +20,12 @@ void expand_atomics(ir::Builder& b);
 // Makes loops of the accesses through non-uniform descriptors that the host cannot index so.
 void serialize_descriptors(ir::Builder& b, const Host& host);
 
+// Moves the barriers that only some of a workgroup's threads may reach to where all of them pass.
+void converge_barriers(ir::Builder& b);
+
+// Supplies the barriers that a tess control shader leaves out because its lanes run in step on the guest.
+void order_patch(ir::Builder& b);
+
 // Puts the guest's waves onto the host's subgroups, and supplies their lockstep.
 void fit_lanes(ir::Builder& b, const Host& host);
 

@@ -7,6 +7,9 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("lift");
     simplify(b);
     after("simplify");
+    converge_barriers(b);
+    order_patch(b);
+    after("place_barriers");
     fit_lanes(b, host);
     after("fit_lanes");
     expand_atomics(b);

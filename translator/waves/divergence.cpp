@@ -68,6 +68,8 @@ bool Divergence::is_varying(const Inst& inst) const {
     switch (inst.op) {
         case Op::LoadInput: {
             const Builtin which = program_.varyings[inst.imm].builtin;
+            // A patch's lanes all have the same inputs.
+            if (program_.stage == Stage::tess_control && is_wider && which != Builtin::InvocationId) break;
             return which == Builtin::SubgroupId ? is_wider
                                                 : which < Builtin::NumWorkgroups || which > Builtin::WorkgroupId;
         }
