@@ -53,7 +53,7 @@ class Runner:
         self.stop()
 
     def start(self) -> None:
-        self.log = tempfile.TemporaryFile("a+b")
+        self.log = tempfile.TemporaryFile(buffering=0)
         environment = os.environ | self.setup.environment
         self.process = subprocess.Popen(
             self.setup.command(), env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log
@@ -88,7 +88,8 @@ class Runner:
             watchdog.cancel()
         self.log.seek(0)
         printed = {"log": self.log.read().decode(errors="replace")}
-        self.log.truncate(0)
+        self.log.seek(0)
+        self.log.truncate()
         if line.endswith(b"\n"):
             return dict(json.loads(line)) | printed
         self.stop()
