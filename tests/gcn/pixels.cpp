@@ -1,6 +1,9 @@
 // Pixel shaders: interpolation, quads, kills, exports and images.
 #include <cmath>
+#include <regex>
 
+#include "translate/translate.hpp"
+#include "validate/validate.hpp"
 #include "wave.hpp"
 
 namespace dragoman::test {
@@ -60,6 +63,72 @@ TEST(Gcn, InterpolationAtAnOffset) {
     EXPECT_THAT(refusal(pixel_shader("exp mrt0 v0, v0, v0, v0 done vm")), HasSubstr("computing with I, J"));
     EXPECT_THAT(refusal(pixel_shader("v_interp_p1_f32 v4, v1, attr0.x; v_interp_p2_f32 v4, v0, attr0.x")),
                 HasSubstr("I and J are not"));
+}
+
+Blob with_texture(const std::string& text) {
+    return pixel_shader("s_load_dwordx8 s[8:15], s[0:1], 0; s_load_dwordx4 s[16:19], s[0:1], 8;" + text,
+                        R"({"kind": "sampled_image", "at": [0, 0], "set": 1, "binding": 0},
+                           {"kind": "sampler", "at": [0, 32], "set": 1, "binding": 1})");
+}
+
+// v0 holds I at first. The left pixels write it, and then `others` runs with the right ones on.
+Blob overwriting_i(const std::string& others) {
+    return with_texture(
+        "v_cmp_gt_f32 vcc, 0.5, v2; s_and_saveexec_b64 s[20:21], vcc; s_cbranch_execz 1f;"
+        "image_sample v4, v[2:3], s[8:15], s[16:19] dmask:1; v_add_f32 v0, 1.0, v4;"
+        "1: s_andn2_b64 exec, s[20:21], vcc;" +
+        others + "s_mov_b64 exec, s[20:21]; v_add_f32 v4, v0, v0; exp mrt0 v4, v4, v4, v4 done vm");
+}
+
+std::string translated_for(const Blob& shader, const Host& host) {
+    try {
+        const Translation translation = translate(shader, host, {.verify = true});
+        validate(translation.spirv);
+        return disassemble_spirv(translation.spirv);
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
+TEST(Gcn, ARegisterOfIThatAllLanesOverwriteNeedsNoBarycentrics) {
+    const std::array<std::string, 3> ways{
+        "v_mov_b32 v0, 2.0;",
+        "s_cbranch_execz 2f; image_sample v4, v[2:3], s[8:15], s[16:19] dmask:1; v_add_f32 v0, 2.0, v4; 2:",
+        // Each lane writes it in the round in which it leaves a loop that the quad goes round together.
+        "s_cbranch_execz 4f; v_mov_b32 v5, v3; 2: image_sample v4, v[2:3], s[8:15], s[16:19] dmask:1; v_add_f32 v5, "
+        "0.5, v5;"
+        "v_cmp_lt_f32 vcc, 1.0, v5; s_and_saveexec_b64 s[22:23], vcc; v_add_f32 v0, 2.0, v4;"
+        "s_andn2_b64 exec, s[22:23], vcc; s_cbranch_execnz 2b; 4:"};
+    for (const std::string& others : ways) {
+        const Blob shader = overwriting_i(others);
+        const Floats pixels = draw(shader, [](Job& job) {
+            job.sampled_image(1, 0, {});
+            job.bind(1, 1, job.sampler());
+        });
+        EXPECT_THAT(pixels, ElementsAre(2, 2, 2, 2, 4, 4, 4, 4, 2, 2, 2, 2, 4, 4, 4, 4)) << others;
+        EXPECT_THAT(translated_for(shader, {}), testing::AllOf(HasSubstr("OpEntryPoint"), Not(HasSubstr("BaryCoord"))));
+    }
+}
+
+TEST(Gcn, LanesThatKeepITakeTheHostsBarycentricsOrAreRefused) {
+    Host without;
+    without.features.remove(Feature::fragmentShaderBarycentric);
+    const std::array<Blob, 3> shaders{
+        overwriting_i(""), overwriting_i("v_cmpx_lt_f32 vcc, 0.5, v3; v_mov_b32 v0, 2.0;"),
+        // From the second round on, v4 has it.
+        pixel_shader("v_mov_b32 v4, 0; v_cmp_gt_f32 vcc, 0.5, v2; v_cndmask_b32 v0, v0, v2, vcc; s_mov_b32 s20, 3;"
+                     "1: v_add_f32 v5, v4, v4; v_mov_b32 v4, v0; s_sub_u32 s20, s20, 1; s_cbranch_scc0 1b;"
+                     "exp mrt0 v5, v5, v5, v5 done vm")};
+    for (const Blob& shader : shaders) {
+        EXPECT_THAT(translated_for(shader, without),
+                    testing::AllOf(HasSubstr("exp mrt0"),
+                                   HasSubstr("still holds I or J, so it needs fragmentShaderBarycentric")));
+        // I is the weight of the second vertex.
+        const std::regex second_weight(
+            R"((%\d+) BuiltIn BaryCoordKHR[^]*(%\d+) = OpLoad %v3float \1\n.*Extract %float \2 1\n)");
+        const std::string text = translated_for(shader, {});
+        EXPECT_TRUE(std::regex_search(text, second_weight)) << text;
+    }
 }
 
 TEST(Gcn, HalfExportsAreCutTowardZero) {
@@ -224,6 +293,41 @@ TEST(Gcn, TexelsAndTheirBits) {
                                .data{1, 2, 3, 0xfe, 5, 6, 7, 8, 9, 0x80}});
             job.storage_image(0, 3, {VK_FORMAT_R8G8_SINT});
         });
+}
+
+// The view is R32_UINT, whatever the T# says, so the loads and stores beside an atomic convert for themselves.
+TEST(Gcn, AnImageWithAtomicsIsViewedAsWords) {
+    const auto on_image = [](const std::string& words, const std::vector<Case>& cases) {
+        check(cases,
+              {.text = "s_load_dwordx8 s[28:35], s[8:9], 0",
+               .resources =
+                   fmt::format(R"(, {{"kind": "storage_image", "at": [8, 0], {} "set": 0, "binding": 2}})", words)},
+              [](Job& job) { job.storage_image(0, 2, {VK_FORMAT_R32_UINT}); });
+    };
+    const auto words_of = [](uint32_t data_format, uint32_t number_format) {
+        return fmt::format(R"("words": [0, {}, 0, 2415923116],)", data_format << 20 | number_format << 26);
+    };
+    const Case floats{
+        "image_store v2, v[0:1], s[28:35] dmask:1; v_mov_b32 v8, v3;"
+        "image_atomic_fmax v8, v[0:1], s[28:35] dmask:1 glc; image_load v[9:10], v[0:1], s[28:35] dmask:9",
+        {0, 0, bits(-3.0F), bits(-2.0F)},
+        {bits(-3.0F), bits(-2.0F), bits(1.0F)}};
+    on_image(words_of(4, 7), {floats});
+    on_image("", {floats});
+    on_image(words_of(10, 0),
+             {{"image_store v[2:5], v[0:1], s[28:35] dmask:15; v_mov_b32 v8, v6;"
+               "image_atomic_or v8, v[0:1], s[28:35] dmask:1 glc; image_load v[9:10], v[0:1], s[28:35] dmask:10;"
+               "image_load_pck v11, v[0:1], s[28:35] dmask:1",
+               {0, 0, bits(1.0F), 0, bits(0.2F), 0, 0xff00},
+               {0x003300ff, bits(1.0F), 0, 0x0033ffff}},
+              {"image_store_pck v2, v[0:1], s[28:35] dmask:1; image_load v8, v[0:1], s[28:35] dmask:8;"
+               "image_load v9, v[3:4], s[28:35] dmask:8",
+               {0, 0, 0xff000000, 1, 0},
+               {bits(1.0F), 0}}});
+    const Wave narrow{.text = "s_load_dwordx8 s[28:35], s[8:9], 0; image_atomic_add v0, v[0:1], s[28:35] dmask:1",
+                      .resources = fmt::format(
+                          R"(, {{"kind": "storage_image", "at": [8, 0], {} "set": 0, "binding": 2}})", words_of(2, 4))};
+    EXPECT_THAT(refusal(narrow.code()), HasSubstr("atomics on 16-bit texels"));
 }
 
 }  // namespace

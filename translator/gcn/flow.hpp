@@ -74,6 +74,7 @@ struct Plan {
     std::set<std::tuple<Site, uint32_t, uint32_t>> changing;  // by a loop's header, slot and aspect
     std::map<Site, std::vector<uint32_t>> targets;            // of indirect jumps and calls
     uint32_t split_locations = 0;                             // inputs whose components are interpolated differently
+    std::set<std::pair<uint32_t, uint32_t>> atomic_images;    // by set and binding
     std::set<std::string> asked;                              // of the emulator
     std::map<uint32_t, uint32_t> spill_slots;                 // by address in scratch
     uint32_t corrections = 0;

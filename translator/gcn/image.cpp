@@ -19,7 +19,9 @@ class Texels {
 public:
     Texels(Lifter& lifter, const Texture& of, bool has_level);
 
-    Words load(bool wants_residency);
+    // With a format, the view's one channel holds a texel of it.
+    Words load(const std::optional<ir::TexelFormat>& format);
+    Ref is_missing();
     void store(const Words& channels);
     Ref atomic();
 
@@ -67,14 +69,16 @@ Texels::Texels(Lifter& lifter, const Texture& of, bool has_level) : l(lifter), b
     at.coordinates = b.vector(std::span(parts).first(count));
 }
 
-Words Texels::load(bool wants_residency) {
-    if (wants_residency) {
-        const Ref code = ir::fetch(b, at, ir::flag::residency);
-        return {(inside & ~b(Op::Resident, {code})).pick(1, 0)};
-    }
+Ref Texels::is_missing() {
+    const Ref code = ir::fetch(b, at, ir::flag::residency);
+    return (inside & ~b(Op::Resident, {code})).pick(1, 0);
+}
+
+Words Texels::load(const std::optional<ir::TexelFormat>& format) {
     const Ref texel = ir::fetch(b, at);
-    Words channels;
-    for (unsigned i = 0; i < 4; ++i) channels[i] = inside.pick(texel[i], 0);
+    Words channels{texel[0], texel[1], texel[2], texel[3]};
+    if (format) channels = ir::decode_texel(*format, channels);
+    for (Ref& channel : channels) channel = inside.pick(channel, 0);
     return channels;
 }
 
@@ -133,11 +137,15 @@ Words access_texels(Lifter& l, const Texture& texture, bool wants_residency) {
         Words channels;
         for (uint32_t i = 0, code = in.result; i < 4; ++i)
             channels[i] = ImageFields(in).dmask >> i & 1 ? l.read(code++) : l.b.u32(0);
-        texels.store(is_packed ? ir::decode_texel(packed_format(l, texture), channels) : channels);
+        if (texture.converted && !is_packed) channels = ir::encode_texel(*texture.converted, channels);
+        if (is_packed && !texture.converted) channels = ir::decode_texel(packed_format(l, texture), channels);
+        texels.store(channels);
         return {};
     }
-    Words channels = texels.load(wants_residency);
-    if (!is_packed || wants_residency) return channels;
+    if (wants_residency) return {texels.is_missing()};
+    Words channels = texels.load(is_packed ? std::nullopt : texture.converted);
+    if (!is_packed) return channels;
+    if (texture.converted) return {channels[0], l.b.u32(0), l.b.u32(0), l.b.u32(0)};
     const ir::TexelFormat format = packed_format(l, texture);
     channels = ir::encode_texel(format, channels);
     if (row.action == Action::load_signed && ir::texel_bits(format) < 32)
@@ -167,14 +175,28 @@ Texture::Texture(Lifter& l, const Origin& origin, Kind kind) {
         const uint32_t number = field(words[1], 26, 4);
         type.number = number == 4 ? Number::uint : number == 5 ? Number::sint : Number::real;
         if (is_storage && field(words[1], 20, 6) < 15) type.format = format(l);
-    } else if (l.in->row().action >= Action::swap) {
-        // Nothing else has atomics.
-        type.number = Number::uint;
-        type.format = {{32}, ir::Encoding::uint};
     }
     descriptor = l.bind(origin, kind, type).descriptor;
+    if (is_storage) view_as_words(l, origin);
     if (is_storage && ImageFields(*l.in).glc && l.in->row().action <= Action::store)
         l.program.resources[l.program[descriptor].imm].coherent = true;
+}
+
+// The hardware's atomics work on a texel's bits, whatever its format, and Vulkan's on 32-bit integers alone. A binding
+// has one view, so an atomic anywhere in the shader decides it for the loads and stores too.
+void Texture::view_as_words(Lifter& l, const Origin& origin) {
+    constexpr ir::TexelFormat unsigned_word{{32}, ir::Encoding::uint};
+    if (type.format == unsigned_word || type.format == ir::TexelFormat{{32}, ir::Encoding::sint}) return;
+    const ir::Resource& resource = l.program.resource_of(descriptor);
+    const std::pair binding(resource.set, resource.binding);
+    if (l.in->row().action >= Action::swap && l.plan.atomic_images.insert(binding).second) throw Lifter::Again{};
+    if (!l.plan.atomic_images.contains(binding)) return;
+    converted = words ? format(l) : ir::TexelFormat{{32}, ir::Encoding::real};
+    if (ir::texel_bits(*converted) != 32)
+        l.refuse("atomics on {}-bit texels are not supported", ir::texel_bits(*converted));
+    type.number = Number::uint;
+    type.format = unsigned_word;
+    descriptor = l.bind(origin, Kind::storage_image, type).descriptor;
 }
 
 unsigned Texture::axes() const { return type.dim == ir::Dim::cube ? 2 : ir::dimensions(type.dim); }

@@ -1,7 +1,7 @@
 // The end of a round: the placeholders that are still used say which form the wave needs, and are rewritten.
 #include <algorithm>
 
-#include "gcn/lifter.hpp"
+#include "gcn/barycentrics.hpp"
 #include "ir/floats.hpp"
 #include "ir/trace.hpp"
 #include "passes/passes.hpp"
@@ -80,7 +80,8 @@ Value Lifter::lower(Value value) {
             const Ref low = ir::to_half(x, ir::flag::to_zero);
             return low | ir::to_half(arg(value, 1), ir::flag::to_zero) << 16;
         }
-        // Only left over in a register that later code fills lane by lane: lower() has refused any other use.
+        case Guest::barycentric:
+        case Guest::partial: return value;  // for lower_barycentrics()
         default: return b.undef(Type::b32);
     }
 }
@@ -110,8 +111,8 @@ bool Lifter::is_own_lane(Value lane, unsigned depth) {
                                [&](Value part) { return program.is(part, Op::Const) || is_own_lane(part, depth + 1); });
 }
 
-// The host has no I and J to compute with. A choice between one and another kind of value is what masked writes make of
-// a register that is used again, and is let through.
+// Code that computes with I and J on purpose. A choice between one and another kind of value is what masked writes make
+// of a register that is used again, and is left to lower_barycentrics().
 void Lifter::check_barycentrics(Value user) {
     const auto is_raw = [&](Value value) { return is(value, Guest::barycentric) || is(value, Guest::partial); };
     if (!is_raw(user) && !program.is(user, Op::Select) && std::ranges::any_of(program.operands(program[user]), is_raw))
@@ -245,11 +246,15 @@ bool Lifter::lower() {
         return is(value, Guest::wave_value) || is(value, Guest::lane_value) ||
                (is(value, Guest::vote) && !plan.whole_waves);
     };
+    const bool has_barycentrics = std::ranges::any_of(
+        placeholders, [&](Value value) { return is(value, Guest::barycentric) || is(value, Guest::partial); });
     if (!std::ranges::all_of(placeholders, is_its_operand))
         rewrite_placeholders();
     else if (!placeholders.empty())
         drop_placeholders(placeholders);
-    return check_jumps();
+    if (!check_jumps()) return false;
+    if (has_barycentrics) lower_barycentrics(*this);
+    return true;
 }
 
 }  // namespace dragoman::gcn

@@ -16,6 +16,11 @@ struct Texture {
     ir::ImageType type;
     Ref descriptor;
     const uint32_t* words;  // none if the state does not give them
+    // Set where the view is R32_UINT and the T# says otherwise: the shader then converts each texel from and to this.
+    std::optional<ir::TexelFormat> converted;
+
+private:
+    void view_as_words(Lifter& l, const Origin& origin);
 };
 
 std::vector<Origin> trace_descriptor(Lifter& l, uint32_t code, std::string_view what);
