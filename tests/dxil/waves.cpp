@@ -1,5 +1,6 @@
 // Which lanes take part in wave and quad operations.
 #include "shaders.hpp"
+#include "translate/translate.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -14,14 +15,15 @@ Words column(const Words& words, size_t which) {
 }
 
 // The pixels of the first quad, which one triangle covers, run the body. Each has 16 bytes to put its results in.
-Words draw_quad(const std::string& body) {
+Words draw_quad(const std::string& body, const std::optional<Host>& host = {}) {
     Job job;
     job.shader(Stage::vertex, glsl(Stage::vertex, R"(
         void main() { gl_Position = vec4(gl_VertexIndex == 1 ? 1 : -1, gl_VertexIndex == 2 ? 1 : -1, 0, 1); })"));
-    job.shader(Stage::fragment, pixel_shader(R"(
+    const Blob code = pixel_shader(R"(
         %either i32 or %x %y; %inside i1 icmp ult %either 2; br %inside quad outside; outside:; ret
         quad:; %row i32 shl %y 1; %i i32 add %row %x; %base i32 shl %i 4;)" +
-                                             body));
+                                   body);
+    job.shader(Stage::fragment, host ? blob(translate(code, *host).spirv) : code);
     const Buffer out = job.storage(0, 256, Blob(64));
     job.target({.extent = {8, 8, 1}});
     job.draw();
@@ -139,6 +141,70 @@ TEST(DxilWaves, AHelperLeavesALoopThatRetriesAnAtomic) {
         %done i1 icmp eq %old %expected; br %done end loop
         end:; %across i32 QuadOp %round i8:0; put 4 %across)");
     EXPECT_EQ(results, (Words{0, 0, 0, 0, 9, 1, 0, 0, 9, 3, 0, 0, 9, 3, 0, 0}));
+}
+
+TEST(DxilWaves, AQuadIsTheWaveWherePixelsHaveNoSubgroups) {
+    Host host = host_of(gpu());
+    host.subgroup_stages = 1U << static_cast<unsigned>(Stage::compute);
+    // All 32 bits cross the quad, NaNs' too.
+    const auto word = [](uint32_t lane) { return 0xffc00001 + 0x7654321 * lane; };
+    const Words moved = draw_quad(R"(
+        %step i32 mul %i 124076833; %n i32 add %step 4290772993
+        %across i32 QuadOp %n i8:0; %diagonal i32 QuadOp %n i8:2; %third i32 QuadReadLaneAt %n 2
+        %back i32 sub 3 %i; %chosen i32 WaveReadLaneAt %n %back; put 0 %across; put 4 %diagonal; put 8 %third; put 12 %chosen)",
+                                  host);
+    for (uint32_t lane = 0; lane < 4; ++lane)
+        EXPECT_THAT(std::span(moved).subspan(4 * lane, 4),
+                    testing::ElementsAre(word(lane ^ 1), word(lane ^ 3), word(2), word(3 - lane)));
+
+    // Lane 0 is a helper, and lane 2 takes another way.
+    const Words summed = draw_quad(R"(
+        %gone i1 icmp eq %i 0; Discard %gone; %n i32 add %i 10; %apart i1 icmp eq %i 2; br %apart end together
+        together:; %sum i32 WaveActiveOp %n i8:0 i8:1; %before i32 WavePrefixOp %n i8:0 i8:1
+        %first i32 WaveReadLaneFirst %n; %count i32 WaveAllBitCount i1:1
+        put 0 %sum; put 4 %before; put 8 %first; put 12 %count; br end
+        end:;)",
+                                   host);
+    EXPECT_EQ(summed, (Words{0, 0, 0, 0, 24, 0, 11, 2, 0, 0, 0, 0, 24, 11, 11, 2}));
+
+    const Words rounds = draw_quad(R"(
+        br loop; loop:; %round i32 phi 1 quad %next loop; %next i32 add %round 1
+        %first i32 WaveReadLaneFirst %i; %mine i1 icmp eq %first %i; br %mine end loop
+        end:; %across i32 QuadOp %round i8:0; put 0 %round; put 4 %across)",
+                                   host);
+    EXPECT_EQ(rounds, (Words{1, 2, 0, 0, 2, 1, 0, 0, 3, 4, 0, 0, 4, 3, 0, 0}));
+}
+
+Words run_for(const Compute& compute, const Host& host, size_t threads) {
+    Job job;
+    job.shader(Stage::compute, blob(translate(compute.code(), host).spirv));
+    job.storage(0, 128, Blob(16 * threads));
+    const Buffer out = job.storage(0, 256, Blob(16 * threads));
+    job.dispatch();
+    return out.read<uint32_t>();
+}
+
+TEST(DxilWaves, ShufflesStandInForQuadOperations) {
+    Host host = host_of(gpu());
+    host.features.remove(Feature::VK_SUBGROUP_FEATURE_QUAD_BIT);
+    const Words results =
+        run_for({.body = "%p i32 QuadOp %i i8:1; %q i32 QuadReadLaneAt %i 3; put 0 %p; put 4 %q"}, host, 8);
+    EXPECT_EQ(column(results, 0), (Words{2, 3, 0, 1, 6, 7, 4, 5}));
+    EXPECT_EQ(column(results, 1), (Words{3, 3, 3, 3, 7, 7, 7, 7}));
+}
+
+// A driver with several sizes may report another than it runs.
+TEST(DxilWaves, TheCountOfLanesIsThatOfTheWavesThatRun) {
+    const Compute counts{.body = "%count i32 WaveGetLaneCount; put 0 %count", .threads = "70 1 1"};
+    Host host{.subgroup_size = 32, .min_subgroup_size = 8, .max_subgroup_size = 32};
+    const Reflection asked = translate(counts.code(), host).entry_points[0];
+    EXPECT_EQ(asked.waves.subgroup_size, 32U);
+    EXPECT_TRUE(asked.features.has(Feature::subgroupSizeControl));
+
+    // Where no size can be asked for, the shader looks at its lanes.
+    host.features.remove(Feature::subgroupSizeControl);
+    EXPECT_TRUE(translate(counts.code(), host).entry_points[0].features.has(Feature::VK_SUBGROUP_FEATURE_BALLOT_BIT));
+    EXPECT_THAT(column(run_for(counts, host, 70), 0), Each(gpu().subgroup_size));
 }
 
 // However many vertices share a wave, these hold.

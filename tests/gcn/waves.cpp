@@ -1,6 +1,7 @@
 // All 64 lanes of a wave: those that are in use, those that the code turns on, and their lockstep.
 #include <numeric>
 
+#include "translate/translate.hpp"
 #include "wave.hpp"
 
 namespace dragoman::test {
@@ -46,6 +47,8 @@ const std::array<std::pair<std::string, float>, 3> whatever_the_wave{{
 }};
 
 TEST(GcnWaves, IdleLanesOfAPixelShaderTakePart) {
+    Host compute_only = host_of(gpu());
+    compute_only.subgroup_stages = 1U << static_cast<unsigned>(Stage::compute);
     for (const auto& [text, expected] : whatever_the_wave)
         for (const bool has_quads : {false, true}) {
             // With quads, the first channel is the change of the position's x from left to right.
@@ -54,15 +57,17 @@ TEST(GcnWaves, IdleLanesOfAPixelShaderTakePart) {
                                             "ds_swizzle_b32 v8, v2 offset:0x80f5; ds_swizzle_b32 v9, v2 offset:0x80a0;"
                                             "v_sub_f32 v8, v8, v9; s_mov_b64 exec, s[30:31];"
                                           : "v_mov_b32 v8, 1.0;";
-            Job job;
-            job.shader(
-                Stage::fragment,
+            const Blob code =
                 enveloped("fragment",
                           first + text + "v_cvt_f32_u32 v9, s20; v_mul_f32 v8, v8, v9; exp mrt0 v8, v8, v8, v8 done vm",
-                          R"("SPI_PS_INPUT_ENA": 258, "SPI_SHADER_COL_FORMAT": 9)"));
-            const Image target = job.target({.extent{5, 3, 1}});
-            job.draw();
-            EXPECT_THAT(job.read<float>(target), Each(expected)) << text << has_quads;
+                          R"("SPI_PS_INPUT_ENA": 258, "SPI_SHADER_COL_FORMAT": 9)");
+            for (const Blob& shader : {code, blob(translate(code, compute_only).spirv)}) {
+                Job job;
+                job.shader(Stage::fragment, shader);
+                const Image target = job.target({.extent{5, 3, 1}});
+                job.draw();
+                EXPECT_THAT(job.read<float>(target), Each(expected)) << text << has_quads;
+            }
         }
 }
 
@@ -123,6 +128,82 @@ TEST(GcnWaves, ALaneSeesWhoseWriteToACellWon) {
     for (uint32_t thread = 0; thread < 62; ++thread) expected[thread] = thread | 1;
     expected.insert(expected.end(), {2, 0});
     EXPECT_EQ(words, expected);
+}
+
+TEST(GcnWaves, TheSameIndexIsNotTakenForALanesOwnCell) {
+    // Threads n and n + 32 share a cell. The upper ones write it, and all read it.
+    const auto [shared, _] = in_lockstep(
+        "v_and_b32 v2, 124, v1; v_cmp_lt_u32 vcc, 31, v0; s_and_saveexec_b64 s[20:21], vcc;"
+        "buffer_store_dword v0, v2, s[4:7], 0 offen; s_mov_b64 exec, s[20:21];"
+        "buffer_load_dword v3, v2, s[4:7], 0 offen; v_add_i32 v3, vcc, 100, v3; buffer_store_dword v3, v1, s[4:7], 0 "
+        "offen");
+    Words expected(64);
+    for (uint32_t thread = 0; thread < 64; ++thread) expected[thread] = 132 + thread % 32;
+    EXPECT_EQ(shared, expected);
+
+    // In each round a thread takes over its neighbour's cell, and appends its own number to what that holds.
+    const Wave moving{
+        "v_lshlrev_b32 v1, 2, v0; s_buffer_load_dword s20, s[0:3], 0; 1: buffer_load_dword v3, v1, s[4:7], 0 offen;"
+        "v_lshlrev_b32 v3, 8, v3; v_or_b32 v3, v0, v3; buffer_store_dword v3, v1, s[4:7], 0 offen;"
+        "v_add_i32 v1, vcc, 4, v1; s_sub_u32 s20, s20, 1; s_cbranch_scc0 1b",
+        64};
+    expected.assign(66, 0);
+    for (uint32_t round = 0; round < 3; ++round)
+        for (uint32_t thread = 0; thread < 64; ++thread)
+            expected[thread + round] = expected[thread + round] << 8 | thread;
+    EXPECT_EQ(moving.run({2}, 66), expected);
+}
+
+TEST(GcnWaves, AnIndexThatTheCodeReplacesByZeroIsNoRangeCheck) {
+    // The last thread writes cell 0. The lower half read that, and the others an odd cell.
+    const auto [words, _] = in_lockstep(
+        "v_cmp_eq_u32 vcc, 63, v0; s_and_saveexec_b64 s[20:21], vcc; buffer_store_dword v0, off, s[4:7], 0;"
+        "s_mov_b64 exec, s[20:21]; v_cmp_lt_u32 vcc, 31, v0; v_or_b32 v2, 4, v1; v_cndmask_b32 v2, 0, v2, vcc;"
+        "buffer_load_dword v3, v2, s[4:7], 0 offen; buffer_store_dword v3, v1, s[4:7], 0 offen");
+    Words expected(32, 63);
+    expected.resize(64);
+    EXPECT_EQ(words, expected);
+}
+
+TEST(GcnWaves, EachWaveOfAWorkgroupIsInLockstep) {
+    const Wave reversing{
+        "v_lshlrev_b32 v1, 2, v0; v_xor_b32 v2, 252, v1; buffer_store_dword v0, v1, s[4:7], 0 offen;"
+        "buffer_load_dword v3, v2, s[4:7], 0 offen; buffer_store_dword v3, v1, s[4:7], 0 offen",
+        128};
+    Words expected(128);
+    for (uint32_t thread = 0; thread < 128; ++thread) expected[thread] = thread ^ 63;
+    EXPECT_EQ(reversing.run({}, 128), expected);
+}
+
+TEST(GcnWaves, TheFirstArmOfABranchRunsBeforeTheSecond) {
+    for (const uint32_t writers : {0U, 32U}) {
+        const auto [words, _] = in_lockstep(fmt::format(
+            "v_and_b32 v4, 32, v0; v_cmp_eq_u32 vcc, {}, v4; s_and_saveexec_b64 s[20:21], vcc; s_cbranch_execz 1f;"
+            "ds_write_b32 v1, v0; 1: s_andn2_b64 exec, s[20:21], exec; s_cbranch_execz 2f;"
+            "ds_read_b32 v3, v2; buffer_store_dword v3, v1, s[4:7], 0 offen; 2:",
+            writers));
+        Words expected(64);
+        for (uint32_t thread = 0; thread < 64; ++thread) expected[thread] = (thread & 32) == writers ? 0 : 63 - thread;
+        EXPECT_EQ(words, expected) << writers;
+    }
+}
+
+TEST(GcnWaves, CellsThatProvablyDifferPayNothing) {
+    NEEDS(gpu().subgroup_size < 64);
+    // Records of 12 bytes after a base that is known only at run time, and a loop that steps by the whole wave.
+    const Wave records{
+        "s_buffer_load_dwordx2 s[20:21], s[0:3], 0; s_lshl_b32 s20, s20, 2; v_mul_u32_u24 v1, 12, v0;"
+        "1: buffer_load_dword v3, v1, s[4:7], s20 offen; v_add_i32 v3, vcc, v0, v3;"
+        "buffer_store_dword v3, v1, s[4:7], s20 offen; buffer_store_dword v3, v1, s[4:7], s20 offen offset:4;"
+        "s_add_u32 s20, s20, 0x400; s_sub_u32 s21, s21, 1; s_cbranch_scc0 1b",
+        64};
+    Words expected(512);
+    for (uint32_t round = 0; round < 2; ++round)
+        for (uint32_t thread = 0; thread < 64; ++thread)
+            expected[1 + 256 * round + 3 * thread] = expected[2 + 256 * round + 3 * thread] = thread;
+    gpu().take_messages();
+    EXPECT_EQ(records.run({1, 1}, 512), expected);
+    EXPECT_THAT(gpu().take_messages(), testing::AllOf(HasSubstr("translated"), Not(HasSubstr("waves"))));
 }
 
 TEST(GcnWaves, LanesThatKeepToThemselvesPayNothing) {

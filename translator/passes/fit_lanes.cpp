@@ -21,14 +21,32 @@ public:
         const bool is_workgroup = program.stage == Stage::compute && lanes != 0;
         const Census& census = program.census();
         if (census.has(Op::LaneId) || census.has(Op::HasThread) || census.has<Effect::lanes>() ||
+            (lacks_quads() && (census.has(Op::QuadSwap) || census.has(Op::QuadBroadcast))) ||
             (is_workgroup && (census.has(Op::Atomic) || census.has(Op::ImageAtomic))))
             survey();
         modes.waves.lanes = lanes;
         is_workgroup ? fit_workgroup() : fit_loose_waves();
         if (modes.waves.form == Form::none) modes.waves = {};
+        if (lanes == 0) fit_lane_count();
+        if (moves_in_quads && lacks_quads() && program.stage != Stage::fragment) waves::quads_by_shuffles(b);
     }
 
 private:
+    bool has_subgroups() const { return host.subgroup_stages >> static_cast<unsigned>(program.stage) & 1; }
+    bool lacks_quads() const { return !has_subgroups() || !host.has(Feature::VK_SUBGROUP_FEATURE_QUAD_BIT); }
+
+    // A driver that has several sizes may report its usual one and run a smaller: ANV says 32 and runs 16. In a
+    // workgroup that shows, since code divides its threads by the count to get its waves.
+    void fit_lane_count() {
+        const auto is_count = [](const Varying& varying) { return varying.builtin == Builtin::SubgroupSize; };
+        if (host.min_subgroup_size == host.max_subgroup_size || std::ranges::none_of(program.varyings, is_count))
+            return;
+        if (program.stage == Stage::compute && host.has(Feature::subgroupSizeControl))
+            require(Form::subgroup, host.subgroup_size);
+        else if (program.stage >= Stage::compute && program.stage <= Stage::mesh)
+            waves::measure_subgroup(b);
+    }
+
     void survey() {
         prune(program);
         for (const BlockId id : program.order)
@@ -38,6 +56,7 @@ private:
                 numbers_lanes |= inst.op == Op::LaneId;
                 has_idle_lanes |= inst.op == Op::HasThread;
                 has_quads |= inst.effect() == Effect::derivative;
+                moves_in_quads |= inst.op == Op::QuadSwap || inst.op == Op::QuadBroadcast;
             }
     }
 
@@ -53,36 +72,52 @@ private:
 
     // Outside a workgroup nothing says which invocations share a wave, or that it is full.
     void fit_loose_waves() {
-        if (crossings.empty() && !numbers_lanes && !has_idle_lanes) return;
-        const bool is_alone =
-            program.stage < Stage::fragment && !(host.subgroup_stages >> static_cast<unsigned>(program.stage) & 1);
+        const bool has_only_derivatives = program.stage == Stage::fragment && !has_subgroups();
+        if (crossings.empty() && !numbers_lanes && !has_idle_lanes && !(moves_in_quads && has_only_derivatives)) return;
+        const auto is_shuffle = [&](Value value) { return program.is(value, Op::Shuffle); };
         Form form = Form::subgroup;
         if (modes.runs_idle_lanes) {
             emulate(has_quads ? 4 : 1);
             has_quads ? waves::use_quad(b) : waves::use_invocation(b);
             form = Form::emulated;
-        } else if (is_alone) {
+        } else if (has_only_derivatives && (has_quads || numbers_lanes || std::ranges::any_of(crossings, is_shuffle))) {
+            make_quad_the_wave();
+            form = Form::partial;
+        } else if (!has_subgroups()) {
             waves::use_invocation(b);
             form = Form::partial;
         } else if (lanes != 0 && host.max_subgroup_size > lanes) {
             waves::split_subgroup(b);
             form = Form::split;
         } else {
-            if (host.subgroup_size < lanes) refuse_blind_reads();
+            if (host.subgroup_size < lanes) refuse_blind_reads(host.subgroup_size);
             waves::use_subgroup(b);
             form = host.subgroup_size < lanes ? Form::partial : form;
         }
         modes.waves.form = crossings.empty() && !modes.runs_idle_lanes ? Form::none : form;
+        if (has_only_derivatives) waves::quads_by_derivatives(b);
+    }
+
+    // A pixel's quad is always in its wave, and derivatives reach that far. They need all four lanes to be there, so
+    // branches become masks.
+    void make_quad_the_wave() {
+        if (lanes != 0) refuse_blind_reads(4);
+        if (!crossings.empty() || moves_in_quads) {
+            modes.waves.lanes = 4;
+            emulate(4);
+            modes.waves.lanes = lanes;
+        }
+        waves::use_quad(b);
     }
 
     // Code that takes no ballot cannot know that the lanes which it reads are missing.
-    void refuse_blind_reads() const {
+    void refuse_blind_reads(uint32_t size) const {
         if (std::ranges::any_of(crossings, [&](Value value) { return program.is(value, Op::Ballot); })) return;
         for (const Value value : crossings)
-            if (near_reads(value, host.subgroup_size, host.subgroup_size) == 0)
+            if (near_reads(value, size, size) == 0)
                 fail_at(program[value].origin,
                         "this needs a full wave of {} lanes, which only a compute shader gets on subgroups of {}",
-                        lanes, host.subgroup_size);
+                        lanes, size);
     }
 
     void fit_workgroup() {
@@ -156,6 +191,7 @@ private:
     bool numbers_lanes = false;
     bool has_idle_lanes = false;
     bool has_quads = false;
+    bool moves_in_quads = false;
 };
 
 }  // namespace

@@ -72,6 +72,20 @@ private:
     uint32_t size;
 };
 
+// In a quad whose lanes are all on.
+Ref reduce_quad(Builder& b, const Inst& inst, Ref own) {
+    const auto combine = static_cast<Combine>(inst.imm & 0xff);
+    const auto scan = static_cast<Scan>(inst.imm >> 8);
+    const bool is_real = inst.op == Op::FReduce;
+    Ref result = neutral(b, combine, inst.type, is_real);
+    for (uint32_t lane = 0; lane < 4; ++lane) {
+        const Ref sum = combined(combine, result, b(Op::QuadBroadcast, {inst.args[0], b.u32(lane)}), is_real);
+        const uint32_t first_reader = scan == Scan::total ? 0 : scan == Scan::inclusive ? lane : lane + 1;
+        result = own.ult(first_reader).pick(result, sum);
+    }
+    return result;
+}
+
 }  // namespace
 
 void use_subgroup(Builder& b) {
@@ -107,6 +121,8 @@ void use_quad(Builder& b) {
             case Op::Any: return gather(x.pick(1, 0)).ne(0);
             case Op::Ballot: return in_first_word(b, gather(x.pick(b.u32(1) << own(), 0)));
             case Op::ReadFirst: return from(0);
+            case Op::IReduce:
+            case Op::FReduce: return reduce_quad(b, inst, own());
             case Op::Shuffle: {
                 Ref result = from(0);
                 for (uint32_t lane = 1; lane < 4; ++lane) {

@@ -56,6 +56,33 @@ Ref has_thread(Builder& b, Ref lane) {
     return thread.ult(all_threads(b));
 }
 
+// The first subgroup is full unless it is the only one, and each other starts after so many full ones.
+void measure_subgroup(Builder& b) {
+    Program& program = b.program;
+    Ref size;
+    b.rewrite([&](Value value) -> Value {
+        if (!size) {  // at the shader's start, where all lanes are on
+            const Ref guard = b.guard();
+            const BlockId here = b.block();
+            b.move_to(0);
+            b.set_guard(yes);
+            const Ref lanes = b.emit(Op::Ballot, vector_of(Type::b32, 4), {yes});
+            Ref count = b.u32(0);
+            for (unsigned word = 0; word < 4; ++word) count = count + b(Op::BitCount, {lanes[word]});
+            const Ref reported = b.input(Builtin::SubgroupSize);
+            const Ref of_first = count.eq(thread_count(program.modes)).pick(reported, count);
+            const Ref thread = b.input(Builtin::LocalInvocationIndex);
+            const Ref start = thread - b.input(Builtin::SubgroupLocalInvocationId);
+            const Ref number = b.input(Builtin::SubgroupId);
+            const Ref of_later = start.with(Op::UDiv, number.with(Op::UMax, 1));
+            size = number.eq(0).pick(of_first, of_later);
+            b.move_to(here);
+            b.set_guard(guard);
+        }
+        return reads_builtin(program, value, Builtin::SubgroupSize) ? size : value;
+    });
+}
+
 void lay_out(Builder& b, bool by_subgroup) {
     Program& program = b.program;
     const auto thread = [&] {

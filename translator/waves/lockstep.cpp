@@ -14,32 +14,40 @@ using namespace ir;
 Lockstep::Lockstep(Program& program)
     : program_(program), thread_count_(thread_count(program.modes)), stretches_(program.blocks.size()) {
     if (thread_count_ == 1) return;
-    bool has_barrier = false;
     for (const BlockId id : program.order)
         for (const Value value : program.each(program.blocks[id].body))
-            if (const auto event = program[value].effect() > Effect::lookup ? event_of(value) : std::nullopt) {
+            if (const auto event = program[value].effect() > Effect::lookup ? event_of(value) : std::nullopt)
                 events_.push_back(*event);
-                has_barrier |= !event->reads && !event->writes;
-            }
-    lacks_barriers_ = !has_barrier && thread_count_ != 0 && thread_count_ <= program.modes.wave_size;
 
-    // Outside shared memory, code that has barriers shows that it looks for other lanes' writes by a coherent load.
     std::vector<uint8_t> is_written(program.resources.size());
-    std::vector<uint8_t> is_watched(program.resources.size(), lacks_barriers_);
+    std::vector<uint8_t> is_watched(program.resources.size());
     for (const Event& event : events_) {
         if (event.writes) is_written[event.resource] = 1;
         if (event.watches) is_watched[event.resource] = 1;
     }
     std::erase_if(events_, [&](const Event& event) {
         return (event.reads || event.writes) &&
-               !(is_written[event.resource] &&
-                 (is_watched[event.resource] || program.resources[event.resource].kind == ResourceKind::shared));
+               !(is_written[event.resource] && (is_watched[event.resource] || orders_all_of(event.resource)));
     });
+    const auto is_access = [](const Event& event) { return event.reads || event.writes; };
+    if (std::ranges::none_of(events_, is_access)) events_.clear();
+    if (events_.empty()) return;
+    if (thread_count_ != 0) offsets_.emplace(program, std::move(is_written));
+    const std::vector<Value> in_use = conditions_of_use();
     for (uint32_t i = 0; i < events_.size(); ++i) {
+        if (const Value access = events_[i].value; is_access(events_[i]))
+            events_[i].index = index_of(program.operand(access, program.is(access, Op::ImageRead) ? 2 : 1),
+                                        events_[i].writes ? yes : in_use[access.id]);
         Stretch& stretch = stretches_[program[events_[i].value].block];
         if (stretch.end == 0) stretch.first = i;
         stretch.end = i + 1;
     }
+}
+
+// All of a kernel's pointers are one resource, and any two may be equal. So there we go by its languages, in which a
+// thread that looks for another's write with no barrier between has to use a volatile, and so coherent, load.
+bool Lockstep::orders_all_of(uint32_t resource) const {
+    return thread_count_ != 0 || program_.resources[resource].kind == ResourceKind::shared;
 }
 
 std::optional<Lockstep::Event> Lockstep::event_of(Value value) const {
@@ -57,34 +65,52 @@ std::optional<Lockstep::Event> Lockstep::event_of(Value value) const {
                  .type = is_image   ? Type::b32
                          : is_store ? program_[args[2]].type
                                     : inst.type,
-                 .index = index_of(args[inst.op == Op::ImageRead ? 2 : 1], resource.kind != ResourceKind::shared),
                  .reads = !is_store,
                  .writes = !is_load,
                  .watches = is_load && (resource.coherent || (inst.op == Op::Load && inst.flags & flag::coherent))};
 }
 
-// Where a front end checks the range, a lane that is outside it reads cell 0 for nothing.
-Lockstep::Index Lockstep::index_of(Value value, bool is_checked, unsigned depth) const {
+// By value: the condition, where each use chooses the value under that same one, and `yes` otherwise. A range check
+// gives this shape, in which the lanes that are out of range load some other cell for nothing.
+std::vector<Value> Lockstep::conditions_of_use() const {
+    std::vector<Value> conditions(program_.insts.size());
+    for (const BlockId id : program_.order)
+        for (const List& list : {program_.blocks[id].phis, program_.blocks[id].body})
+            for (const Value user : program_.each(list)) {
+                const Inst& inst = program_[user];
+                const auto args = program_.operands(inst);
+                for (size_t i = 0; i < args.size() && inst.op != Op::Extract; ++i) {
+                    const Value whole = program_.is(args[i], Op::Extract) ? program_[args[i]].args[0] : args[i];
+                    const Value condition = inst.op == Op::Select && i == 1 ? args[0] : yes;
+                    Value& known = conditions[whole.id];
+                    known = !known || known == condition ? condition : yes;
+                }
+            }
+    return conditions;
+}
+
+// For the lanes in which `in_use` holds.
+Lockstep::Index Lockstep::index_of(Value value, Value in_use, unsigned depth) const {
     const Inst& inst = program_[value];
     if (inst.type != Type::b32) return {value};
     if (inst.op == Op::Const) return {.stride = 0, .offset = static_cast<int64_t>(inst.constant())};
-    if (is_checked && depth < 4 && inst.op == Op::Select && program_.constant(inst.args[2]) == 0 &&
-        !program_.is(inst.args[1], Op::Const))
-        return index_of(inst.args[1], is_checked, depth + 1);
+    if (depth < 4 && inst.op == Op::Select && inst.args[0] == in_use) return index_of(inst.args[1], in_use, depth + 1);
     const auto by = inst.count == 2 && depth < 4 ? program_.constant(inst.args[1]) : std::nullopt;
     if (by && (inst.op == Op::IAdd || (inst.op == Op::Or && !(*by & program_[inst.args[0]].ones)))) {
-        Index index = index_of(inst.args[0], is_checked, depth + 1);
+        Index index = index_of(inst.args[0], in_use, depth + 1);
         index.offset += sign_extend(*by, 32);
         return index;
     }
     if (by && inst.op == Op::Shr && *by < 32) {
-        Index index = index_of(inst.args[0], is_checked, depth + 1);
+        Index index = index_of(inst.args[0], in_use, depth + 1);
         const bool is_whole = index.stride % (1U << *by) == 0;
         index = {index.base, index.shift + static_cast<uint32_t>(*by), index.stride >> *by, index.offset >> *by};
         if (const Inst& base = program_[index.base];
             base.op == Op::Shl && program_.constant(base.args[1]) == index.shift)
             index = {base.args[0], 0, index.stride, index.offset};
         if (is_whole) return index;
+        const Inst& shifted = program_[inst.args[0]];
+        if (shifted.op == Op::Select && shifted.args[0] == in_use) return {shifted.args[1], static_cast<uint32_t>(*by)};
     }
     const uint32_t lowest = inst.ones & (0 - inst.ones);
     return {.base = value, .stride = by && inst.op == Op::IMul && *by < 1 << 16 ? static_cast<uint32_t>(*by) : lowest};
@@ -106,16 +132,16 @@ bool Lockstep::are_apart(const Event& earlier, const Event& later) {
     if (is_below(x, y) || is_below(y, x)) return true;
     if (const uint32_t stride = std::gcd(x.stride, y.stride); stride != 0 && (x.offset - y.offset) % stride != 0)
         return true;
-    // A cell of a buffer or an image that both name alike, and each lane its own way, is taken for that lane's own.
-    const bool is_plain =
-        program_.resources[later.resource].kind != ResourceKind::shared && !earlier.watches && !later.watches;
-    return is_plain && x == y && divergence().varies(x.base);
+    // Shared memory has many more pairs of accesses, and the rehearsal for those that this leaves.
+    const bool is_shared = program_.resources[later.resource].kind == ResourceKind::shared;
+    return offsets_ && (!is_shared || x.base == y.base) &&
+           !offsets_->may_collide({x.base, x.shift}, x.offset - y.offset, {y.base, y.shift});
 }
 
 bool Lockstep::may_meet(const Event& earlier, const Event& later) {
     if (earlier.resource != later.resource || (!earlier.writes && !later.writes)) return false;
     const bool is_shared = program_.resources[later.resource].kind == ResourceKind::shared;
-    if (!is_shared && !lacks_barriers_ && !earlier.watches && !later.watches) return false;
+    if (!orders_all_of(later.resource) && !earlier.watches && !later.watches) return false;
     if (earlier.reads && earlier.writes && later.reads && later.writes) {
         const Inst& first = program_[earlier.value];
         const Inst& second = program_[later.value];

@@ -2,6 +2,7 @@
 // whose results may depend on that, and puts barriers between them.
 #pragma once
 
+#include "waves/lane_offsets.hpp"
 #include "waves/rehearsal.hpp"
 
 namespace dragoman::waves {
@@ -46,8 +47,10 @@ private:
         uint32_t seen = 0;       // by the search of this number
     };
 
+    bool orders_all_of(uint32_t resource) const;
     std::optional<Event> event_of(ir::Value value) const;
-    Index index_of(ir::Value value, bool is_checked, unsigned depth = 0) const;
+    Index index_of(ir::Value value, ir::Value in_use, unsigned depth = 0) const;
+    std::vector<ir::Value> conditions_of_use() const;
     const Divergence& divergence();
     bool are_apart(const Event& earlier, const Event& later);
     bool may_meet(const Event& earlier, const Event& later);
@@ -56,13 +59,13 @@ private:
 
     ir::Program& program_;
     uint32_t thread_count_;
-    bool lacks_barriers_ = false;  // its compiler may have left them out
     bool rehearses_ = false;
     std::vector<Event> events_;
     std::vector<Stretch> stretches_;  // by block
     std::vector<uint32_t> shared_resources_;
     std::optional<Divergence> divergence_;
     std::optional<Rehearsal> rehearsal_;
+    std::optional<LaneOffsets> offsets_;
     uint32_t searches_ = 0;
     int64_t steps_left_ = 1 << 22;
 };

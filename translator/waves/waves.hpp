@@ -5,6 +5,10 @@
 
 namespace dragoman::waves {
 
+inline bool reads_builtin(const ir::Program& program, ir::Value value, ir::Builtin which) {
+    return program.is(value, ir::Op::LoadInput) && program.varyings[program[value].imm].builtin == which;
+}
+
 // Makes the workgroup one row, as modes.row says, and works the guest's thread numbers out from places in it. With
 // `by_subgroup`, each subgroup is to run one whole wave.
 void lay_out(ir::Builder& b, bool by_subgroup);
@@ -26,5 +30,13 @@ void use_quad(ir::Builder& b);
 void use_invocation(ir::Builder& b);
 // For a workgroup in which no lane looks further than its stretch of `lanes`, which is a subgroup.
 void use_stretches(ir::Builder& b, uint32_t lanes);
+
+// These stand in for the host's operations on quads, and come after the above. The first is for a fragment shader
+// without any subgroup operation, in which a quad's lanes must all take the same way.
+void quads_by_derivatives(ir::Builder& b);
+void quads_by_shuffles(ir::Builder& b);
+
+// Works SubgroupSize out from how the workgroup has been cut into subgroups.
+void measure_subgroup(ir::Builder& b);
 
 }  // namespace dragoman::waves
