@@ -93,6 +93,7 @@ void read_float_controls(Host& host, const VkPhysicalDeviceFloatControlsProperti
     CONTROL(shaderDenormFlushToZeroFloat16);
     CONTROL(shaderDenormFlushToZeroFloat32);
     CONTROL(shaderDenormFlushToZeroFloat64);
+    CONTROL(shaderRoundingModeRTEFloat16);
     CONTROL(shaderRoundingModeRTZFloat16);
     CONTROL(shaderRoundingModeRTZFloat32);
     CONTROL(shaderRoundingModeRTZFloat64);

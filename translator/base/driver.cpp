@@ -55,6 +55,7 @@ bool is_before_rdna2(std::string_view device_name) {
 void describe_lavapipe(Host& host, unsigned release) {
     host.traits.add(Trait::waits_at_lesser_barriers);
     host.traits.add(Trait::misrounds_doubles);
+    host.traits.add(Trait::splits_half_fma);
     host.fuses_fma = release >= 26;
     // The releases between these two have not been seen, so they get the faults of both and the virtues of neither.
     host.kept_denormals = release == 22 ? 16 | 32 | 64 : 16;
@@ -74,14 +75,14 @@ void add_known_traits(Host& host, const DriverIdentity& identity) {
         case Driver::radv:
             host.fuses_fma = !is_before_rdna2(identity.device_name);
             host.kept_denormals = 16 | 64;
-            return host.traits.add(Trait::fuses_double_fma);
+            [[fallthrough]];
         case Driver::amd:
-        case Driver::amdvlk: return host.traits.add(Trait::fuses_double_fma);
+        case Driver::amdvlk: host.traits.add(Trait::orders_zeros); return host.traits.add(Trait::fuses_double_fma);
         case Driver::nvidia:
             // It has no mode for 32-bit denormals.
             host.traits.add(Trait::flushes_denormals);
             [[fallthrough]];
-        case Driver::nvk:
+        case Driver::nvk: host.traits.add(Trait::orders_zeros); [[fallthrough]];
         case Driver::intel:
         case Driver::anv:
         case Driver::mali:

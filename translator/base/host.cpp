@@ -68,6 +68,7 @@ Features Host::usual_features() {
 Traits Host::usual_traits() {
     Traits traits;
     traits.add(Trait::flushes_denormals);
+    traits.add(Trait::orders_zeros);
     return traits;
 }
 

@@ -77,11 +77,13 @@ private:
     };
 };
 
-// MaximallyReconvergesKHR, which is newer than Debian 12's SPIR-V headers and tools.
-inline constexpr uint32_t maximal_reconvergence_mode = 6023;
+// Parts of SPIR-V that are newer than Debian 12's headers and tools.
+inline constexpr uint32_t maximal_reconvergence_mode = 6023;  // MaximallyReconvergesKHR
+inline constexpr uint32_t fma_capability = 6030;              // FMAKHR
+inline constexpr uint32_t fma_opcode = 4427;                  // OpFmaKHR
 
-// When to spend instructions on single rounding and on denormals that the host does not give by itself.
-enum class ExactFloats : uint8_t { kernels, always, never };
+// For which values to spend instructions on single rounding and on denormals that the host does not give by itself.
+enum class ExactFloats : uint8_t { data, always, never };
 
 // The defaults describe a capable desktop GPU, for translating without a device.
 struct Host {
@@ -95,7 +97,7 @@ struct Host {
     uint32_t subgroup_stages = ~0U;     // a bit for each Stage that has subgroup operations
     bool fuses_fma = true;              // Fma rounds once
     uint32_t kept_denormals = 16 | 64;  // the widths, ored, whose denormals survive without a float control
-    ExactFloats exact_floats = ExactFloats::kernels;
+    ExactFloats exact_floats = ExactFloats::data;
 
     bool has(Feature feature) const { return features.has(feature); }
     bool has(Trait trait) const { return traits.has(trait); }

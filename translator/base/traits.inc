@@ -6,7 +6,9 @@ TRAIT(loses_loop_values,        "FAULT_losesLoopValues")        // later rounds 
 TRAIT(waits_at_lesser_barriers, "FAULT_waitsAtLesserBarriers")  // a subgroup's barrier, and a workgroup's memory barrier, wait for the workgroup
 TRAIT(misreads_workgroup_ids,   "FAULT_misreadsWorkgroupIds")   // full subgroups are rejected for a workgroup whose size is given by ids
 TRAIT(misrounds_doubles,        "FAULT_misroundsDoubles")       // RoundEven, Floor, Ceil and Trunc are wrong for large doubles
+TRAIT(splits_half_fma,          "FAULT_splitsHalfFma")          // even where Host::fuses_fma is true
 
 // Virtues, each of which spares an emulation.
 TRAIT(flushes_denormals,        "TRAIT_flushesDenormals")       // those of 32-bit arithmetic, in a module without any denormal mode
+TRAIT(orders_zeros,             "TRAIT_ordersZeros")            // a minimum or a maximum takes -0 to be less than +0
 TRAIT(fuses_double_fma,         "TRAIT_fusesDoubleFma")         // even where Host::fuses_fma is false

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/float_environment.hpp"
 #include "validate/validate.hpp"
 
 namespace dragoman {
@@ -82,6 +83,7 @@ Outcome ShaderCache::get(const Request& request, const Target& target) {
 
 ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& target, Interview& live,
                                          Outcome& outcome) const {
+    const DefaultFloatEnvironment environment;  // for the numbers in the state
     auto shader = std::make_shared<Shader>();
     Input& input = shader->input;
     Oracle recorded;

@@ -14,7 +14,7 @@ struct Settings {
     std::string replace_folder;
     Level log = Level::warning;
     bool debug_info = false;
-    ExactFloats exact_floats = ExactFloats::kernels;
+    ExactFloats exact_floats = ExactFloats::data;
     std::vector<std::string> complaints;  // about values that were ignored
 };
 

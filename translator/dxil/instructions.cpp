@@ -16,8 +16,16 @@ constexpr unsigned first_integer_predicate = 32;
     if (op == Op::Undef || type == b1) Lifter::mistyped();
     const bool negates =
         op == Op::FSub && first.op == Op::Const && first.constant() == uint64_t{1} << (ir::width(type) - 1);
-    if (negates && !(l.float_flags(type) & ir::flag::flush)) return l.b(Op::FNeg, {y});
+    if (negates && l.denormal_flags(type) != ir::flag::flush) return l.b(Op::FNeg, {y}, l.denormal_flags(type));
     return l.real(op, type, x, y);
+}
+
+// SPIR-V's division has undefined behaviour for 0, and for -1 if it overflows. Direct3D only leaves the value open.
+Ref divide_signed(Op op, Ref dividend, Ref divisor) {
+    const Ref is_trivial = (divisor + 1).ult(2);
+    const Ref result = dividend.with(op, is_trivial.pick(1, divisor));
+    const Ref negated = op == Op::SDiv ? -dividend : result;
+    return is_trivial.pick(divisor.eq(0).pick(~uint64_t{0}, negated), result);
 }
 
 Ref integer_binary(Binary kind, Ref x, Ref y) {
@@ -30,9 +38,9 @@ Ref integer_binary(Binary kind, Ref x, Ref y) {
         case Binary::sub: return x - y;
         case Binary::mul: return x * y;
         case Binary::udiv: return divide_unsigned(Op::UDiv, x, y);
-        case Binary::sdiv: return x.with(Op::SDiv, y);
+        case Binary::sdiv: return divide_signed(Op::SDiv, x, y);
         case Binary::urem: return divide_unsigned(Op::URem, x, y);
-        case Binary::srem: return x.with(Op::SRem, y);
+        case Binary::srem: return divide_signed(Op::SRem, x, y);
         case Binary::shl: return x << count();
         case Binary::lshr: return x >> count();
         case Binary::ashr: return x.sar(count());
@@ -57,7 +65,7 @@ Ref compare(Lifter& l, Ref x, Ref y) {
         if (predicate == 0 || predicate == 15) return l.b.boolean(predicate != 0);
         if (x.type() == b1) Lifter::mistyped();
         return l.b.fcmp((predicate & 3) << 1 | (predicate >> 2 & 1) | (predicate & ir::unordered), x, y,
-                        l.float_flags(x.type()) & ir::flag::flush);
+                        l.denormal_flags(x.type()));
     }
     constexpr uint32_t orders[] = {ir::greater, ir::greater | ir::equal, ir::less, ir::less | ir::equal};
     const unsigned which = predicate - first_integer_predicate;
@@ -89,7 +97,8 @@ Ref cast(Lifter& l, const Type& type, Ref x) {
         case Cast::fptrunc:
         case Cast::fpext:
             if (to == b1 || x.type() == b1) Lifter::mistyped();
-            return x.type() == to ? x : l.b.emit(Op::FConvert, to, {x});
+            if (x.type() == to) return x;
+            return l.b.emit(Op::FConvert, to, {x}, 0, l.denormal_flags(std::min(to, x.type())));
         case Cast::bitcast: return x;
         default: fail("DXIL has no casts between pointers and integers");
     }
@@ -158,8 +167,9 @@ uint32_t first_leaf(Lifter& l, uint32_t type, std::span<const uint32_t> indices)
 }  // namespace
 
 Ref divide_unsigned(Op op, Ref dividend, Ref divisor) {
-    const Ref result = dividend.with(op, divisor);
-    if (divisor.constant().value_or(0) != 0) return result;
+    if (divisor.constant().value_or(0) != 0) return dividend.with(op, divisor);
+    // In SPIR-V, dividing by zero is undefined behaviour even if the result is not used.
+    const Ref result = dividend.with(op, divisor.with(Op::UMax, 1));
     return divisor.eq(0).pick(low_mask(ir::width(result.type())), result);
 }
 

@@ -33,8 +33,6 @@ Lifter::Lifter(const Shader& lifted, const EntryPoint& entry_point, const Plan& 
     const Function& function = module.functions[entry.function != none ? entry.function : entry.patch_function];
     strict_denormals_ = function.denormals != Function::Denormals::any;
     denormal_flags_ = function.denormals == Function::Denormals::flush ? ir::flag::flush : 0;
-    b.program.modes.kernel = strict_denormals_;
-    b.program.modes.any_denormals32 = !strict_denormals_;
     waves_exclude_helpers_ = entry.kind == ShaderKind::pixel && !function.waves_include_helpers;
     leaves.reserve(256);
 }

@@ -154,8 +154,14 @@ public:
     void give(std::span<const ir::Value> members);
     void give(std::initializer_list<ir::Value> members) { give(std::span(members.begin(), members.size())); }
 
+    // Direct3D keeps the denormals of halves and doubles, and leaves the others to the host unless the function chose.
     ir::Flags float_flags(ir::Type type) const {
-        return type == b32 && strict_denormals_ ? denormal_flags_ : instruction->precise ? 0 : ir::flag::relaxed;
+        if (type == b32 && strict_denormals_) return denormal_flags_;
+        return (instruction->precise ? 0 : ir::flag::reorder) | (type == b32 ? ir::flag::any_denormals : 0);
+    }
+    // For what does not round.
+    ir::Flags denormal_flags(ir::Type type) const {
+        return float_flags(type) & (ir::flag::flush | ir::flag::any_denormals);
     }
     // A float operation on one or two operands of the result's type. DXC has folded and shared these already, so they
     // are put in as they are.

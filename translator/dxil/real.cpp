@@ -21,7 +21,7 @@ Ref classify(Opcode opcode, Ref x) {
 
 Ref multiply_add(Lifter& l, Ref x, Ref y, Ref z) {
     const ir::Flags flags = l.float_flags(x.type());
-    if (flags & ir::flag::relaxed) return l.b(Op::FFma, {x, y, z}, flags);
+    if (flags & ir::flag::reorder) return l.b(Op::FFma, {x, y, z}, flags);
     return l.b(Op::FAdd, {l.b(Op::FMul, {x, y}, flags), z}, flags);
 }
 
@@ -30,7 +30,7 @@ Ref dot(Lifter& l, unsigned count) {
     std::array<ir::Value, 8> parts;
     for (unsigned i = 0; i < 2 * count; ++i) parts[i] = l.arg(i, type);
     const ir::Flags flags = l.float_flags(type);
-    if (flags & ir::flag::relaxed) {
+    if (flags == ir::flag::relaxed) {
         const Ref left = l.b.vector(std::span(parts).first(count));
         return l.b.emit(Op::FDot, type, {left, l.b.vector(std::span(parts).subspan(count, count))}, 0, flags);
     }
@@ -48,7 +48,7 @@ Ref compute_real(Lifter& l) {
         return unary(op);
     };
     switch (l.opcode) {
-        case Opcode::FAbs: return b(Op::FAbs, {x});
+        case Opcode::FAbs: return b(Op::FAbs, {x}, l.denormal_flags(x.type()) & ir::flag::any_denormals);
         case Opcode::Saturate: return unary(Op::FSaturate);
         case Opcode::Cos: return single(Op::FCos);
         case Opcode::Sin: return single(Op::FSin);
@@ -87,13 +87,9 @@ Ref compute_real(Lifter& l) {
         case Opcode::DerivCoarseY: return derivative(l, x, true, false);
         case Opcode::DerivFineX: return derivative(l, x, false, true);
         case Opcode::DerivFineY: return derivative(l, x, true, true);
-        case Opcode::LegacyF32ToF16:
-            // Direct3D asks for rounding toward zero, which costs some twenty instructions, and GPUs differ in it.
-            if (l.shader.host.exact_floats == ExactFloats::always)
-                return ir::to_half(l.typed(x, b32), ir::flag::to_zero);
-            return b.emit(Op::PackHalves, b32, {b.vector({l.typed(x, b32), b.f32(0)})});
+        case Opcode::LegacyF32ToF16: return ir::to_half(l.typed(x, b32), ir::flag::to_zero);
         case Opcode::LegacyF16ToF32: return ir::from_half(l.typed(x, b32));
-        case Opcode::LegacyDoubleToFloat: return b.emit(Op::FConvert, b32, {l.typed(x, b64)});
+        case Opcode::LegacyDoubleToFloat: return b.emit(Op::FConvert, b32, {l.typed(x, b64)}, 0, l.denormal_flags(b32));
         case Opcode::LegacyDoubleToSInt32: return ir::to_integer(x, b32, true);
         case Opcode::LegacyDoubleToUInt32: return ir::to_integer(x, b32, false);
         default: return classify(l.opcode, x);

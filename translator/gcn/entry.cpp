@@ -145,7 +145,6 @@ void start_wave(Lifter& l) {
     const Shader& shader = l.shader;
     l.program.name = shader.name;
     l.program.stage = shader.stage;
-    l.program.modes.kernel = shader.kernel.has_value();
     l.program.modes.wave_size = 64;
     Start start(l);
     if (shader.kernel)

@@ -15,11 +15,6 @@ Lifter::Lifter(Module& opened, const Shader& lifted, const Source& given, Plan& 
                ir::Program& target)
     : module(opened), shader(lifted), source(given), plan(learned), flow(graph), program(target), b(target) {}
 
-bool Lifter::wants_exact_floats() const {
-    return source.host.exact_floats == ExactFloats::always ||
-           (source.host.exact_floats == ExactFloats::kernels && shader.kernel);
-}
-
 bool Lifter::run() try {
     plan.work += flow.code.size() + 64;
     if (plan.work > most_work)

@@ -113,7 +113,6 @@ public:
     }
     uint32_t detail(Value value) const { return program[value].imm >> 8; }
     Ref arg(Value value, size_t index) { return b.ref(program.operand(value, index)); }
-    bool wants_exact_floats() const;
 
     // deferred.cpp. Most flags, and most registers at a join, are never read. So a register may hold a deferred value,
     // which is made in its own block when it is first read. It serves only to be put into a register.

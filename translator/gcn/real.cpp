@@ -66,14 +66,6 @@ Ref Real::extreme(Op op, Ref p, Ref q) {
     const bool wide = type == Type::b64;
     const auto high = [&](Ref of) { return wide ? of.half(1) : of; };
     const auto with_high = [&](Ref of, Ref word) { return wide ? b.pack(of.half(0), word) : word; };
-    const auto may_be_zero = [&](Ref of) { return !of.constant() || (high(of) << 1).constant() == 0; };
-    // Minus zero is the lesser.
-    if (l.wants_exact_floats() && may_be_zero(p) && may_be_zero(q)) {
-        const Ref first = high(p);
-        const Ref sign = first.with(op == Op::FMin ? Op::Or : Op::And, high(q)) & 0x80000000;
-        const Ref zero = with_high(value, (high(value) & 0x7fffffff) | sign);
-        value = holds(ir::equal, p, q).pick(zero, value);
-    }
     // In IEEE mode a signalling NaN is not passed over. Arithmetic makes none.
     const uint32_t quiet = wide ? 0x00080000 : 0x00400000;
     for (const Ref side : {q, p}) {

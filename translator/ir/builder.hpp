@@ -198,6 +198,9 @@ public:
     void move_to(BlockId block) { block_ = block; }
     // Within rewrite(): goes on in a new block that is repeated until its condition is true. Gives the block after it.
     BlockId split_by_loop();
+    // Within rewrite(): goes on in a new block that runs only if the condition is true. Gives the block after it, whose
+    // first predecessor is the branch. The caller links the end of what it builds to that.
+    BlockId split_by_branch(Value condition, Hint hint);
 
 private:
     struct Fact {

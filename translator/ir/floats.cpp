@@ -15,17 +15,10 @@ bool is_pixel_place(const Program& program, Value value) {
 
 }  // namespace
 
-Ref sum_error(Ref x, Ref y, Ref total, Flags flags) {
-    Builder& b = *x.builder;
-    const Ref from_y = b(Op::FSub, {total, x}, flags);
-    const Ref from_x = b(Op::FSub, {total, from_y}, flags);
-    return b(Op::FAdd, {b(Op::FSub, {x, from_x}, flags), b(Op::FSub, {y, from_y}, flags)}, flags);
-}
-
 Ref to_integer(Ref x, Type type, bool is_signed) {
     Builder& b = *x.builder;
     constexpr Flags any = flag::relaxed;  // a denormal comes out as 0 either way
-    if (x.type() == Type::b16) x = b.emit(Op::FConvert, Type::b32, {x});
+    if (x.type() == Type::b16) x = b.emit(Op::FConvert, Type::b32, {x}, 0, any);
     if (type == Type::b32 && b.program.optimises && is_pixel_place(b.program, x))
         return b.emit(is_signed ? Op::FToS : Op::FToU, type, {x});
     const unsigned digits = width(type) - is_signed;
@@ -53,6 +46,10 @@ Ref flush_denormal(Ref x) {
 }
 
 Ref to_half(Ref x, Flags flags) {
+    return x.constant() ? to_half_by_hand(x, flags) : x.builder->emit(Op::ToHalf, Type::b32, {x}, 0, flags);
+}
+
+Ref to_half_by_hand(Ref x, Flags flags) {
     Builder& b = *x.builder;
     if (flags & flag::flush && (flags & flag::rounding) % 3 != 0) x = flush_denormal(x);
     const Ref size = x & 0x7fffffff;

@@ -7,14 +7,19 @@ namespace dragoman::ir {
 
 inline Ref is_nan(Ref x) { return x.builder->fcmp(unordered, x, x); }
 
-// Whether roundings and denormals that the host lacks are to be emulated.
-inline bool wants_exact_floats(const Program& program, const Host& host) {
-    return host.exact_floats == ExactFloats::always ||
-           (host.exact_floats == ExactFloats::kernels && program.modes.kernel);
-}
-
-// What `total`, the rounded sum of x and y, lacks of the exact one (Knuth's TwoSum).
-Ref sum_error(Ref x, Ref y, Ref total, Flags flags);
+// The float controls, by width as in Modes::floats.
+using ByWidth = std::array<Feature, 3>;
+inline constexpr ByWidth special_value_features{Feature::shaderSignedZeroInfNanPreserveFloat16,
+                                                Feature::shaderSignedZeroInfNanPreserveFloat32,
+                                                Feature::shaderSignedZeroInfNanPreserveFloat64};
+inline constexpr ByWidth keep_features{Feature::shaderDenormPreserveFloat16, Feature::shaderDenormPreserveFloat32,
+                                       Feature::shaderDenormPreserveFloat64};
+inline constexpr ByWidth flush_features{Feature::shaderDenormFlushToZeroFloat16,
+                                        Feature::shaderDenormFlushToZeroFloat32,
+                                        Feature::shaderDenormFlushToZeroFloat64};
+inline constexpr ByWidth to_zero_features{Feature::shaderRoundingModeRTZFloat16, Feature::shaderRoundingModeRTZFloat32,
+                                          Feature::shaderRoundingModeRTZFloat64};
+inline constexpr ByWidth fma_features{Feature::shaderFmaFloat16, Feature::shaderFmaFloat32, Feature::shaderFmaFloat64};
 
 // Toward zero and saturating, with 0 for a NaN.
 Ref to_integer(Ref x, Type type, bool is_signed);
@@ -27,6 +32,8 @@ Ref flush_denormal(Ref x);
 
 // A 32-bit float as a half in the low bits of a word, rounded as the flags say. Needs no 16-bit type.
 Ref to_half(Ref x, Flags flags = 0);
+// The same in some twenty integer instructions, which is what it becomes on a host that has nothing better.
+Ref to_half_by_hand(Ref x, Flags flags = 0);
 // A word's low (0) or high (1) half, as a 32-bit float.
 Ref from_half(Ref word, unsigned index = 0);
 

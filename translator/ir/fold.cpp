@@ -411,7 +411,7 @@ constexpr Rules make_rules(bool optimises) {
     rule({Pack}, by<&Folder::pack>, any);
     rule({UnpackHalves}, by<&Folder::unpack_halves>, 0);
     rule({QuadSwap, QuadBroadcast, Any, All, ReadFirst, Shuffle}, by<&Folder::across_lanes>, 0);
-    add_known_bits<And, Or, Xor, UMax, SMin, SMax, UMin, Select, IAdd, ISub, IMul, Shl, Shr, UField, BitCount,
+    add_known_bits<And, Or, Xor, UMax, SMin, SMax, UMin, Select, IAdd, ISub, IMul, Shl, Shr, UField, BitCount, ToHalf,
                    ZeroExtend, LaneId, LoadInput, Extract>(table);
     return table;
 }

@@ -73,8 +73,10 @@ using Flags = uint8_t;
 namespace flag {
 // Float operations. Without flags they round to nearest even and keep denormals.
 inline constexpr Flags down = 1, up = 2, to_zero = 3, rounding = 3;
-inline constexpr Flags flush = 4;    // denormal operands and results count as zero
-inline constexpr Flags relaxed = 8;  // the host may fuse and reorder, and treat denormals as it likes
+inline constexpr Flags flush = 4;           // denormal operands and results count as zero
+inline constexpr Flags reorder = 8;         // the host may fuse, split and reorder
+inline constexpr Flags any_denormals = 16;  // it may keep or flush them, and take either zero for the lesser
+inline constexpr Flags relaxed = reorder | any_denormals;
 
 inline constexpr Flags non_uniform = 1;  // Descriptor: the index differs between lanes
 inline constexpr Flags coherent = 1;     // Load, Store: others may look while this runs

@@ -118,6 +118,13 @@ enum class Spacing : uint8_t { none, equal, fractional_odd, fractional_even };
 enum class Winding : uint8_t { none, ccw, cw };
 enum class DepthPromise : uint8_t { none, greater, less };
 enum class Denormals : uint8_t { any, keep, flush };
+enum class Rounding : uint8_t { any, nearest, to_zero };
+
+// The float controls that an entry point declares for one width.
+struct FloatMode {
+    Denormals denormals = Denormals::any;
+    Rounding rounding = Rounding::any;
+};
 
 using Row = WorkgroupRow;
 
@@ -145,14 +152,11 @@ struct Modes {
 
     uint32_t wave_size = 0;        // the guest's lanes; 0 where it takes the host's
     bool runs_idle_lanes = false;  // all of a wave's lanes run the program, and HasThread tells which are in use
-    bool kernel = false;           // its results may depend on the last bit of every float: see ExactFloats
-    bool any_denormals32 = false;  // the guest leaves those of 32-bit floats to the host
 
     // Chosen by the passes.
     Waves waves;
     Row row;
-    Denormals denormals32 = Denormals::any;
-    Denormals denormals64 = Denormals::any;
+    std::array<FloatMode, 3> floats;  // for 16, 32 and 64 bits
 };
 
 }  // namespace dragoman::ir

@@ -48,6 +48,7 @@ uint32_t possible_ones(const Program& program, Head head, Value x, Value y, Valu
         case Op::UField:
             return (by_constant ? a >> b : ~0U) & static_cast<uint32_t>(low_mask(std::min(program[z].ones, 32U)));
         case Op::BitCount: return 63;
+        case Op::ToHalf: return 0xffff;
         case Op::ZeroExtend: return first.type == Type::b16 ? 0xffff : ~0U;
         case Op::LaneId: return program.modes.wave_size ? program.modes.wave_size - 1 : 0x7f;
         case Op::LoadInput: return possible_component(program, head.imm(), 0);

@@ -59,11 +59,11 @@ OP(LowestBit,      "u:u",    pure,        a ? bits(std::countr_zero(a)) : ~a)  /
 OP(HighestBit,     "u:u",    pure,        highest(a))
 OP(HighestSigned,  "u:u",    pure,        highest(bits(sa < 0 ? ~sa : sa)))  // the highest that differs from the sign
 
-// Floats. The flags give rounding and the treatment of denormals; nothing is fused or reordered unless `relaxed`.
+// Floats. The flags give rounding and the treatment of denormals; nothing is fused or reordered without `reorder`.
 OP(FAdd,           "f:ff",   commutes,    real(x() + y()))
 OP(FSub,           "f:ff",   pure,        real(x() - y()))
 OP(FMul,           "f:ff",   commutes,    real(x() * y()))
-OP(FFma,           "f:fff",  pure,        never)
+OP(FFma,           "f:fff",  pure,        never)  // imm: 1 where fit_floats counts on the host to fuse it
 OP(FDiv,           "f:ff",   pure,        real(x() / y()))  // as exact as the host's
 OP(FRem,           "f:ff",   pure,        never)  // with the dividend's sign
 OP(FNeg,           "f:f",    pure,        a ^ sign())
@@ -77,7 +77,6 @@ OP(FFloor,         "f:f",    pure,        real(std::floor(x())))
 OP(FCeil,          "f:f",    pure,        real(std::ceil(x())))
 OP(FTrunc,         "f:f",    pure,        real(std::trunc(x())))
 OP(FFract,         "f:f",    pure,        never)
-OP(FLdexp,         "f:fu",   pure,        never)  // any value on overflow
 OP(FSqrt,          "f:f",    pure,        never)
 OP(FRsqrt,         "f:f",    pure,        never)
 OP(FExp2,          "f:f",    pure,        never)
@@ -97,7 +96,8 @@ OP(UToF,           "f:u",    pure,        only(a >> 24 == 0, real(double(a))))
 OP(SToF,           "f:u",    pure,        only(sa >> 24 == 0 || sa >> 24 == -1, real(double(sa))))
 OP(FToU,           "u:f",    pure,        whole())  // toward zero; any value out of range: see to_integer()
 OP(FToS,           "u:f",    pure,        whole())
-OP(PackHalves,     "u:f",    pure,        never)  // of a vector of two, rounded as the host likes: see to_half()
+OP(ToHalf,         "u:f",    pure,        never)  // in the low bits of a word; fit_floats replaces it
+OP(PackHalves,     "u:f",    pure,        never)  // of a vector of two, rounded as the host likes
 OP(UnpackHalves,   "f:u",    pure,        never)
 
 // Stage inputs and outputs. imm is the varying; [vertex] and [element] index it.

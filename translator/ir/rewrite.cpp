@@ -109,4 +109,19 @@ BlockId Builder::split_by_loop() {
     return tail;
 }
 
+BlockId Builder::split_by_branch(Value condition, Hint hint) {
+    const BlockId head = block_;
+    const BlockId tail = split();
+    block_ = program.add_block();
+    program.link(head, block_);
+    program.link(head, tail);
+    Block& branch = program.blocks[head];
+    branch.exit = Exit::branch;
+    branch.condition = condition;
+    branch.hint = hint;
+    program.blocks[block_].exit = Exit::jump;
+    program.blocks[block_].pending_joins = branch.pending_joins;
+    return tail;
+}
+
 }  // namespace dragoman::ir

@@ -26,7 +26,6 @@ void each_attribute(const Elf::Section* section, uint8_t id, Visit visit) {
 
 Shader read_kernel(const Elf& elf, const Elf::Section& text, const std::string& name) {
     Shader shader{.name = name, .stage = Stage::compute, .driver = Driver::cuda, .code = text.bytes, .texture_bank = 0};
-    shader.modes.kernel = true;
     for (const char* prefix : {".rel.text.", ".rela.text."})
         if (const Elf::Section* relocations = elf.find(prefix + name); relocations && !relocations->bytes.empty())
             fail("kernel {} has relocations: link the cubin first", printable(name));

@@ -1,5 +1,4 @@
-// Pairs of halves. They are computed as halves where the host has those and may treat denormals as it likes, and
-// otherwise as floats, rounded by hand.
+// Pairs of halves.
 #include "ir/floats.hpp"
 #include "maxwell/lifter.hpp"
 
@@ -12,15 +11,6 @@ enum Swizzle : uint32_t { both, from_float, low_twice, high_twice };
 enum Merge : uint32_t { pair, to_float, into_low, into_high };
 
 constexpr uint32_t half_nan = 0x7fff;  // the only one that the hardware makes
-
-// A sum whose second rounding, to a half, gives what one would have: if it is inexact, its last bit is odd.
-Ref odd_sum(Ref x, Ref y) {
-    Builder& b = *x.builder;
-    const Ref total = b(Op::FAdd, {x, y}, flag::flush);
-    const Ref lost = sum_error(x, y, total, flag::flush);
-    const Ref inexact = b.fcmp(less | greater, lost, b.u32(0), flag::flush);
-    return inexact.pick((total - ((total ^ lost) >> 31)) | 1, total);
-}
 
 // Arithmetic treats all NaNs alike, so a chain of halves pays for with_half_nan() only at its end.
 Ref with_any_nan(Ref half) {
@@ -49,20 +39,16 @@ struct Lifter::HalfOperands {
     Halves y;
     Halves z;
     uint32_t zero_mode = 0;  // 1 for .FTZ, 2 for .FMZ
+
+    Flags flags() const { return zero_mode != 0 ? flag::flush : 0; }
 };
 
-Lifter::Halves Lifter::halves(Ref word, uint32_t swizzle, bool negate, bool absolute, bool flush) {
-    const bool is_native = host.has(Feature::shaderFloat16) && !wants_exact_floats(program, host);
+Lifter::Halves Lifter::halves(Ref word, uint32_t swizzle, bool negate, bool absolute) {
     if (swizzle == from_float) word = to_half(word, flag::to_zero | flag::flush);
     Halves parts;
     for (unsigned i = 0; i < 2; ++i) {
         const unsigned index = swizzle == both ? i : swizzle == high_twice;
-        Ref source = word;
-        if (flush && !is_native) {
-            const Ref is_small = (word & 0x7c00U << 16 * index).eq(0);
-            source = is_small.pick(word & 0x80008000, word);
-        }
-        parts[i] = is_native ? with_any_nan(source.half(index)) : from_half(source, index);
+        parts[i] = with_any_nan(word.half(index));
         if (absolute) parts[i] = b(Op::FAbs, {parts[i]});
         if (negate) parts[i] = b(Op::FNeg, {parts[i]});
     }
@@ -86,60 +72,47 @@ Lifter::HalfOperands Lifter::half_operands() {
                                                         : 39,
                             1);
     }
-    const bool flush = in.zero_mode != 0;
     if (is_wide) {
-        in.x = halves(reg(8), bits(53, 2), at.opcode == Opcode::HADD2_32I && bit(56), false, flush);
-        in.y = halves(wide_immediate(), both, false, false, flush);
-        if (is_fma) in.z = halves(reg(0), both, bit(52), false, flush);
+        in.x = halves(reg(8), bits(53, 2), at.opcode == Opcode::HADD2_32I && bit(56), false);
+        in.y = halves(wide_immediate(), both, false, false);
+        if (is_fma) in.z = halves(reg(0), both, bit(52), false);
         return in;
     }
-    in.x = halves(reg(8), bits(47, 2), !is_fma && at.opcode != Opcode::HMUL2 && bit(43), !is_fma && bit(44), flush);
+    in.x = halves(reg(8), bits(47, 2), !is_fma && at.opcode != Opcode::HMUL2 && bit(43), !is_fma && bit(44));
     switch (at.form) {
-        case Form::reg: in.y = halves(reg(20), bits(28, 2), bit(31), !is_fma && bit(30), flush); break;
+        case Form::reg: in.y = halves(reg(20), bits(28, 2), bit(31), !is_fma && bit(30)); break;
         case Form::bank:
             in.y = halves(bank_operand(), from_float, !is_product && bit(56),
-                          !is_fma && at.opcode != Opcode::HSET2_c && bit(54), flush);
+                          !is_fma && at.opcode != Opcode::HSET2_c && bit(54));
             break;
         case Form::immediate:
-            in.y = halves(b.u32(bits(20, 10) << 6 | bits(30, 9) << 22 | bits(56, 1) << 31), both, false, false, flush);
+            in.y = halves(b.u32(bits(20, 10) << 6 | bits(30, 9) << 22 | bits(56, 1) << 31), both, false, false);
             break;
-        default: in.y = halves(reg(39), bits(53, 2), bit(56), false, flush);
+        default: in.y = halves(reg(39), bits(53, 2), bit(56), false);
     }
     if (is_fma)
         in.z = halves(operand_c(),
                       in_registers                 ? bits(35, 2)
                       : at.form == Form::c_in_bank ? from_float
                                                    : bits(53, 2),
-                      bit(in_registers ? 30 : 51), false, flush);
+                      bit(in_registers ? 30 : 51), false);
     return in;
 }
 
 void Lifter::half_arithmetic(Op op) {
     HalfOperands in = half_operands();
-    const bool is_native = in.x[0].type() == Type::b16;
     const bool saturates = at.opcode != Opcode::HFMA2_32I && bit(at.form == Form::reg ? 32 : 52);
-    // As floats, halves and their products are no denormals.
-    const Flags flags = !is_native || in.zero_mode != 0 ? flag::flush : 0;
+    const Flags flags = in.flags();
     Halves out;
     for (size_t i = 0; i < 2; ++i) {
         if (in.zero_mode == 2) zero_wins(in.x[i], in.y[i], flags);
-        Ref value = op != Op::FFma ? b(op, {in.x[i], in.y[i]}, flags)
-                    : is_native    ? b(op, {in.x[i], in.y[i], in.z[i]}, flags)
-                                   : odd_sum(b(Op::FMul, {in.x[i], in.y[i]}, flags), in.z[i]);
-        if (saturates) value = b(Op::FSaturate, {value}, flags);
-        const Ref number = value;
-        if (!is_native) value = to_half(value);
-        if (!is_native && in.zero_mode != 0) {
-            const Ref sign = value & 0x8000;
-            value = (value & 0x7c00).eq(0).pick(sign, value);
-        }
-        out[i] = saturates ? value : with_half_nan(number, value);
+        out[i] = op == Op::FFma ? b(op, {in.x[i], in.y[i], in.z[i]}, flags) : b(op, {in.x[i], in.y[i]}, flags);
+        out[i] = saturates ? b(Op::FSaturate, {out[i]}, flags) : with_half_nan(out[i], out[i]);
     }
     const uint32_t merge = at.form == Form::none ? pair : bits(49, 2);
-    if (merge == to_float) return result(is_native ? b.emit(Op::FConvert, Type::b32, {out[0]}) : from_half(out[0]));
-    if (const unsigned kept = merge == into_low; merge != pair)
-        out[kept] = is_native ? reg(0).half(kept) : reg(0).field(16 * kept, 16);
-    result(is_native ? b.pack(out[0], out[1]) : out[0] | out[1] << 16);
+    if (merge == to_float) return result(b.emit(Op::FConvert, Type::b32, {out[0]}));
+    if (const unsigned kept = merge == into_low; merge != pair) out[kept] = reg(0).half(kept);
+    result(b.pack(out[0], out[1]));
 }
 
 void Lifter::half_add() { half_arithmetic(Op::FAdd); }
@@ -153,7 +126,7 @@ Lifter::Halves Lifter::half_tests(uint32_t relation) {
     const Ref other = predicate(39);
     Halves truths;
     for (size_t i = 0; i < 2; ++i)
-        truths[i] = combined(b.fcmp(relation, in.x[i], in.y[i], flag::flush), other, bits(45, 2));
+        truths[i] = combined(b.fcmp(relation, in.x[i], in.y[i], in.flags()), other, bits(45, 2));
     return truths;
 }
 

@@ -178,7 +178,7 @@ private:
     static Ref with_half_nan(Ref number, Ref half);
     Ref packed_halves(Ref low, Ref high);
     HalfOperands half_operands();
-    Halves halves(Ref word, uint32_t swizzle, bool negate, bool absolute, bool flush);
+    Halves halves(Ref word, uint32_t swizzle, bool negate, bool absolute);
     void half_arithmetic(Op op);
     Halves half_tests(uint32_t relation);
 

@@ -161,12 +161,12 @@ private:
         for (size_t i = 0; i < args.size(); ++i) {
             if (program[args[i]].type != Type::b16) continue;
             const bool is_real = info(inst.op).operand(i) == 'f';
-            args[i] = is_real ? from_half(parts(args[i]).low) : integer(args[i], reads_signs || inst.op == Op::FLdexp);
+            args[i] = is_real ? from_half(parts(args[i]).low) : integer(args[i], reads_signs);
         }
         const Ref word =
             inst.op == Op::FConvert ? b.ref(args[0]) : again(inst.type == Type::b16 ? Type::b32 : inst.type);
         if (inst.type != Type::b16) return {word};
-        return {info(inst.op).result == 'f' ? to_half(word) : word & 0xffff};
+        return {info(inst.op).result == 'f' ? to_half_by_hand(word) : word & 0xffff};
     }
 
     Pair on_pairs() {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/floats.hpp"
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {
@@ -13,7 +14,6 @@ enum class Form : uint8_t { other, core, extended, logic, integer_test, float_te
 struct Simple {
     uint16_t opcode = 0;  // or its number in GLSL.std.450
     Form form = Form::other;
-    bool could_fuse = false;
     bool gives_real = false;
     bool takes_reals = false;
     uint16_t on_booleans = 0;
@@ -23,11 +23,11 @@ namespace {
 
 constexpr auto simple_ops = [] {
     std::array<Simple, op_table.size()> table{};
-    const auto core = [&](Op op, spv::Op opcode, bool could_fuse = false) {
-        table[static_cast<size_t>(op)] = {static_cast<uint16_t>(opcode), Form::core, could_fuse};
+    const auto core = [&](Op op, spv::Op opcode) {
+        table[static_cast<size_t>(op)] = {static_cast<uint16_t>(opcode), Form::core};
     };
-    const auto glsl = [&](Op op, GLSLstd450 number, bool could_fuse = false) {
-        table[static_cast<size_t>(op)] = {static_cast<uint16_t>(number), Form::extended, could_fuse};
+    const auto glsl = [&](Op op, GLSLstd450 number) {
+        table[static_cast<size_t>(op)] = {static_cast<uint16_t>(number), Form::extended};
     };
     const auto logic = [&](Op op, spv::Op bitwise, spv::Op logical) {
         table[static_cast<size_t>(op)] = {.opcode = static_cast<uint16_t>(bitwise),
@@ -56,14 +56,14 @@ constexpr auto simple_ops = [] {
     core(Op::SField, spv::OpBitFieldSExtract);
     core(Op::BitReverse, spv::OpBitReverse);
     core(Op::BitCount, spv::OpBitCount);
-    core(Op::FAdd, spv::OpFAdd, true);
-    core(Op::FSub, spv::OpFSub, true);
-    core(Op::FMul, spv::OpFMul, true);
-    core(Op::FDiv, spv::OpFDiv, true);
+    core(Op::FAdd, spv::OpFAdd);
+    core(Op::FSub, spv::OpFSub);
+    core(Op::FMul, spv::OpFMul);
+    core(Op::FDiv, spv::OpFDiv);
     core(Op::FDot, spv::OpDot);
     core(Op::FRem, spv::OpFRem);
     core(Op::FNeg, spv::OpFNegate);
-    core(Op::FConvert, spv::OpFConvert, true);
+    core(Op::FConvert, spv::OpFConvert);
     core(Op::UToF, spv::OpConvertUToF);
     core(Op::SToF, spv::OpConvertSToF);
     core(Op::FToU, spv::OpConvertFToU);
@@ -77,7 +77,7 @@ constexpr auto simple_ops = [] {
     glsl(Op::LowestBit, GLSLstd450FindILsb);
     glsl(Op::HighestBit, GLSLstd450FindUMsb);
     glsl(Op::HighestSigned, GLSLstd450FindSMsb);
-    glsl(Op::FFma, GLSLstd450Fma, true);
+    glsl(Op::FFma, GLSLstd450Fma);
     glsl(Op::FAbs, GLSLstd450FAbs);
     glsl(Op::FMin, GLSLstd450NMin);
     glsl(Op::FMax, GLSLstd450NMax);
@@ -142,6 +142,14 @@ constexpr std::array float_comparisons{spv::OpNop,
 
 }  // namespace
 
+// Drivers do not only fuse. They also cancel Exp2 against Log2, and a conversion against its inverse.
+inline void Emitter::note_float(const Inst& inst, Id result) {
+    if (inst.op == Op::FNeg || inst.op == Op::FAbs) return;
+    float_widths |= width(inst.type);
+    // A decoration group would be smaller, but crashes the validation layer 1.3.239.
+    if (!(inst.flags & flag::reorder)) module.decorations.put(spv::OpDecorate, {result, spv::DecorationNoContraction});
+}
+
 // Most of a shader goes through here.
 [[gnu::always_inline]] inline bool Emitter::emit_common(const Inst& inst, Value value) {
     const Simple& simple = simple_ops[static_cast<size_t>(inst.op)];
@@ -168,17 +176,15 @@ constexpr std::array float_comparisons{spv::OpNop,
         at[0] = operand(0, simple.takes_reals);
         if (inst.count > 1) at[1] = operand(1, simple.takes_reals);
         if (inst.count > 2) at[2] = operand(2, simple.takes_reals);
-        if (inst.flags & flag::relaxed || !simple.gives_real) return true;
-        note_exact(inst.type);
-        // A decoration group would be smaller, but crashes the validation layer 1.3.239.
-        if (simple.could_fuse)
-            module.decorations.put(spv::OpDecorate, {known[value.id][1], spv::DecorationNoContraction});
+        if (simple.gives_real) note_float(inst, known[value.id][1]);
         return true;
     };
     if (simple.form == Form::core) [[likely]]
         return plain(begin(simple.opcode, inst.count % 4, simple.gives_real));
     switch (simple.form) {
         case Form::extended: {
+            if (inst.imm != 0 && !module.host.fuses_fma && module.host.has(fma_features[width(inst.type) / 32]))
+                return false;
             Word* const at = begin(spv::OpExtInst, 2 + inst.count % 4, simple.gives_real);
             at[0] = module.glsl();
             at[1] = simple.opcode;
@@ -187,7 +193,7 @@ constexpr std::array float_comparisons{spv::OpNop,
         case Form::logic: return binary(inst.type == Type::b1 ? simple.on_booleans : simple.opcode, false);
         case Form::integer_test: return binary(integer_comparisons[inst.imm], false);
         case Form::float_test:
-            if (!(inst.flags & flag::relaxed)) note_exact(program[inst.args[0]].type);
+            float_widths |= width(program[inst.args[0]].type);
             return float_comparisons[inst.imm] != spv::OpNop && binary(float_comparisons[inst.imm], true);
         case Form::select: {
             if (components(inst.type) > 1) return false;
@@ -255,9 +261,13 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
         case Op::Insert:
             define(spv::OpBitFieldInsert, {as_uint(args[0]), as_uint(args[1]), as_uint(args[2]), as_uint(args[3])});
             break;
-        case Op::FLdexp:
-            if (!(inst.flags & flag::relaxed)) note_exact(inst.type);
-            define(spv::OpExtInst, {module.glsl(), GLSLstd450Ldexp, as_real(args[0]), as_uint(args[1])});
+        case Op::FFma:
+            module.need(fma_features[width(inst.type) / 32]);
+            module.need(static_cast<spv::Capability>(fma_capability));
+            module.need_extension("SPV_KHR_fma");
+            module.glsl();  // for the Fma that validate() puts in its place
+            define(static_cast<spv::Op>(fma_opcode), {as_real(args[0]), as_real(args[1]), as_real(args[2])});
+            note_float(inst, as_real(current));
             break;
         case Op::FCmp: emit_float_comparison(inst); break;
         case Op::Select: {
@@ -318,6 +328,7 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
                     std::array<uint64_t, 3>{0x3c00, 0x3f800000, 0x3ff0ULL << 48}[width(inst.type) / 32]);
             }
             define(spv::OpExtInst, {module.glsl(), GLSLstd450NClamp, as_real(args[0]), zero, one});
+            note_float(inst, as_real(current));
             break;
         }
         default: return false;

@@ -84,6 +84,8 @@ constexpr std::array requirements = std::to_array<Requirement>({
     {spv::CapabilityDemoteToHelperInvocation, shaderDemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation"},
     {spv::CapabilityDenormPreserve, count, float_controls, 0x10400},
     {spv::CapabilityDenormFlushToZero, count, float_controls, 0x10400},
+    {spv::CapabilityRoundingModeRTE, count, float_controls, 0x10400},
+    {spv::CapabilityRoundingModeRTZ, count, float_controls, 0x10400},
     {spv::CapabilitySignedZeroInfNanPreserve, count, float_controls, 0x10400},
     {spv::CapabilityStencilExportEXT, EXT_shader_stencil_export, "SPV_EXT_shader_stencil_export"},
     {spv::CapabilitySampleMaskPostDepthCoverage, EXT_post_depth_coverage, "SPV_KHR_post_depth_coverage"},

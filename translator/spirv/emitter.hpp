@@ -83,7 +83,7 @@ private:
     // arithmetic.cpp. Each family's function says whether the instruction was its own.
     void emit_body(const ir::List& body);
     bool emit_common(const ir::Inst& inst, ir::Value value);
-    void note_exact(ir::Type type) { exact_types |= 1U << static_cast<unsigned>(type) % 32; }
+    void note_float(const ir::Inst& inst, Id result);
     bool emit_arithmetic(const ir::Inst& inst, std::span<const ir::Value> args);
     void emit_float_comparison(const ir::Inst& inst);
 
@@ -160,8 +160,8 @@ private:
     std::array<std::pair<Id, Id>, 3> unit_range{};     // 0 and 1 in each width
     std::vector<std::pair<uint32_t, Id>> specialized;  // constants, by their numbers
     bool has_feedback = false;
-    bool has_ended = false;    // the block at hand, by an operation that ends the shader
-    uint32_t exact_types = 0;  // a bit for each that a float operation has which is not relaxed
+    bool has_ended = false;     // the block at hand, by an operation that ends the shader
+    unsigned float_widths = 0;  // of the operations on floats, ored
     bool has_subgroup_work = false;
 };
 

@@ -1,4 +1,5 @@
 // The entry point and its execution modes.
+#include "ir/floats.hpp"
 #include "ir/lanes.hpp"
 #include "spirv/emitter.hpp"
 
@@ -70,26 +71,27 @@ void Emitter::declare_stage_modes() {
 }
 
 void Emitter::declare_float_modes() {
-    unsigned float_widths = 0;
-    for (uint32_t types = exact_types; types != 0; types &= types - 1)
-        float_widths |= width(static_cast<Type>(std::countr_zero(types)));
-    for (const auto& [bits, feature] : {std::pair(16U, Feature::shaderSignedZeroInfNanPreserveFloat16),
-                                        std::pair(32U, Feature::shaderSignedZeroInfNanPreserveFloat32),
-                                        std::pair(64U, Feature::shaderSignedZeroInfNanPreserveFloat64)}) {
-        if (!(float_widths & bits) || !module.host.has(feature)) continue;
-        module.need(feature);
-        module.need(spv::CapabilitySignedZeroInfNanPreserve);
-        mode(spv::ExecutionModeSignedZeroInfNanPreserve, {bits});
-    }
-    for (const auto& [bits, denormals] :
-         {std::pair(32U, program.modes.denormals32), std::pair(64U, program.modes.denormals64)}) {
-        if (denormals == Denormals::any) continue;
-        const bool keeps = denormals == Denormals::keep;
-        module.need(!keeps       ? Feature::shaderDenormFlushToZeroFloat32
-                    : bits == 32 ? Feature::shaderDenormPreserveFloat32
-                                 : Feature::shaderDenormPreserveFloat64);
-        module.need(keeps ? spv::CapabilityDenormPreserve : spv::CapabilityDenormFlushToZero);
-        mode(keeps ? spv::ExecutionModeDenormPreserve : spv::ExecutionModeDenormFlushToZero, {bits});
+    for (uint32_t index = 0; index < program.modes.floats.size(); ++index) {
+        const Word bits = 16U << index;
+        const auto control = [&](Feature feature, spv::Capability capability, spv::ExecutionMode which) {
+            module.need(feature);
+            module.need(capability);
+            mode(which, {bits});
+        };
+        // Even Direct3D's arithmetic that is not precise has NaNs and infinities.
+        if (float_widths & bits && module.host.has(special_value_features[index]))
+            control(special_value_features[index], spv::CapabilitySignedZeroInfNanPreserve,
+                    spv::ExecutionModeSignedZeroInfNanPreserve);
+        const auto [denormals, rounding] = program.modes.floats[index];
+        if (denormals == Denormals::keep)
+            control(keep_features[index], spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
+        if (denormals == Denormals::flush)
+            control(flush_features[index], spv::CapabilityDenormFlushToZero, spv::ExecutionModeDenormFlushToZero);
+        if (rounding == Rounding::nearest)
+            control(Feature::shaderRoundingModeRTEFloat16, spv::CapabilityRoundingModeRTE,
+                    spv::ExecutionModeRoundingModeRTE);
+        if (rounding == Rounding::to_zero)
+            control(to_zero_features[index], spv::CapabilityRoundingModeRTZ, spv::ExecutionModeRoundingModeRTZ);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <set>
 
+#include "base/float_environment.hpp"
 #include "container/envelope.hpp"
 #include "container/magic.hpp"
 #include "dxil/dxil.hpp"
@@ -140,6 +141,7 @@ public:
 }  // namespace
 
 Translation translate(Bytes blob, const Host& host, const Options& options) {
+    const DefaultFloatEnvironment environment;
     const Opened opened(blob, host, options.oracle);
     BackEnd back_end(host, options);
     try {

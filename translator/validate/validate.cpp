@@ -1,6 +1,10 @@
 #include "validate/validate.hpp"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <algorithm>
 #include <spirv-tools/libspirv.hpp>
+#include <spirv/unified1/spirv.hpp>
 
 #include "base/error.hpp"
 #include "base/host.hpp"
@@ -32,15 +36,33 @@ struct Tools : spvtools::SpirvTools {
     size_t line = 0;
 };
 
-// The module as tools can read it that are older than maximal reconvergence. Its rules are the structurizer's anyway.
+// The module as tools can read it that are older than maximal reconvergence and OpFmaKHR. The rules of the one are the
+// structurizer's anyway, and those of the other are the rules of GLSL.std.450's Fma.
 std::span<const uint32_t> for_older_tools(std::span<const uint32_t> spirv, std::vector<uint32_t>& copy) {
-    constexpr uint32_t header = 5, three_word_mode = 3 << 16 | 16, function = 54;
+    constexpr size_t header = 5;
+    const auto first_word = [](spv::Op op, uint32_t length) { return length << 16 | op; };
     size_t kept = 0;
-    for (size_t at = header; at + 2 < spirv.size() && (spirv[at] & 0xffff) != function;
-         at += std::max(spirv[at] >> 16, 1U)) {
-        if (spirv[at] != three_word_mode || spirv[at + 2] != maximal_reconvergence_mode) continue;
-        copy.insert(copy.end(), &spirv[kept], &spirv[at]);
-        kept = at + 3;
+    uint32_t glsl = 0;
+    bool has_fma = false;
+    for (size_t at = header, length = 0; at + 2 < spirv.size(); at += length) {
+        length = std::clamp<size_t>(spirv[at] >> 16, 1, spirv.size() - at);
+        const std::span<const uint32_t> words = spirv.subspan(at, length);
+        const auto drop = [&] {
+            copy.insert(copy.end(), &spirv[kept], &spirv[at]);
+            kept = at + length;
+        };
+        if ((words[0] & 0xffff) == spv::OpFunction && !has_fma) break;
+        if ((words[0] & 0xffff) == spv::OpExtInstImport) glsl = spirv[at + 1];
+        if (words[0] == first_word(spv::OpExecutionMode, 3) && words[2] == maximal_reconvergence_mode) drop();
+        if (words[0] == first_word(spv::OpCapability, 2) && words[1] == fma_capability) {
+            has_fma = true;
+            drop();
+        }
+        if (words[0] == (6 << 16 | fma_opcode) && length == 6) {
+            drop();
+            copy.insert(copy.end(), {first_word(spv::OpExtInst, 8), words[1], words[2], glsl, GLSLstd450Fma, words[3],
+                                     words[4], words[5]});
+        }
     }
     if (kept == 0) return spirv;
     copy.insert(copy.end(), spirv.begin() + static_cast<ptrdiff_t>(kept), spirv.end());

@@ -1,0 +1,1 @@
+dragoman_room(floats PUBLIC dragoman_ir)
