@@ -119,11 +119,8 @@ TEST_F(ChainedGraphics, IntoLibraries) {
 TEST(ShaderObjects, TakeGuestCodeAndPassBinariesOn) {
     const char* const extension = "VK_EXT_shader_object";
     NEEDS(gpu().has(extension));
-    struct {
-        VkStructureType type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT;
-        void* next = nullptr;
-        VkBool32 shader_object = VK_TRUE;
-    } feature;
+    const VkPhysicalDeviceShaderObjectFeaturesEXT feature{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT,
+                                                          nullptr, VK_TRUE};
     // Debian 12's validation layer crashes on shader objects.
     Gpu own({.validate = false, .device = [&](VkDeviceCreateInfo& info) {
                  info.pNext = &feature;
@@ -131,11 +128,9 @@ TEST(ShaderObjects, TakeGuestCodeAndPassBinariesOn) {
                  info.ppEnabledExtensionNames = &extension;
              }});
     const auto create = own.function<PFN_vkCreateShadersEXT>("vkCreateShadersEXT");
-    const auto destroy = own.function<void (*)(VkDevice, VkShaderEXT, const void*)>("vkDestroyShaderEXT");
-    const auto save = own.function<VkResult (*)(VkDevice, VkShaderEXT, size_t*, void*)>("vkGetShaderBinaryDataEXT");
-    const auto bind =
-        own.function<void (*)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits*, const VkShaderEXT*)>(
-            "vkCmdBindShadersEXT");
+    const auto destroy = own.function<PFN_vkDestroyShaderEXT>("vkDestroyShaderEXT");
+    const auto save = own.function<PFN_vkGetShaderBinaryDataEXT>("vkGetShaderBinaryDataEXT");
+    const auto bind = own.function<PFN_vkCmdBindShadersEXT>("vkCmdBindShadersEXT");
 
     for (const Sample& sample : samples) {
         Job job(own);
