@@ -24,7 +24,7 @@ GraphicsPipeline::GraphicsPipeline(Device& device, const VkGraphicsPipelineCreat
     bool has_unseen_stage = false;
     for (const StageInfo& stage : stages_of(info)) {
         stages_.push_back(read_stage(device, stage));
-        has_unseen_stage |= !stages_.back().guest && has_only_an_identifier(stage);
+        has_unseen_stage |= !stages_.back().guest && !stages_.back().own && has_only_an_identifier(stage);
     }
     for (VkPipeline handle : libraries_of(info)) {
         const auto& library = libraries_.emplace_back(device.pipelines.find(handle));

@@ -37,10 +37,13 @@ struct DeviceFacts {
     std::vector<std::string_view> hidden_commands;  // of extensions that only we enabled
 };
 
+// What keep_own_code() keeps of the application's SPIR-V.
+using OwnWords = std::shared_ptr<const std::vector<uint32_t>>;
+
 // A module's code. Both members are null for SPIR-V that no guest can stand beside, such as a compute shader's.
 struct Code {
     ShaderPtr guest;
-    std::shared_ptr<const std::vector<uint32_t>> own;  // see keep_own_code()
+    OwnWords own;
 };
 
 struct Subpass {
@@ -71,6 +74,7 @@ struct Device {
     KeptObjects kept;
     Registry<VkShaderModule, Code> modules;
     Registry<Hash, std::weak_ptr<const Shader>, Hash::Bucket> identified;  // the guests whose identifier was handed out
+    Registry<Hash, OwnWords, Hash::Bucket> named_own_code;
     Registry<VkRenderPass, std::shared_ptr<const std::vector<Subpass>>> render_passes;
     Registry<VkPipeline, std::shared_ptr<GraphicsPipeline>> pipelines;  // libraries, and those that depend on the draw
     Registry<VkShaderEXT, std::shared_ptr<ShaderObject>> shader_objects;

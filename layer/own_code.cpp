@@ -160,7 +160,7 @@ private:
 
 }  // namespace
 
-std::shared_ptr<const std::vector<uint32_t>> keep_own_code(const Device& device, const void* code, size_t size) {
+OwnWords keep_own_code(const Device& device, const void* code, size_t size) {
     const std::span module(static_cast<const uint32_t*>(code), size / 4);
     if (module.size() < spirv_header_words || module[0] != spv::MagicNumber) return {};
     VkShaderStageFlags stages = 0;

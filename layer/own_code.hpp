@@ -11,14 +11,14 @@ namespace dragoman {
 
 // A module's entry points and varyings; the whole module if we may have to give its points a size; null if it has no
 // stage with varyings.
-std::shared_ptr<const std::vector<uint32_t>> keep_own_code(const Device& device, const void* code, size_t size);
+OwnWords keep_own_code(const Device& device, const void* code, size_t size);
 
 // The 32-bit constants, by their IDs.
 using Specialization = std::map<uint32_t, uint32_t>;
 Specialization read_specialization(const VkSpecializationInfo* info);
 
 struct OwnStage {
-    std::shared_ptr<const std::vector<uint32_t>> words;  // as keep_own_code() gives them
+    OwnWords words;
     VkShaderStageFlagBits stage{};
     std::string entry;
     Specialization constants;

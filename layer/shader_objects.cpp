@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "container/magic.hpp"
+#include "identifiers.hpp"
 #include "shaders.hpp"
 
 namespace dragoman {
@@ -11,9 +12,16 @@ namespace {
 // Our binary of a guest that adapts is its envelope, since the driver's could have no variants.
 Code code_of(Device& device, const VkShaderCreateInfoEXT& info) {
     const bool is_binary = info.codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT;
-    if (is_binary && identify({static_cast<const uint8_t*>(info.pCode), info.codeSize}) != Format::envelope) return {};
+    const Bytes bytes(static_cast<const uint8_t*>(info.pCode), info.codeSize);
+    if (is_binary && identify(bytes) != Format::envelope) return {nullptr, recall_own_code(device, bytes)};
     return translate_code(device, device.shader_object_target, info.pCode, info.codeSize,
                           is_binary ? nullptr : info.pNext);
+}
+
+// A guest that does not adapt is, to its neighbours, like the application's own code.
+OwnWords words_of(const StageCode& code) {
+    if (code.variant) return {code.variant, &code.variant->translation.spirv};
+    return code.own ? code.own->words : nullptr;
 }
 
 // A create-info as the next layer is to see it, with what it points to.
@@ -25,6 +33,7 @@ struct Edited {
             device, code, info.pSpecializationInfo, chain, info.flags,
             {VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT, VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT});
         info.pNext = chain.head();
+        if (!code.guest && info.codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) return;  // it has its point size already
         const std::span<const uint32_t> spirv = spirv_for(code, storage);
         if (spirv.empty()) return;
         info.codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT;
@@ -156,8 +165,13 @@ void hooks::DestroyShaderEXT(VkDevice handle, VkShaderEXT shader, const VkAlloca
 VkResult hooks::GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT shader, size_t* size, void* data) {
     const auto device = device_of(handle);
     const auto object = device->shader_objects.find(shader);
-    if (!object || !object->adapts) return device->next.GetShaderBinaryDataEXT(handle, shader, size, data);
     return guarded(*device->instance, VK_ERROR_UNKNOWN, [&] {
+        if (!object || !object->adapts) {
+            check(device->next.GetShaderBinaryDataEXT(handle, shader, size, data));
+            if (object && data)
+                remember_own_code(*device, {static_cast<const uint8_t*>(data), *size}, words_of(object->code));
+            return VK_SUCCESS;
+        }
         const std::vector<uint8_t> envelope = object->code.guest->input.envelope();
         const bool fits = !data || *size >= envelope.size();
         *size = fits ? envelope.size() : 0;

@@ -18,7 +18,8 @@ Code code_of(Device& device, const StageInfo& stage) {
     if (const auto* code = find_in<VkShaderModuleCreateInfo>(stage.pNext, chained_code))
         return translate_code(device, device.pipeline_target, code->pCode, code->codeSize, stage.pNext);
     const auto* identifier = find_in<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(stage.pNext, identifier_type);
-    return {identifier ? identified_guest(device, *identifier) : nullptr};
+    if (!identifier || identifier->identifierSize == 0) return {};
+    return identified_code(device, {identifier->pIdentifier, identifier->identifierSize});
 }
 
 // A kernel's workgroup is specialization constants 0 to 2, which only we see.

@@ -45,9 +45,9 @@ OutputPrimitive output_primitive(const StageCode& code) {
     return code.own ? read_output_primitive(*code.own->words, code.stage, code.entry) : OutputPrimitive::triangles;
 }
 
-std::optional<Varyings> varyings_of(const StageCode& code, bool outputs) {
+Varyings varyings_of(const StageCode& code, bool outputs) {
     if (code.own) return read_varyings(*code.own, outputs);
-    if (!code.variant) return {};
+    if (!code.variant) fail("the stage beside it was made without its SPIR-V, so its varyings are not known");
     if (code.variant->replaced)
         return read_varyings({{code.variant, &code.variant->translation.spirv}, code.stage, code.entry}, outputs);
     const Reflection* const entry = find_entry(*code.variant, code.stage, code.entry);

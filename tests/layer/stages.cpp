@@ -126,6 +126,22 @@ TEST_F(Stages, AnIdentifierLeadsBackToTheGuestInALaterProcess) {
                 ThrowsMessage<Error>(HasSubstr(std::to_string(VK_PIPELINE_COMPILE_REQUIRED))));
 }
 
+TEST_F(Stages, AGuestsNeighbourHasToComeWithItsCodeOnce) {
+    Job job(real);
+    job.shader(Stage::fragment, maxwell_sample.code("tint.frag"));
+    const uint8_t unknown = 7;
+    const VkPipelineShaderStageModuleIdentifierCreateInfoEXT named{
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, nullptr, 1, &unknown};
+    job.create_graphics = [&](VkGraphicsPipelineCreateInfo& info) {
+        auto& vertex = const_cast<VkPipelineShaderStageCreateInfo&>(info.pStages[0]);
+        vertex.module = VK_NULL_HANDLE;
+        vertex.pNext = &named;
+        info.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+        return VkPipeline{};
+    };
+    EXPECT_THAT([&] { job.draw(); }, ThrowsMessage<Error>(HasSubstr(std::to_string(VK_PIPELINE_COMPILE_REQUIRED))));
+}
+
 TEST_F(Stages, APipelinesKeyIsThatOfItsTranslation) {
     mock.pretended = {"VK_KHR_pipeline_binary"};
     Gpu own(unvalidated({"VK_KHR_pipeline_binary"}));

@@ -83,9 +83,6 @@ protected:
         EXPECT_THAT(job.read<uint32_t>(targets[2]), testing::Each(0xFFC00001));
     }
 
-    // A driver's binary of the application's own stage hides its varyings.
-    static bool sees_own_stages() { return GetParam() != Way::shader_binaries; }
-
     Gpu device{options_for(is_possible(GetParam()) ? GetParam() : Way::whole)};
     Scene scene{device, GetParam()};
     Job& job = scene.job;
@@ -168,7 +165,6 @@ TEST_P(EachWay, WhatAGuestLeavesUnwrittenReadsZeroZeroZeroOne) {
 }
 
 TEST_P(EachWay, AGuestReadsWhatTheApplicationsOwnStageWrites) {
-    NEEDS(sees_own_stages());
     const std::pair<Blob, std::vector<float>> cases[]{
         {own_vertex("layout(location = 0) out vec2 a;", "a = vec2(2, 3);"), {2, 3, 0, 1}},
         {own_vertex("layout(location = 0, component = 1) out float a; layout(location = 0, component = 3) out float b;",
@@ -190,7 +186,8 @@ TEST(Variants, TheApplicationsOwnBlocksAndArraysAreReadByLocation) {
     Gpu device({.validate = false});
     const std::pair<Blob, std::vector<float>> cases[]{
         {own_vertex("layout(location = 0) out Block { vec3 a; mat2 b; };", "a = vec3(7, 8, 9);"), {7, 8, 9, 1}},
-        {own_vertex("out Block { layout(location = 3) vec4 a; layout(location = 0) mat2 b; };", "b = mat2(4);"), {4, 0, 0, 1}},
+        {own_vertex("out Block { layout(location = 3) vec4 a; layout(location = 0) mat2 b; };", "b = mat2(4);"),
+         {4, 0, 0, 1}},
         {own_vertex("layout(location = 0, component = 2) out float a[2];", "a[0] = 6;"), {0, 0, 6, 1}},
     };
     for (const auto& [vertex, expected] : cases) {
@@ -205,7 +202,6 @@ TEST(Variants, TheApplicationsOwnBlocksAndArraysAreReadByLocation) {
 }
 
 TEST_P(EachWay, TheApplicationsOwnStageReadsAGuestsIntegers) {
-    NEEDS(sees_own_stages());
     const Blob fragment = glsl(Stage::fragment, R"(
         layout(location = 0) flat in uvec4 given;
         layout(location = 0) out float colour;
@@ -218,7 +214,7 @@ TEST_P(EachWay, TheApplicationsOwnStageReadsAGuestsIntegers) {
 }
 
 TEST_P(EachWay, DoublesCannotFeedAGuest) {
-    NEEDS(sees_own_stages() && gpu().v10.shaderFloat64);
+    NEEDS(gpu().v10.shaderFloat64);
     const Blob vertex = own_vertex("layout(location = 0) flat out dvec2 a;", "a = dvec2(1);");
     EXPECT_THAT([&] { pixel<float>(vertex, tints()[0].fragment, VK_FORMAT_R32_SFLOAT); },
                 ThrowsMessage<Error>(HasSubstr("Location 0, where the pipeline has 16 or 64 bits")));
