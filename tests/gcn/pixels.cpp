@@ -131,6 +131,45 @@ TEST(Gcn, LanesThatKeepITakeTheHostsBarycentricsOrAreRefused) {
     }
 }
 
+TEST(Gcn, APixelReadsItsLayerWithoutGeometryShaders) {
+    NEEDS(gpu().v12.shaderOutputLayer);
+    const auto ancillary = [](const char* field) {
+        return enveloped("fragment",
+                         fmt::format("v_bfe_u32 v4, v2, {}; v_cvt_f32_u32 v4, v4; v_add_f32 v4, 1.0, v4;"
+                                     "exp mrt0 v4, v4, v4, v4 done vm",
+                                     field),
+                         R"("SPI_PS_INPUT_ENA": 8194, "SPI_SHADER_COL_FORMAT": 9)");
+    };
+    const Blob layer = ancillary("16, 11");
+    const auto draw_into = [&](int target_layer, const Host& host) {
+        EXPECT_THAT(translated_for(layer, host), testing::AllOf(HasSubstr("OpEntryPoint"), Not(HasSubstr("Geometry"))));
+        Job job;
+        job.shader(Stage::vertex, enveloped("vertex",
+                                            fmt::format("v_mov_b32 v1, 0; v_mov_b32 v2, 1.0; v_mov_b32 v3, {};"
+                                                        "exp pos0 v1, v1, v1, v2; exp pos1 off, off, v3, off done",
+                                                        target_layer),
+                                            R"("PA_CL_VS_OUT_CNTL": 2359296)"));
+        job.shader(Stage::fragment, blob(translate(layer, host).spirv));
+        const Image target =
+            job.target({.format = VK_FORMAT_R32_SFLOAT, .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY, .layers = 3});
+        job.draw({.vertices = 1, .topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST});
+        return job.read<float>(target);
+    };
+    Host host = host_of(gpu());
+    host.features.remove(Feature::geometryShader);
+    EXPECT_THAT(draw_into(2, host), ElementsAre(0, 0, 3));
+    for (const Feature way :
+         {Feature::shaderOutputLayer, Feature::EXT_shader_viewport_index_layer, Feature::meshShader}) {
+        EXPECT_THAT(translated_for(layer, host), HasSubstr("BuiltIn Layer"));
+        host.features.remove(way);
+    }
+    EXPECT_THAT(draw_into(0, host), ElementsAre(1, 0, 0));
+
+    // The sample's number shares the register, and to read that is to shade each sample.
+    EXPECT_THAT(translated_for(layer, {}), Not(HasSubstr("SampleId")));
+    EXPECT_THAT(translated_for(ancillary("8, 4"), {}), testing::AllOf(HasSubstr("SampleId"), Not(HasSubstr("Layer"))));
+}
+
 TEST(Gcn, HalfExportsAreCutTowardZero) {
     const Blob shader = pixel_shader(
         "v_mul_f32 v4, 0x40003fff, v2; v_mul_f32 v5, 0xce000000, v2; v_mul_f32 v6, 0x34780000, v2; v_mul_f32 v7, "

@@ -7,7 +7,7 @@ dragoman_test_options(case_runner)
 add_dependencies(case_runner dragoman_layer)
 
 find_package(Python3 REQUIRED)
-foreach(folder IN ITEMS suites)
+foreach(folder IN ITEMS suites field)
     add_test(NAME cases_${folder} COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/conformance ${folder}
                                           --own --no-build --build ${PROJECT_BINARY_DIR})
     set_tests_properties(cases_${folder} PROPERTIES LABELS cases PROCESSORS 2)

@@ -5,6 +5,20 @@ namespace dragoman::spirv {
 
 using namespace ir;
 
+namespace {
+
+bool has_layers_before_geometry(const Host& host) {
+    return (host.has(Feature::shaderOutputLayer) && host.spirv_version >= 0x10500) ||
+           host.has(Feature::EXT_shader_viewport_index_layer);
+}
+
+// Whether any stage can choose a layer. If none can, every fragment is in the first.
+bool has_layers(const Host& host) {
+    return host.has(Feature::geometryShader) || has_layers_before_geometry(host) || host.has(Feature::meshShader);
+}
+
+}  // namespace
+
 void Emitter::decorate_builtin(Id variable, const Varying& varying) {
     static constexpr std::array names{
         spv::BuiltInMax,
@@ -43,6 +57,11 @@ void Emitter::decorate_builtin(Id variable, const Varying& varying) {
             break;
         case Builtin::Layer:
             if (stage == Stage::mesh) break;
+            // A fragment shader may read it under the capability of any stage that can write it.
+            if (stage == Stage::fragment && !module.host.has(Feature::geometryShader))
+                return module.need(has_layers_before_geometry(module.host)
+                                       ? before_geometry(Feature::shaderOutputLayer, spv::CapabilityShaderLayer)
+                                       : spv::CapabilityMeshShadingEXT);
             return module.need(is_before_geometry
                                    ? before_geometry(Feature::shaderOutputLayer, spv::CapabilityShaderLayer)
                                    : spv::CapabilityGeometry);
@@ -173,6 +192,10 @@ bool Emitter::emit_varying(const Inst& inst, std::span<const Value> args) {
                 } else {
                     define(spv::OpCompositeConstruct, {module.u32(size[0]), module.u32(size[1]), module.u32(size[2])});
                 }
+                break;
+            }
+            if (program.varyings[inst.imm].builtin == Builtin::Layer && !has_layers(module.host)) {
+                define_as(Number::uint, spv::OpCopyObject, Operands{module.u32(0)});
                 break;
             }
             [[fallthrough]];
