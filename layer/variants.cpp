@@ -97,6 +97,34 @@ std::string unwritten(std::span<const Reflection::Location> read, const Varyings
     return list.empty() ? "" : json::list(list);
 }
 
+// A Maxwell fragment shader declares a Location in pieces if it interpolates them in different ways. Each piece then
+// needs an output of its own, at a Location that neither stage uses.
+std::string copies(const StageCode* writer, const StageCode* reader) {
+    if (!writer || !reader || reader->stage != VK_SHADER_STAGE_FRAGMENT_BIT) return "";
+    if (!writer->adapts() || !reader->adapts() || !is_maxwell(*reader->guest)) return "";
+    const auto& outputs = find_entry(*writer->guest, writer->stage, writer->entry)->outputs;
+    const auto& inputs = find_entry(*reader->guest, reader->stage, reader->entry)->inputs;
+    const auto count_at = [](const auto& varyings, uint32_t location) {
+        return std::ranges::count(varyings, location, &Reflection::Location::location);
+    };
+    std::vector<std::string> list;
+    uint32_t free = 0;
+    for (const Reflection::Location& input : inputs) {
+        const auto output = std::ranges::find(outputs, input.location, &Reflection::Location::location);
+        if (input.components == 4 || output == outputs.end()) continue;
+        if (count_at(inputs, input.location) == 1 && input.component == output->component &&
+            input.components == output->components)
+            continue;
+        while (count_at(inputs, free) + count_at(outputs, free) != 0) ++free;
+        if (free >= 32)
+            fail("no Location is free for the parts of {}, which are interpolated in different ways", input.location);
+        list.push_back(json::object({{"first", std::to_string(4 * input.location + input.component)},
+                                     {"count", std::to_string(input.components)},
+                                     {"location", std::to_string(free++)}}));
+    }
+    return list.empty() ? "" : json::list(list);
+}
+
 void put_unless_empty(json::Members& members, const char* key, std::string value) {
     if (!value.empty()) members[key] = std::move(value);
 }
@@ -116,6 +144,8 @@ std::string interface_for(const StageCode& code, const StageCode* before, const 
     if (writer) put_unless_empty(interface, "inputs", other_numbers(ours.inputs, *writer));
     if (writer) put_unless_empty(interface, "unwritten", unwritten(ours.inputs, *writer));
     if (reader) put_unless_empty(interface, "outputs", other_numbers(ours.outputs, *reader));
+    put_unless_empty(interface, "copies",
+                     code.stage == VK_SHADER_STAGE_FRAGMENT_BIT ? copies(before, &code) : copies(&code, after));
     return interface.empty() ? "" : json::object(interface);
 }
 

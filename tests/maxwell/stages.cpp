@@ -1,5 +1,5 @@
 // The graphics stages, and the envelope's keys for them.
-#include "assembler.hpp"
+#include "graphics.hpp"
 
 namespace dragoman::maxwell {
 namespace {
@@ -7,26 +7,6 @@ namespace {
 using testing::ElementsAre;
 using testing::FloatEq;
 using testing::HasSubstr;
-
-// Fields of the program header.
-constexpr std::pair<uint32_t, uint32_t> own_colours{14, 1}, colour_0{576, 15};
-constexpr uint32_t reads(uint32_t address) { return 160 + address / 4; }
-constexpr uint32_t writes(uint32_t address) { return 400 + address / 4; }
-
-// A triangle that covers the target, at depth 0.
-constexpr std::string_view covering = R"(ALD R8, a[0x2fc]; R2P PR, R8, 3; MOV32I R9, 0xbf800000; MOV32I R10, 0x40400000;
-    SEL R4, R10, R9, P0; SEL R5, R10, R9, P1; MOV R6, RZ; MOV32I R7, 0x3f800000; AST.128 a[0x70], R4;)";
-
-Blob showing_location_0() {
-    return test::glsl(Stage::fragment,
-                      "layout(location = 0) in vec4 v; layout(location = 0) out vec4 c; void main() { c = v; }");
-}
-
-std::vector<float> drawn(test::Job& job, const test::Draw& draw = {}, const test::ImageInfo& info = {}) {
-    const test::Image target = job.target(info);
-    job.draw(draw);
-    return job.read<float>(target);
-}
 
 std::vector<float> fragment(std::string_view keys, std::string_view text, uint32_t width = 1) {
     test::Job job;
@@ -178,8 +158,8 @@ TEST(MaxwellStages, NamesWhatIsWrongWithTheState) {
     EXPECT_THAT(test::refusal(shader(Stage::vertex, "", code)), HasSubstr("not that of a vertex shader"));
     EXPECT_THAT(test::refusal(shader(Stage::compute, "", code)), HasSubstr("\"block\""));
     EXPECT_THAT(test::refusal(
-                    shader(Stage::fragment, "", with_header(Stage::fragment, {}, "IPA.PASS R0, a[0x280], RZ; EXIT;"))),
-                HasSubstr("fixed-function"));
+                    shader(Stage::fragment, "", with_header(Stage::fragment, {}, "IPA.PASS R0, a[0x3b0], RZ; EXIT;"))),
+                HasSubstr("no input like the attribute at 0x3b0"));
 }
 
 }  // namespace

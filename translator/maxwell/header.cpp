@@ -19,6 +19,27 @@ void note_local_memory(Shader& shader, const Header& header) {
 
 }  // namespace
 
+Interpolated Header::interpolation(uint32_t word) const {
+    // These have one bit each, which says no more than that they are read.
+    if (attribute::is_distance(word) || word == attribute::fog) return Interpolated::perspective;
+    const uint32_t first = attribute::is_generic(word)  ? 192 + 2 * (word - attribute::generic)
+                           : attribute::is_colour(word) ? 448 + 2 * ((word - attribute::colour) % 8)
+                                                        : 480 + 2 * (word - attribute::texture_coordinate);
+    return static_cast<Interpolated>(bits(first, 2));
+}
+
+bool Shader::reads(uint32_t word) const {
+    if (stage != Stage::fragment) return word < 240 && header.bits(160 + word, 1);
+    if (attribute::is_distance(word) || word == attribute::fog) return header.bits(464 + word - attribute::distance, 1);
+    return attribute::has_location(word) && header.interpolation(word) != Interpolated::unused;
+}
+
+Interpolated Shader::interpolation(uint32_t word) const {
+    const Interpolated stated = header.interpolation(word);
+    return has_flat_colours && attribute::is_colour(word) && stated != Interpolated::unused ? Interpolated::flat
+                                                                                            : stated;
+}
+
 void read_program(Shader& shader, Bytes program) {
     const bool has_header = shader.stage != Stage::compute;
     if (has_header) shader.header = header_of(program, shader.stage);

@@ -27,9 +27,11 @@ struct Findings {
     IndirectTargets targets;
     std::map<uint32_t, Tags> handles;                      // by instruction: those that reach it
     std::map<uint32_t, std::set<uint32_t>> table_reads;    // by instruction: the offsets that it reads
-    std::array<uint8_t, 4 * attribute::end> components{};  // by generic varying: how many are used
+    std::array<uint8_t, 4 * attribute::end> components{};  // by varying with a Location: how many are used
+    // What the viewport mask can select for a primitive, if it selects anything.
+    enum class Viewports : uint8_t { first, any_one, several } viewports = Viewports::first;
     bool has_wrong_forecast = false;
-    bool is_crowded = false;  // varyings get only those
+    bool is_crowded = false;  // varyings get only the components that are used
 };
 
 class Lifter {
@@ -244,27 +246,38 @@ private:
     Words at_surface(bool is_bound, bool by_bytes, const ir::TexelFormat& usual,
                      const std::function<Words(const Surface&)>& access);
 
-    // inputs.cpp and outputs.cpp
-    uint32_t generic_varying(uint32_t word, bool output, bool patch);
-    bool is_crowded() const;
+    // varyings.cpp
     // The varying that holds an attribute, and where in it.
     struct Home {
-        uint32_t varying;
+        uint32_t varying = 0;
         Value element;
-        uint32_t component;
+        uint32_t component = 0;
     };
     Home home_of(uint32_t word, bool output, bool patch);
+    Home located_home(uint32_t word, bool output, bool patch);
+    Home distance_home(uint32_t word, bool output);
+    bool is_crowded() const;
     Ref default_attribute(uint32_t word);
+    bool is_unwritten(uint32_t word) const;
+    uint32_t vertex_locations(bool output) const;
+    std::bitset<attribute::end> attributes_in_use(bool output, bool patch) const;
+
+    // inputs.cpp, outputs.cpp and feedback.cpp
     Ref read_attribute(uint32_t word, Ref vertex);
     Ref read_output(uint32_t word, Ref vertex);
     void write_output(uint32_t word, Ref value);
     // Calls `visit` for each attribute that the address may be, under that condition.
     Ref each_attribute(Ref address, bool output, bool patch, const std::function<Ref(uint32_t)>& visit);
     Ref interpolated(uint32_t word);
+    Ref at_place(uint32_t word, bool at_centroid, Value offset);
+    Ref moved_by(Ref value, Value offset);
     Ref inverse_w(Value offset);
     Ref without_perspective(Ref value, Ref inverse, Ref factor, bool is_final);
     void start_outputs();
     void store_vertex(uint32_t stream);
+    void note_viewport_mask(Ref mask);
+    Ref viewport_mask();
+    void plan_feedback();
     void store_feedback(uint32_t stream);
     void pass_through();
     void store_fragment();
@@ -419,8 +432,16 @@ private:
     std::vector<Slot*> guessed_shapes;
     Pile<HalfProduct> half_products;
     std::unordered_map<uint32_t, uint32_t> made_products;  // by value
-    std::vector<std::pair<uint32_t, uint32_t>> generics;   // a key, and its varying
-    std::vector<uint32_t> feedback_varyings;
+    struct Located {
+        uint32_t vector;  // the first word of the attribute that it holds, or holds a part of
+        uint32_t varying;
+    };
+    std::vector<Located> located;
+    struct Captured {
+        attribute::Vector words;
+        uint32_t varying;
+    };
+    std::vector<Captured> captured;  // the outputs that only transform feedback has
     std::bitset<attribute::end> outputs;
     std::array<uint32_t, 4> distance_counts{};  // clip and cull, of inputs and of outputs
 };

@@ -4,28 +4,57 @@
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
+namespace {
 
 using namespace ir;
 
+constexpr uint32_t all_viewports = 0xffff;
+
+// Whether the way in which the value is made shows that it has one bit at most.
+bool has_one_bit(const Program& program, Value value, unsigned depth = 0) {
+    const Inst& inst = program[value];
+    if (std::popcount(inst.ones) <= 1) return true;
+    if (depth == 4) return false;
+    const auto args = program.operands(inst);
+    const auto holds = [&](Value arg) { return arg && has_one_bit(program, arg, depth + 1); };
+    switch (inst.op) {
+        case Op::Shl:
+        case Op::Shr: return holds(args[0]);
+        case Op::And: return std::ranges::any_of(args, holds);
+        case Op::Select: return std::ranges::all_of(args.subspan(1), holds);
+        case Op::Phi: return args.size() <= 16 && std::ranges::all_of(args, holds);
+        default: return false;
+    }
+}
+
+}  // namespace
+
 void Lifter::start_outputs() {
     if (shader.stage >= Stage::fragment) return;
-    for (uint32_t word = attribute::primitive_id; word < attribute::distance + 8; ++word)
-        outputs[word] = shader.header.writes(word) && (word < attribute::generic_end || word >= attribute::distance);
+    for (uint32_t word = attribute::primitive_id; word < attribute::end; ++word)
+        outputs[word] =
+            shader.header.writes(word) && (word < attribute::position || attribute::is_in_vector(word) ||
+                                           attribute::is_distance(word) || word == attribute::viewport_mask);
     for (const uint32_t word : shader.passthrough.value_or(std::vector<uint32_t>{})) outputs[word] = true;
+    if (shader.point_size) outputs[attribute::point_size] = true;
+    if (findings.viewports != Findings::Viewports::first) outputs[attribute::viewport] = true;
     // Only a geometry shader passes a primitive's number on, and only the last stage before rasterization its layer.
     if (shader.stage != Stage::geometry) outputs[attribute::primitive_id] = false;
-    if (shader.stage == Stage::tess_control) outputs[attribute::layer] = outputs[attribute::viewport] = false;
-    for (uint32_t first = attribute::position; first < attribute::generic_end; first += 4)
-        if (outputs[first] || outputs[first + 1] || outputs[first + 2] || outputs[first + 3])
-            for (uint32_t word = first; word < first + 4; ++word) outputs[word] = true;
-    if (shader.point_size) outputs[attribute::point_size] = true;
+    if (shader.stage == Stage::tess_control)
+        outputs[attribute::layer] = outputs[attribute::viewport] = outputs[attribute::viewport_mask] = false;
+    for (uint32_t word = attribute::position; word < attribute::end; ++word) {
+        if (!outputs[word] || !attribute::is_in_vector(word)) continue;
+        const attribute::Vector whole = attribute::vector_of(word);
+        for (uint32_t i = 0; i < whole.count; ++i) outputs[whole.first + i] = true;
+    }
 
-    for (uint32_t word = attribute::primitive_id; word < attribute::distance + 8; ++word) {
-        if (!outputs[word] || (shader.stage == Stage::tess_control && word % 4 != 0)) continue;
+    for (uint32_t word = attribute::primitive_id; word < attribute::end; ++word) {
+        if (!outputs[word]) continue;
         if (shader.stage != Stage::tess_control) {
-            b.write(first_output + word,
-                    word == attribute::point_size ? b.f32(shader.point_size.value_or(1)) : default_attribute(word));
-        } else if (word >= attribute::position && word < attribute::generic_end) {
+            b.write(first_output + word, word == attribute::point_size      ? b.f32(shader.point_size.value_or(1))
+                                         : word == attribute::viewport_mask ? b.u32(1)
+                                                                            : default_attribute(word));
+        } else if (attribute::is_in_vector(word) && attribute::vector_of(word).first == word) {
             const uint32_t varying = home_of(word, true, false).varying;
             const uint32_t count = components(program.varyings[varying].type);
             if (shader.header.writes(word) && shader.header.writes(word + count - 1)) continue;
@@ -34,6 +63,7 @@ void Lifter::start_outputs() {
             b.output(varying, b.vector(std::span(unwritten).first(count)), vertex);
         }
     }
+    if (!shader.feedback.empty()) plan_feedback();
 }
 
 Ref Lifter::read_output(uint32_t word, Ref vertex) {
@@ -49,7 +79,11 @@ Ref Lifter::read_output(uint32_t word, Ref vertex) {
 void Lifter::write_output(uint32_t word, Ref value) {
     const bool patch = bit(31);
     if (!patch && !shader.header.writes(word)) return;
-    if (!patch && !outputs[word] && word < attribute::generic_end) return;
+    if (!patch && !outputs[word] && (word < attribute::position || word == attribute::viewport_mask)) return;
+    if (!patch && word == attribute::viewport_mask) {
+        note_viewport_mask(value);
+        return b.write(first_output + word, value);
+    }
     const Home home = home_of(word, true, patch);
     if (shader.stage != Stage::tess_control) return b.write(first_output + word, value);
     const Value vertex = patch ? Value{} : b.input(Builtin::InvocationId);
@@ -68,47 +102,56 @@ void Lifter::store_attribute() {
     }
 }
 
-// Transform feedback gets outputs of its own, at the Locations that are free.
-void Lifter::store_feedback(uint32_t stream) {
-    size_t index = 0;
-    uint32_t location = 32;
-    for (const Feedback& entry : shader.feedback)
-        for (uint32_t done = 0; done < entry.count; done += 4, ++index) {
-            do {
-                if (location-- == 0) refuse("transform feedback and the outputs together need more than 32 Locations");
-            } while (outputs[attribute::generic + 4 * location]);
-            const uint32_t count = std::min(entry.count - done, 4U);
-            if (index == feedback_varyings.size())
-                feedback_varyings.push_back(
-                    program.add({.output = true,
-                                 .location = location,
-                                 .type = vector_of(Type::b32, count),
-                                 .stream = entry.stream,
-                                 .feedback{{entry.place.buffer, entry.place.offset + 4 * done, entry.place.stride}}}));
-            if (entry.stream != stream) continue;
-            std::array<Value, 4> parts;
-            for (uint32_t i = 0, word = entry.first + done; i < count; ++i, ++word)
-                parts[i] = outputs[word] ? b.read(first_output + word, Type::b32) : default_attribute(word);
-            b.output(feedback_varyings[index], b.vector(std::span(parts).first(count)));
-        }
+// The mask sends a primitive to each viewport whose bit it has, and Vulkan to one only. A passthrough geometry shader
+// can be run once for each. Elsewhere, the mask has to be seen to have one bit at most.
+void Lifter::note_viewport_mask(Ref mask) {
+    using enum Findings::Viewports;
+    const auto needed = (program[mask].ones & all_viewports) <= 1 ? first
+                        : has_one_bit(program, mask)              ? any_one
+                                                                  : several;
+    const bool stores_to_memory = shader.header.bits(16, 1);
+    if (needed == several && (!shader.passthrough || stores_to_memory || !shader.feedback.empty()))
+        refuse("its viewport mask may have several bits, and Vulkan sends a primitive to one viewport");
+    is_outdated |= needed > findings.viewports;
+    findings.viewports = std::max(findings.viewports, needed);
+}
+
+// The bit of it that this invocation serves.
+Ref Lifter::viewport_mask() {
+    const Ref mask = b.read(first_output + attribute::viewport_mask, Type::b32) & all_viewports;
+    if (findings.viewports != Findings::Viewports::several) return mask;
+    program.modes.invocations = std::popcount(all_viewports);
+    return mask & b.u32(1) << b.input(Builtin::InvocationId);
 }
 
 void Lifter::store_vertex(uint32_t stream) {
     store_feedback(stream);
-    const auto output = [&](uint32_t word) { return b.read(first_output + word, Type::b32); };
-    for (uint32_t word = attribute::primitive_id; stream == 0 && word < attribute::distance + 8; ++word) {
-        const bool is_vector = word >= attribute::position && word < attribute::generic_end;
-        const bool is_gap = word >= attribute::distance && (outputs >> word).any();
-        if (!(outputs[word] || is_gap) || (is_vector && word % 4 != 0)) continue;
+    if (stream != 0) return;
+    const Ref mask = outputs[attribute::viewport_mask] ? viewport_mask() : Ref{};
+    const auto output = [&](uint32_t word) {
+        if (word == attribute::viewport && mask) return b(Op::LowestBit, {mask}).with(Op::SMax, 0);
+        return outputs[word] ? b.read(first_output + word, Type::b32) : zero;
+    };
+    // Distances are an array, which has to be written up to the last that is in use.
+    uint32_t distances_end = attribute::distance + 8;
+    while (distances_end > attribute::distance && !outputs[distances_end - 1]) --distances_end;
+    for (uint32_t word = attribute::primitive_id; word < attribute::viewport_mask; ++word) {
+        const bool is_vector = attribute::is_in_vector(word);
+        if (attribute::is_distance(word) ? word >= distances_end : !outputs[word]) continue;
+        if (is_vector && attribute::vector_of(word).first != word) continue;
         const Home home = home_of(word, true, false);
         if (!is_vector) {
-            b.output(home.varying, outputs[word] ? output(word) : zero, {}, home.element);
+            b.output(home.varying, output(word), {}, home.element);
             continue;
         }
-        std::array<Value, 4> parts{output(word), output(word + 1), output(word + 2), output(word + 3)};
+        const uint32_t count = components(program.varyings[home.varying].type);
+        std::array<Value, 4> parts;
+        for (uint32_t i = 0; i < count; ++i) parts[i] = output(word + i);
         if (word == attribute::position && shader.converts_depth)
             parts[2] = b(Op::FMul, {b(Op::FAdd, {parts[2], parts[3]}), b.f32(0.5F)});
-        b.output(home.varying, b.vector(std::span(parts).first(components(program.varyings[home.varying].type))));
+        // Clipping leaves nothing of a primitive whose w is negative.
+        if (word == attribute::position && mask) parts[3] = mask.eq(0).pick(b.f32(-1), parts[3]);
+        b.output(home.varying, b.vector(std::span(parts).first(count)));
     }
 }
 
@@ -136,6 +179,7 @@ void Lifter::emit_vertex() {
 // The program has run once for the primitive, and its vertices go on with what it wrote.
 void Lifter::pass_through() {
     const Primitive primitive = shader.modes.input_primitive;
+    if (findings.viewports == Findings::Viewports::several) b.set_guard(viewport_mask().ne(0));
     for (uint32_t i = 0; i < shader.modes.output_vertices; ++i) {
         const Ref vertex = b.u32(primitive == Primitive::lines_adjacency       ? i + 1
                                  : primitive == Primitive::triangles_adjacency ? 2 * i
@@ -146,6 +190,7 @@ void Lifter::pass_through() {
         store_vertex(0);
         b.emit(Op::EmitVertex, Type::none);
     }
+    b.set_guard(yes);
 }
 
 void Lifter::store_fragment() {

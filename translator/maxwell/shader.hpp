@@ -3,33 +3,28 @@
 
 #include <array>
 #include <bitset>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "container/source.hpp"
 #include "ir/interface.hpp"
+#include "maxwell/attributes.hpp"
 
 namespace dragoman::maxwell {
 
-// Attributes by address, counted in words.
-namespace attribute {
-inline constexpr uint32_t primitive_id = 0x060 / 4, layer = 0x064 / 4, viewport = 0x068 / 4, point_size = 0x06c / 4;
-inline constexpr uint32_t position = 0x070 / 4, generic = 0x080 / 4, generic_end = 0x280 / 4, distance = 0x2c0 / 4;
-inline constexpr uint32_t point_coordinate = 0x2e0 / 4, tess_coordinate = 0x2f0 / 4;
-inline constexpr uint32_t instance_id = 0x2f8 / 4, vertex_id = 0x2fc / 4, front_face = 0x3fc / 4, end = 0x400 / 4;
-inline constexpr uint32_t inner_levels = 0x010 / 4, patch_generic = 0x020 / 4, patch_end = 0x200 / 4;
-}  // namespace attribute
+// How a fragment shader's input is interpolated, as its header says it.
+enum class Interpolated : uint8_t { unused, flat, perspective, linear };
 
 // NVIDIA's "Shader Program Header", before a graphics program's code.
 struct Header {
     std::array<uint32_t, 20> words{};
 
     uint32_t bits(uint32_t first, uint32_t count) const { return field(words[first / 32], first % 32, count); }
-    bool reads(uint32_t word) const { return word < 240 && bits(160 + word, 1); }
-    bool writes(uint32_t word) const { return word < 216 && bits(400 + word, 1); }
-    // Of a fragment shader's generic: 0 unused, 1 flat, 2 perspective, 3 linear.
-    uint32_t interpolation(uint32_t word) const { return bits(192 + 2 * (word - attribute::generic), 2); }
+    bool writes(uint32_t word) const { return word < 240 && bits(400 + word, 1); }
+    // Of a fragment shader's input that has a Location, or is a distance.
+    Interpolated interpolation(uint32_t word) const;
 };
 
 struct Constants {
@@ -78,7 +73,10 @@ struct Shader {
 
     std::array<Number, 32> inputs{};
     std::array<Number, 8> outputs{};
-    std::bitset<128> unwritten;  // generic inputs
+    std::bitset<128> unwritten;              // inputs, by 4 * Location + component
+    std::map<uint32_t, uint32_t> locations;  // of the attributes that are not generic, by their first word
+    bool has_flat_colours = false;
+    bool is_two_sided = false;  // back faces get the back colours
     uint32_t cull_from = 8;
     std::optional<std::vector<uint32_t>> passthrough;
     float y_direction = 1;
@@ -87,6 +85,11 @@ struct Shader {
     uint32_t alpha_relation = 15;  // an ir::Relation
     float alpha_reference = 0;
     std::vector<Feedback> feedback;
+
+    // Whether the header lists the attribute as an input.
+    bool reads(uint32_t word) const;
+    // As the header says, unless the state overrules it.
+    Interpolated interpolation(uint32_t word) const;
 };
 
 // Takes the header off a graphics program, and notes what it says.

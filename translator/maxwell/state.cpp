@@ -43,6 +43,7 @@ void read_fragment(Shader& shader, GuestState& state) {
     ir::Modes& modes = shader.modes;
     for (const auto& [key, flag] :
          {std::pair("early_fragment_tests", &modes.early_fragment_tests),
+          std::pair("flat_colours", &shader.has_flat_colours), std::pair("two_sided", &shader.is_two_sided),
           std::pair("post_depth_coverage", &modes.post_depth_coverage), std::pair("per_sample", &modes.per_sample)})
         if (const Node given = state.get(key)) *flag = given.flag();
     if (const Node test = state.get("alpha_test")) {
@@ -79,8 +80,9 @@ void read_geometry(Shader& shader, GuestState& state) {
     std::vector<uint32_t>& forwarded = shader.passthrough.emplace();
     const Node given = state.get("passthrough");
     for (const Node& address : given.items()) forwarded.push_back(attribute_at(address));
-    for (uint32_t word = attribute::position; !given && word < attribute::generic_end; ++word)
-        if (word < attribute::generic || shader.header.reads(word)) forwarded.push_back(word);
+    for (uint32_t word = 0; !given && word < attribute::end; ++word)
+        if (attribute::is_position(word) || (attribute::has_location(word) && shader.reads(word)))
+            forwarded.push_back(word);
 }
 
 // For the stages that can be the last before rasterization.
@@ -102,7 +104,27 @@ void read_vertex_results(Shader& shader, GuestState& state) {
     }
 }
 
+// The attributes that are not generic share the generic ones' Locations, from the top down, in the order of how often
+// they are used. Location 24 is the last that the 116 components of some devices leave beside all built-ins.
+void read_locations(Shader& shader, const Node& given) {
+    uint32_t next = 24;
+    for (uint32_t i = 0; i < 4; ++i) shader.locations[attribute::colour + 4 * i] = next--;
+    shader.locations[attribute::fog] = next--;
+    for (uint32_t i = 0; i < 10; ++i) shader.locations[attribute::texture_coordinate + 4 * i] = next--;
+    // Half way between those of the vertices, which go up, and the patch's, which go down.
+    shader.locations[attribute::patch_data] = 14;
+    for (const Node& entry : given.items()) {
+        entry.allow({"address", "location"});
+        const auto found = shader.locations.find(attribute_at(entry["address"]));
+        if (found == shader.locations.end())
+            fail("the state's \"locations\" has the address {}, where no attribute starts that can be moved",
+                 entry["address"].u32());
+        found->second = entry["location"].within(0, 31);
+    }
+}
+
 void read_graphics(Shader& shader, GuestState& state) {
+    read_locations(shader, state.get("locations"));
     if (const Node first = state.get("cull_from")) shader.cull_from = first.within(0, 8);
     if (const Node direction = state.get("y_direction")) {
         if (direction.number() != 1 && direction.number() != -1) fail("the state's \"y_direction\" must be 1 or -1");
@@ -177,6 +199,9 @@ std::vector<Shader> read_shaders(const Source& source) {
                         "inputs",
                         "outputs",
                         "unwritten",
+                        "locations",
+                        "flat_colours",
+                        "two_sided",
                         "primitive",
                         "tessellation",
                         "cull_from",

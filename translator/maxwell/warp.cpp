@@ -59,7 +59,9 @@ Ref Lifter::special(uint32_t number) {
     if (name == "GTMASK") return from_lane(~1U);
     if (name == "GEMASK") return from_lane(~0U);
     if (name == "INVOCATION_ID")
-        return stage == Stage::tess_control || stage == Stage::geometry ? b.input(Builtin::InvocationId) : zero;
+        return stage == Stage::tess_control || (stage == Stage::geometry && !shader.passthrough)
+                   ? b.input(Builtin::InvocationId)
+                   : zero;
     // Byte 0 would be the primitive's place among those of the warp, which the code multiplies by byte 2.
     if (name == "INVOCATION_INFO") return input_vertices() << 16;
     if (name == "PRIM_TYPE") return input_vertices() << 8;

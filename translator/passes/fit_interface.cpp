@@ -3,6 +3,8 @@
 // component that is declared.
 #include "passes/fit_interface.hpp"
 
+#include <algorithm>
+
 #include "ir/builder.hpp"
 
 namespace dragoman::passes {
@@ -20,6 +22,7 @@ public:
             if (numbers.contains(varying.location)) varying.number = numbers.at(varying.location);
             if (!varying.output) split(index);
         }
+        for (const Interface::Copy& copy : interface.copies) place(copy);
         b.rewrite([&](ir::Value value) { return visit(value); });
     }
 
@@ -56,6 +59,42 @@ private:
         }
     }
 
+    void place(const Interface::Copy& copy) {
+        const bool reads = program.stage == Stage::fragment;
+        for (uint32_t index = 0, count = size32(program.varyings); index < count; ++index) {
+            ir::Varying varying = program.varyings[index];
+            const uint32_t start = 4 * varying.location + varying.component;
+            const uint32_t first = std::max(start, copy.first);
+            const uint32_t end = std::min(start + ir::components(varying.type), copy.first + copy.count);
+            if (varying.builtin != ir::Builtin::none || varying.output == reads || first >= end) continue;
+            if (reads) {
+                program.varyings[index].location = copy.location;
+                continue;
+            }
+            if (varying.elements != 0 || varying.vertices != 0 || ir::scalar_of(varying.type) != ir::Type::b32)
+                fail("the output at Location {} is an array or not of 32 bits, and cannot be copied", varying.location);
+            varying.location = copy.location;
+            varying.component = first % 4;
+            varying.type = ir::vector_of(ir::Type::b32, end - first);
+            varying.feedback.reset();
+            copied.emplace(index, program.add(varying));
+        }
+    }
+
+    void store_copies(const ir::Inst& store) {
+        const auto given = program.unguarded(store);
+        const ir::Ref component = b.ref(given[2]);
+        const ir::Ref value = b.ref(given[3]);
+        for (auto [it, end] = copied.equal_range(store.imm); it != end; ++it) {
+            if (component) fail("an output that is stored a component at a time cannot be copied");
+            const ir::Varying& copy = program.varyings[it->second];
+            std::vector<ir::Value> parts(ir::components(copy.type));
+            for (uint32_t i = 0; i < parts.size(); ++i)
+                parts[i] = value[copy.component - program.varyings[store.imm].component + i];
+            b.output(it->second, b.vector(parts));
+        }
+    }
+
     // What the instruction would give for another varying. Integers are not interpolated.
     ir::Ref read(const ir::Inst& inst, std::span<const ir::Value> args, uint32_t index) {
         const ir::Varying& varying = program.varyings[index];
@@ -69,6 +108,7 @@ private:
 
     ir::Value visit(ir::Value value) {
         const ir::Inst inst = program[value];
+        if (inst.op == ir::Op::StoreOutput) store_copies(inst);
         if (inst.op != ir::Op::LoadInput && !is_interpolation(inst.op)) return value;
         const auto given = program.unguarded(inst);
         const std::vector<ir::Value> args(given.begin(), given.end());
@@ -88,6 +128,7 @@ private:
     const Interface& interface;
     ir::Builder b;
     std::map<uint32_t, std::vector<Piece>> pieces;  // by the varying that was split
+    std::multimap<uint32_t, uint32_t> copied;       // from an output to its copies
 };
 
 }  // namespace

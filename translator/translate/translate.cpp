@@ -100,9 +100,14 @@ std::map<uint32_t, Number> numbers_by_location(const Node& object) {
 
 std::optional<passes::Interface> read_interface(const Node& given) {
     if (!given) return {};
-    given.allow({"inputs", "outputs", "unwritten"});
+    given.allow({"inputs", "outputs", "unwritten", "copies"});
     passes::Interface interface{numbers_by_location(given["inputs"]), numbers_by_location(given["outputs"])};
     for (const Node& component : given["unwritten"].items()) interface.unwritten.insert(component.u32());
+    for (const Node& copy : given["copies"].items()) {
+        copy.allow({"first", "count", "location"});
+        const uint32_t first = copy["first"].within(0, 127);
+        interface.copies.push_back({first, copy["count"].within(1, 4 - first % 4), copy["location"].within(0, 31)});
+    }
     return interface;
 }
 
