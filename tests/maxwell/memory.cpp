@@ -92,6 +92,20 @@ TEST(MaxwellMemory, ABankThatIsNotBoundReadsAsZero) {
     EXPECT_THAT(column(rows, 2), ElementsAre(6, 6));
 }
 
+TEST(MaxwellMemory, AFileThatChoosesItsBankNeedsTheBanksListed) {
+    // A DKSH file of one compute program, with a block of one thread.
+    Words header{0x48534b44, 24, 256, 256, 24, 1, 5, 0, 8, 0, 0, 0, 1, 1, 1};
+    header.resize(64);
+    Blob file = test::blob(header);
+    const Blob code = assemble("MOV R0, c[2][0]; LDC.IL R0, c[2][R0]; EXIT;");
+    file.insert(file.end(), code.begin(), code.end());
+    file.resize(512);
+    EXPECT_THAT(test::refusal(file), testing::HasSubstr("chooses a uniform buffer at run time"));
+    EXPECT_EQ(test::refusal(shader(Stage::compute,
+                                   R"("resources": [{"kind": "uniform", "bank": 3, "set": 0, "binding": 1}])", file)),
+              "");
+}
+
 TEST(MaxwellMemory, MemoryOfSizeZeroReadsAsZero) {
     test::Job job;
     job.shader(

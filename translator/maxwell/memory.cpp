@@ -118,6 +118,14 @@ void Lifter::load_constant() {
     const uint32_t first_bank = bits(36, 5);
     const uint32_t end_bank = mode == 0 ? first_bank + 1 : mode == 3 ? 14 : bank_count;
     // A bank that the register names at run time, and the state does not, is not bound and reads as 0.
+    bool has_other_bank = false;
+    for (uint32_t bank = first_bank + 1; bank < end_bank && !later.constant(); ++bank) {
+        slots.ask({bank, base & ~3U});
+        has_other_bank |= slots.is_listed(bank);
+    }
+    if (!later.constant() && !has_other_bank && shader.driver == Driver::deko3d)
+        refuse(
+            "it chooses a uniform buffer at run time: the state needs to list those that are bound in \"resources\"");
     Words words{zero, zero};
     for (uint32_t bank = first_bank; bank == first_bank || bank < end_bank; ++bank) {
         const Ref chosen = later.eq(bank - first_bank);

@@ -62,6 +62,8 @@ public:
     const Slot* sampler_at(Place place) const;
     const BuiltinWord* builtin_at(Place place) const;
     bool can_ask() const { return state_.can_ask(); }
+    // Adds what the emulator says lies there.
+    void ask(Place place);
     // Whether the state lists a uniform buffer for the bank.
     bool is_listed(uint32_t bank) const;
     // Whether nothing but a uniform buffer can be in the bank.
@@ -73,7 +75,6 @@ private:
     Slot& add(Slot slot);
     void add_entries(const Node& list);
     std::optional<Slot> deko3d_slot(Place place) const;
-    void ask(Place place);
 
     Shader& shader_;
     GuestState& state_;
