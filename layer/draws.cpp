@@ -18,6 +18,8 @@ struct Recording {
     VkPipeline bound_pipeline{};  // that the driver has
     BoundShaders shaders{};
     BoundShaders bound_shaders{};
+    bool has_state = false;  // vertex input or a topology has been set
+    bool records_feedback = false;
     bool has_changed = false;       // since the last draw
     VkResult failure = VK_SUCCESS;  // once a draw is left out, so are all later ones
 
@@ -44,9 +46,13 @@ bool bind_variants(Device& device, VkCommandBuffer commands, Recording& recordin
     if (recording.pipeline) {
         const auto pipeline = device.pipelines.find(recording.pipeline);
         VkPipeline chosen = pipeline ? pipeline->for_draw(recording.draw) : recording.pipeline;
-        if (chosen && std::exchange(recording.bound_pipeline, chosen) != chosen)
-            device.next.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, chosen);
-        return chosen != VK_NULL_HANDLE;
+        if (!chosen || chosen == recording.bound_pipeline) return chosen != VK_NULL_HANDLE;
+        if (recording.records_feedback)
+            fail(
+                "a guest needs another variant for the vertex input or topology that was set during transform "
+                "feedback, when no pipeline may be bound");
+        device.next.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, recording.bound_pipeline = chosen);
+        return true;
     }
     const std::optional<BoundShaders> chosen = shaders_for_draw(device, recording.shaders, recording.draw);
     for (size_t index = 0; chosen && index < chosen->size(); ++index) {
@@ -95,7 +101,11 @@ void set_locations(VkCommandBuffer commands, const VkRenderingAttachmentLocation
 
 template <auto next>
 void set_topology(VkCommandBuffer commands, VkPrimitiveTopology topology) {
-    follow<next>(commands, [&](Recording& recording, const Device&) { recording.draw.topology = topology; }, topology);
+    const auto note = [&](Recording& recording, const Device&) {
+        recording.has_state = true;
+        recording.draw.topology = topology;
+    };
+    follow<next>(commands, note, topology);
 }
 
 void inherit_attachments(Recording& recording, const VkCommandBufferInheritanceInfo& inherited) {
@@ -158,6 +168,22 @@ VkResult hooks::EndCommandBuffer(VkCommandBuffer commands) {
     return result == VK_SUCCESS && recording ? recording->failure : result;
 }
 
+// This is the last chance to bind a pipeline for the draws that follow.
+void hooks::CmdBeginTransformFeedbackEXT(VkCommandBuffer commands, uint32_t first, uint32_t count,
+                                         const VkBuffer* counters, const VkDeviceSize* offsets) {
+    const auto note = [&](Recording& recording, Device& device) {
+        if (recording.pipeline && recording.has_state) prepare_draw(device, commands);
+        recording.records_feedback = true;
+    };
+    follow<&Next::CmdBeginTransformFeedbackEXT>(commands, note, first, count, counters, offsets);
+}
+
+void hooks::CmdEndTransformFeedbackEXT(VkCommandBuffer commands, uint32_t first, uint32_t count,
+                                       const VkBuffer* counters, const VkDeviceSize* offsets) {
+    const auto note = [&](Recording& recording, const Device&) { recording.records_feedback = false; };
+    follow<&Next::CmdEndTransformFeedbackEXT>(commands, note, first, count, counters, offsets);
+}
+
 void hooks::CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
     const auto note = [&](Recording& recording, const Device&) {
         if (point != VK_PIPELINE_BIND_POINT_GRAPHICS) return;
@@ -184,6 +210,7 @@ void hooks::CmdSetVertexInputEXT(VkCommandBuffer commands, uint32_t binding_coun
                                  const VkVertexInputBindingDescription2EXT* bindings, uint32_t count,
                                  const VkVertexInputAttributeDescription2EXT* attributes) {
     const auto note = [&](Recording& recording, const Device&) {
+        recording.has_state = true;
         recording.draw.attributes = {};
         for (const auto& each : std::span(attributes, count)) recording.draw.attributes.add(each.location, each.format);
     };

@@ -43,15 +43,17 @@
     X(CmdSetRenderingAttachmentLocations) \
     X(CmdSetRenderingAttachmentLocationsKHR)
 // These two lists only on a device whose draws we watch.
-#define DRAGOMAN_COMMAND_HOOKS(X) \
-    X(AllocateCommandBuffers)     \
-    X(FreeCommandBuffers)         \
-    X(DestroyCommandPool)         \
-    X(BeginCommandBuffer)         \
-    X(EndCommandBuffer)           \
-    X(CmdBindPipeline)            \
-    X(CmdSetVertexInputEXT)       \
-    X(CmdSetPrimitiveTopology)    \
+#define DRAGOMAN_COMMAND_HOOKS(X)   \
+    X(AllocateCommandBuffers)       \
+    X(FreeCommandBuffers)           \
+    X(DestroyCommandPool)           \
+    X(BeginCommandBuffer)           \
+    X(EndCommandBuffer)             \
+    X(CmdBeginTransformFeedbackEXT) \
+    X(CmdEndTransformFeedbackEXT)   \
+    X(CmdBindPipeline)              \
+    X(CmdSetVertexInputEXT)         \
+    X(CmdSetPrimitiveTopology)      \
     X(CmdSetPrimitiveTopologyEXT)
 #define DRAGOMAN_DRAW_HOOKS(X)          \
     X(CmdDraw)                          \

@@ -18,6 +18,7 @@ void store_unless_there(const Device& device, Hash key, const std::vector<uint8_
 void identify_guest(Device& device, const ShaderPtr& shader, VkShaderModuleIdentifierEXT& identifier) {
     const std::vector<uint8_t> envelope = shader->input.envelope();
     const Hash key = hash_of(envelope);
+    device.identified.take(key);  // which may have expired
     device.identified.put(key, shader);
     store_unless_there(device, key, envelope);
     identifier.identifierSize = tag.size() + sizeof key;

@@ -61,7 +61,7 @@ class Registry:
             type_value = members[0].get("values") if members else None
             # The layer copies what is chained into a create-info, and a graphics pipeline's parts.
             is_copied = "CreateInfo" in structure.get("structextends", "") or re.fullmatch("VkPipeline.*StateCreateInfo", name)
-            if not type_value or name not in declared or not is_copied:
+            if not type_value or not {name, type_value} <= declared or not is_copied:
                 continue
             try:
                 rows.append(f"STRUCTURE({', '.join([type_value, name, *self.arrays_in(name, name)])})")
@@ -81,7 +81,9 @@ class Registry:
 def main() -> None:
     registry_path, header_path, output_path = sys.argv[1:]
     registry = Registry(registry_path)
-    declared = set(re.findall(r"typedef struct (\w+) \{", Path(header_path).read_text(encoding="utf-8")))
+    # The registry also has what only other platforms' headers, or the provisional ones, declare.
+    header = re.sub(r"#ifdef VK_ENABLE_BETA_EXTENSIONS.*?#endif", "", Path(header_path).read_text(encoding="utf-8"), flags=re.DOTALL)
+    declared = set(re.findall(r"\w+", header))
     rows = registry.structure_rows(declared) + registry.command_rows()
     Path(output_path).write_text("".join(f"{row}\n" for row in rows), encoding="utf-8")
 

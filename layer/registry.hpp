@@ -8,16 +8,15 @@
 
 namespace dragoman {
 
-// A driver may give equal objects one handle, which lasts until each of them is destroyed. So put() and take() count.
-// An unknown key has the value `Value()`.
+// A driver may give equal objects one handle, which lasts until each of them is destroyed. So put() and take() count,
+// and the first value stays. An unknown key has the value `Value()`.
 template <class Key, class Value, class Hasher = std::hash<Key>>
 class Registry {
 public:
     void put(Key key, Value value) {
         const std::lock_guard lock(mutex_);
         Entry& entry = entries_[key];
-        std::swap(entry.value, value);  // the old value ends outside the lock
-        ++entry.objects;
+        if (entry.objects++ == 0) entry.value = std::move(value);
     }
 
     Value find(Key key) const {

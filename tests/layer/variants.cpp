@@ -324,6 +324,35 @@ TEST(Variants, FollowADynamicTopology) {
     EXPECT_THAT(scene.job.read<float>(colour), ElementsAre(4));
 }
 
+TEST(Variants, AreBoundBeforeTransformFeedbackBegins) {
+    NEEDS(is_possible(Way::dynamic) && gpu().has(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME));
+    Gpu device(options_for(Way::dynamic));
+    Scene scene(device, Way::dynamic);
+    scene.shader(
+        Stage::vertex,
+        envelope(
+            R"({"transform_feedback": [{"address": 128, "components": 1, "buffer": 0, "offset": 0, "stride": 4}]})",
+            tints()[0].vertex));
+    scene.shader(Stage::fragment, tints()[0].fragment);
+    scene.attribute(0, VK_FORMAT_R32G32_SFLOAT, triangle);
+    scene.attribute(1, VK_FORMAT_R8_SINT, blob<int8_t>({-1, 2, -3}));
+    scene.job.target();
+    const Buffer captured = scene.job.buffer(Blob(12), VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT);
+    scene.before_draw = [&](VkCommandBuffer commands) {
+        const VkDeviceSize start = 0, size = 12;
+        device.function<PFN_vkCmdBindTransformFeedbackBuffersEXT>("vkCmdBindTransformFeedbackBuffersEXT")(
+            commands, 0, 1, &captured.handle, &start, &size);
+        device.function<PFN_vkCmdBeginTransformFeedbackEXT>("vkCmdBeginTransformFeedbackEXT")(commands, 0, 0, nullptr,
+                                                                                              nullptr);
+    };
+    scene.after_draw = [&](VkCommandBuffer commands) {
+        device.function<PFN_vkCmdEndTransformFeedbackEXT>("vkCmdEndTransformFeedbackEXT")(commands, 0, 0, nullptr,
+                                                                                          nullptr);
+    };
+    scene.draw();
+    EXPECT_THAT(captured.read<int32_t>(), ElementsAre(-1, 2, -3));
+}
+
 TEST(Variants, ADynamicTopologyThatWeCannotFollowIsRefused) {
     Job job;
     job.shader(Stage::vertex, maxwell_sample.code("tint.vert"));

@@ -41,6 +41,8 @@ Gpu::Options options_for(Way way) {
     if (is_dynamic(way))
         add(VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME,
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT);
+    if (is_dynamic(way) && gpu().has(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME))
+        extensions.push_back(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME);
     if (has_libraries(way)) {
         extensions.push_back(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
         add(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME,
@@ -221,7 +223,9 @@ void Scene::draw(const Draw& what) {
         if (!locations.empty())
             gpu_.function<PFN_vkCmdSetRenderingAttachmentLocationsKHR>("vkCmdSetRenderingAttachmentLocationsKHR")(
                 commands, &moved);
+        if (before_draw) before_draw(commands);
         vkCmdDraw(commands, what.vertices, what.instances, what.first_vertex, what.first_instance);
+        if (after_draw) after_draw(commands);
     });
 }
 

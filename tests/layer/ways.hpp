@@ -34,6 +34,8 @@ public:
     void draw(const Draw& what = {});
 
     Job job;
+    std::function<void(VkCommandBuffer)> before_draw;
+    std::function<void(VkCommandBuffer)> after_draw;
     std::vector<uint32_t> locations;  // of the colour attachments, where they are not 0, 1, 2
 
 private:
