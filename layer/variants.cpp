@@ -146,7 +146,10 @@ std::string interface_for(const StageCode& code, const StageCode* before, const 
     if (reader) put_unless_empty(interface, "outputs", other_numbers(ours.outputs, *reader));
     put_unless_empty(interface, "copies",
                      code.stage == VK_SHADER_STAGE_FRAGMENT_BIT ? copies(before, &code) : copies(&code, after));
-    return interface.empty() ? "" : json::object(interface);
+    if (interface.empty()) return "";
+    if (state_of(*code.guest).contains("interface"))
+        fail("its state's \"interface\" lacks {}", json::object(interface));
+    return json::object(interface);
 }
 
 // In the order in which they run.

@@ -398,6 +398,24 @@ TEST_F(VariantCounts, EachIsMadeOnceAndEndsWithItsPipeline) {
     }
 }
 
+TEST(Variants, AnEnvelopesInterfaceMustSuitThePipeline) {
+    const Blob vertex = envelope(R"({"interface": {"inputs": {"1": "sint"}}})", tints()[1].vertex);
+    const auto draw = [&](VkFormat format) {
+        Job job;
+        job.shader(Stage::vertex, vertex);
+        job.shader(Stage::fragment, tints()[1].fragment);
+        job.attribute(0, VK_FORMAT_R32G32_SFLOAT, triangle);
+        job.attribute(1, format, Blob{0xFF}, true);
+        const Image colour = job.target({VK_FORMAT_R32_SINT});
+        job.draw();
+        return job.read<int32_t>(colour);
+    };
+    EXPECT_THAT(draw(VK_FORMAT_R8_SINT), ElementsAre(-1));
+    EXPECT_THAT([&] { draw(VK_FORMAT_R8_UINT); }, ThrowsMessage<Error>(HasSubstr(R"(lacks {"inputs":{"1":"uint"}})")));
+    EXPECT_THAT(refusal(envelope(R"({"interface": {"inputs": {"one": "sint"}}})", tints()[1].vertex)),
+                HasSubstr("is no Location"));
+}
+
 TEST(Variants, AnEnvelopeHasTheLastWord) {
     Job job;
     job.shader(Stage::vertex, envelope(R"({"point_size": 3})", maxwell_sample.code("tint.vert")));
