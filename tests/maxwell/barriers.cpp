@@ -118,18 +118,25 @@ TEST(MaxwellBarriers, LeaveAnyGraphItsOwnResults) {
     }
 }
 
+TEST(MaxwellBarriers, MayBeMany) {
+    const std::string steps = test::repeated("LDS R2, [R1]; BAR.SYNC 0; IADD R0, R0, R2;", 300);
+    EXPECT_EQ(test::confined(block("R2P PR, R20, 1; @P0 EXIT;" + steps), false), "translated");
+    EXPECT_EQ(test::confined(block("again:" + steps + "R2P PR, R0, 1; @P0 BRA $again;"), false), "translated");
+}
+
 // Runs `body` in a patch of four, with the lane's number in R1, and gives the four words of the patch at 0x20.
 std::vector<float> patch_after(std::string_view body, std::vector<size_t>* depths = nullptr) {
-    const Blob control =
-        shader(Stage::tess_control, "",
-               with_header(Stage::tess_control, {{56, 12}, {88, 4}, {400 + 0x80 / 4, 1}},
-                           fmt::format(R"(S2R R1, SR_LANEID; MOV32I R4, 0x3f800000; MOV R5, R4; MOV R6, R4;
+    const Blob control = shader(
+        Stage::tess_control, R"("resources": [{"kind": "storage", "bank": 0, "offset": 0, "set": 0, "binding": 0}])",
+        with_header(Stage::tess_control, {{56, 12}, {88, 4}, {400 + 0x80 / 4, 1}},
+                    fmt::format(R"(S2R R1, SR_LANEID; MOV32I R4, 0x3f800000; MOV R5, R4; MOV R6, R4;
                                                            MOV R7, R4; AST.P.128 a[0], R4; AST.P.64 a[0x10], R4; {} EXIT;)",
-                                       body)));
+                                body)));
     if (depths) *depths = barrier_depths(control);
     test::Job job;
     job.shader(Stage::vertex, test::glsl(Stage::vertex, "void main() {}"));
     job.shader(Stage::tess_control, control);
+    job.storage(0, 0, Blob(16));
     job.shader(Stage::tess_eval,
                test::glsl(Stage::tess_eval, R"(layout(quads) in; layout(location = 29) patch in vec4 p;
         layout(location = 0) out vec4 v;
@@ -162,6 +169,17 @@ TEST(MaxwellPatches, LanesRunInStepWithinABranch) {
                             &depths),
                 ElementsAre(0, 0, 13, 12));
     EXPECT_THAT(depths, testing::AllOf(testing::Not(testing::IsEmpty()), Each(0)));
+}
+
+TEST(MaxwellPatches, LanesSeeWhatOthersStoreInABuffer) {
+    NEEDS(test::gpu().v10.tessellationShader && test::gpu().v10.vertexPipelineStoresAndAtomics);
+    std::vector<size_t> depths;
+    EXPECT_THAT(
+        patch_after(R"(SHL R2, R1, 2; MOV R4, c[0][0]; MOV R5, c[0][4]; IADD R6, R4, R2; MOV R7, R5; STG.E [R6], R1;
+                               LOP.XOR R6, R6, 4; LDG.E R3, [R6]; AST.P a[R2+0x20], R3;)",
+                    &depths),
+        ElementsAre(1, 0, 3, 2));
+    EXPECT_THAT(depths, testing::Not(testing::IsEmpty()));
 }
 
 // Lane n goes round n + 1 times, and each time adds the last lane's value to its own.

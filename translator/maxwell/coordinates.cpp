@@ -18,7 +18,8 @@ void centre_on_face(Builder& b, Ref side, std::span<Ref> direction) {
     for (size_t i = 0; i < 3; ++i) lengths[i] = b(Op::FAbs, {direction[i]});
     const Ref major = relaxed(Op::FMax, relaxed(Op::FMax, lengths[0], lengths[1]), lengths[2]);
     const Ref on_z = holds(equal, lengths[2], major);
-    const Ref on_y = holds(equal, lengths[1], major) & ~on_z;
+    const Ref y_is_longest = holds(equal, lengths[1], major);
+    const Ref on_y = y_is_longest & ~on_z;
     const std::array is_major{~(on_y | on_z), on_y, on_z};
     // Whether the face's texels run against each axis. Rounding goes up in the order of the texels.
     const Ref is_negative = holds(less, on_z.pick(direction[2], on_y.pick(direction[1], direction[0])), b.f32(0));

@@ -162,6 +162,8 @@ void Lifter::emit_vertex() {
     // Compilers set all of the header's bits for streams, so only the code tells which are in use. Lines and
     // triangles have one stream.
     const uint32_t streams = shader.passthrough ? 0 : shader.modes.output_primitive == Primitive::points ? 4 : 1;
+    if (streams == 1 && chosen != zero && std::ranges::any_of(shader.feedback, &Feedback::stream))
+        refuse("only points can be captured from several streams");
     for (uint32_t stream = 0; stream < streams; ++stream) {
         b.set_guard(guard & chosen.eq(stream));
         if (b.guard() == no) continue;

@@ -78,7 +78,8 @@ Ref Lifter::integer_test(Ref x, Ref y) {
     // .X goes on with the subtraction of the lower words, which left a carry unless it borrowed.
     const Ref borrows = ~test_flag(carry_flag);
     const Ref is_less = x.eq(y).pick(borrows, x.compare(less | sign, y));
-    const Ref is_equal = x.eq(y + borrows.pick(1, 0)) & test_flag(zero_flag);
+    const Ref was_equal = test_flag(zero_flag);
+    const Ref is_equal = x.eq(y + borrows.pick(1, 0)) & was_equal;
     // The tests that hold for `greater` are the opposites of those that do not.
     const uint32_t tested = holds & greater ? ~holds : holds;
     const Ref truth = !(tested & equal) ? is_less : tested & less ? is_less | is_equal : is_equal;

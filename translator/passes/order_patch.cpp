@@ -1,10 +1,11 @@
 // On a guest with waves, the lanes of a tess control shader's patch run in step, so its code needs no barrier between
-// one lane's store to an output and another lane's load. This puts them in.
+// one lane's store to an output, or to memory, and another lane's load. This puts them in.
 //
 // Vulkan wants the whole patch at each barrier. Mostly they can all go where no branch has parted the lanes. If one
 // cannot, branches become masks, so that the lanes run in step here too.
 #include <algorithm>
 #include <bitset>
+#include <set>
 
 #include "passes/passes.hpp"
 #include "waves/divergence.hpp"
@@ -15,14 +16,15 @@ namespace {
 
 using namespace ir;
 
-// Words of the outputs, four to a varying. Two that share a bit are only ordered without need.
+// Words of the outputs, four to a varying, and from the other end whole buffers and images. Two that share a bit are
+// only ordered without need.
 using Words = std::bitset<512>;
 
-// What some lanes do to the outputs.
+// What some lanes load and store.
 struct Accesses {
     Words loaded;        // but for those of a lane's own vertex
-    Words stored;        // to the patch, or to a lane's own vertex
-    Words patch_stored;  // the former
+    Words stored;        // to the patch, to a lane's own vertex or to memory
+    Words patch_stored;  // to the patch
 
     void add(const Accesses& other) {
         loaded |= other.loaded;
@@ -92,7 +94,7 @@ private:
                (test.imm & (less | equal | greater)) == (truth ? uint32_t{equal} : less | greater);
     }
 
-    Accesses accesses_of(const Inst& inst) const {
+    Accesses output_accesses_of(const Inst& inst) const {
         const bool stores = inst.op == Op::StoreOutput;
         const auto args = program.operands(inst);
         const Varying& varying = program.varyings[inst.imm];
@@ -101,6 +103,18 @@ private:
         const Words words = Words(known ? 1U << *known % 4 : 15) << 4 * inst.imm % Words().size();
         if (!stores) return {.loaded = is_lane_number(args[0]) ? Words() : words};
         return {.stored = words, .patch_stored = varying.patch ? words : Words()};
+    }
+
+    // Nothing unless it is an access to memory that other lanes see.
+    std::optional<Accesses> memory_accesses_of(const Inst& inst) {
+        const bool loads = inst.op == Op::Load || inst.op == Op::ImageRead;
+        const bool stores = inst.op == Op::Store || inst.op == Op::ImageWrite;
+        if (!loads && !stores && inst.op != Op::Atomic && inst.op != Op::ImageAtomic) return {};
+        const uint32_t resource = program[program.operands(inst)[0]].imm;
+        if (program.resources[resource].kind == ResourceKind::scratch) return {};
+        if (!loads) written_resources.push_back(resource);
+        const Words cell = Words().set(Words().size() - 1 - resource % Words().size());
+        return Accesses{.loaded = stores ? Words() : cell, .stored = loads ? Words() : cell};
     }
 
     void find_events() {
@@ -115,10 +129,13 @@ private:
             }
             for (const Value value : program.each(block.body)) {
                 const Inst& inst = program[value];
-                if (inst.op != Op::StoreOutput && inst.op != Op::LoadOutput) continue;
+                const bool is_output = inst.op == Op::StoreOutput || inst.op == Op::LoadOutput;
+                const std::optional<Accesses> accesses =
+                    is_output ? output_accesses_of(inst) : memory_accesses_of(inst);
+                if (!accesses) continue;
                 Traffic traffic;
                 const bool is_first = is_for_first_lane[id] || selects_first_lane(program.guard_of(inst), true);
-                (is_first ? traffic.by_first_lane : traffic.by_any_lane) = accesses_of(inst);
+                (is_first ? traffic.by_first_lane : traffic.by_any_lane) = *accesses;
                 events[id].push_back({value, traffic});
                 if (divergence.is_divergent(id)) while_parted.add(traffic);
             }
@@ -152,10 +169,12 @@ private:
     // Says whether one is where the lanes have parted.
     bool insert_barriers() {
         bool is_any_divergent = false;
+        const uint32_t fence = written_resources.empty() ? wait : wait | buffers | images;
+        for (const uint32_t resource : written_resources) program.resources[resource].coherent = true;
         for (const BlockId id : program.order) {
             List& body = program.blocks[id].body;
             const auto add = [&](uint32_t origin) {
-                program.append(body, id, program.make({.op = Op::Barrier, .imm = wait, .origin = origin}, {}));
+                program.append(body, id, program.make({.op = Op::Barrier, .imm = fence, .origin = origin}, {}));
                 is_any_divergent |= divergence.is_divergent(id);
             };
             auto event = events[id].begin();
@@ -195,15 +214,15 @@ private:
     void run_in_step() {
         waves::mask_flow(program);
         // What branches are left ask whether any lane goes round a loop again, or needs an arm that could be skipped.
-        std::vector<Value> votes;
+        std::set<uint32_t> votes;
         for (const BlockId id : program.order) {
             Block& block = program.blocks[id];
             if (block.exit != Exit::branch) continue;
             if (program.dominators.rank(block.successors[0]) > program.dominators.rank(id)) block.condition = yes;
-            votes.push_back(block.condition);
+            votes.insert(block.condition.id);
         }
         b.rewrite([&](Value value) -> Value {
-            const bool is_vote = program.is(value, Op::Any) && std::ranges::find(votes, value) != votes.end();
+            const bool is_vote = program.is(value, Op::Any) && votes.contains(value.id);
             if (!is_vote && !program.is(value, Op::Barrier)) return value;
             b.set_guard(yes);
             return is_vote ? any_in_patch(program[value].args[0])
@@ -219,6 +238,7 @@ private:
     std::vector<std::vector<Event>> events;  // by block
     std::vector<uint8_t> ends_with_barrier;
     Traffic while_parted;  // in all blocks that some lanes may run without the others
+    std::vector<uint32_t> written_resources;
     std::optional<uint32_t> vote_output;
 };
 
