@@ -14,6 +14,8 @@ from typing import Any, Iterable, Iterator
 from suites import Case
 
 Answer = dict[str, Any]
+# The stand-in for AMD's kernel driver runs out of addresses after about 500 pipelines, and crashes.
+CASES_PER_PROCESS = 200
 
 
 class NoDevice(Exception):
@@ -53,6 +55,7 @@ class Runner:
         self.stop()
 
     def start(self) -> None:
+        self.cases_left = CASES_PER_PROCESS
         self.log = tempfile.TemporaryFile(buffering=0)
         environment = os.environ | self.setup.environment
         self.process = subprocess.Popen(
@@ -98,8 +101,11 @@ class Runner:
 
     def ask(self, case: Case) -> Answer:
         """The program's answer, or how it `crashed`; and its `log`, which is all that was printed meanwhile."""
+        if self.cases_left == 0 and self.process.returncode is None:
+            self.stop()
         if self.process.returncode is not None:
             self.start()
+        self.cases_left -= 1
         request = {key: value for key, value in case.items() if key not in ("sources", "listings")}
         return self.exchange(json.dumps(request).encode() + b"\n")
 
