@@ -2,12 +2,15 @@
 
 import fnmatch
 import functools
+import re
 import sys
 from typing import NamedTuple
 
 from suites import ROOT, Case
 
-KINDS = ("debian", "driver", "case", "refused", "pending")
+# The kinds that hold on some devices only, by the runner's name for those.
+DEVICES = {"debian": r"llvmpipe, Mesa 22\.", "driver": "llvmpipe", "apple": "Apple M"}
+KINDS = (*DEVICES, "case", "refused", "pending")
 
 
 class Rule(NamedTuple):
@@ -38,7 +41,5 @@ def rules() -> list[Rule]:
 
 
 def rule_for(case: Case, device: str) -> Rule | None:
-    """The first that holds on the device, as the runner names it."""
-    is_lavapipe = device.startswith("llvmpipe")
-    holds = {"driver": is_lavapipe, "debian": is_lavapipe and "Mesa 22." in device}
-    return next((rule for rule in rules() if holds.get(rule.kind, True) and rule.covers(case)), None)
+    """The first that holds on the device."""
+    return next((rule for rule in rules() if rule.covers(case) and re.match(DEVICES.get(rule.kind, ""), device)), None)
