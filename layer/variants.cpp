@@ -229,7 +229,7 @@ void choose_variants(Device& device, const Target& target, std::span<StageCode> 
                 if (primitive != "triangles") state["primitive"] = json::string(primitive);
             }
             // GCN's vertex shaders always write one.
-            if (code.sizes_points && is_maxwell(*code.guest)) state["point_size"] = "1";
+            if (code.sizes_points && is_maxwell(*code.guest)) state.emplace("point_size", "1");
             return state.empty() ? code.guest : translate_variant(device, target, code.guest, json::object(state));
         };
         const bool adapts = code.adapts();
