@@ -23,7 +23,7 @@ Code code_of(Device& device, const StageInfo& stage) {
 }
 
 // A kernel's workgroup is specialization constants 0 to 2, which only we see.
-void check_workgroup(const Limits& limits, const Reflection& kernel, const VkSpecializationInfo* info) {
+void check_workgroup(const Host& host, const Reflection& kernel, const VkSpecializationInfo* info) {
     const Specialization constants = read_specialization(info);
     std::array<uint64_t, 3> size{};
     for (uint32_t axis = 0; axis < 3; ++axis) size[axis] = constants.contains(axis) ? constants.at(axis) : 1;
@@ -36,13 +36,7 @@ void check_workgroup(const Limits& limits, const Reflection& kernel, const VkSpe
         size = {count, 1, 1};
     }
     try {
-        limits.require(Limit::maxComputeWorkGroupInvocations, count);
-        limits.require(Limit::maxComputeWorkGroupSizeX, size[0]);
-        limits.require(Limit::maxComputeWorkGroupSizeY, size[1]);
-        limits.require(Limit::maxComputeWorkGroupSizeZ, size[2]);
-        if (const uint32_t lanes = kernel.waves.subgroup_size;
-            lanes && kernel.features.has(Feature::subgroupSizeControl))
-            limits.require(Limit::maxComputeWorkgroupSubgroups, (count + lanes - 1) / lanes);
+        host.require_workgroup(size, kernel.waves.subgroup_size);
     } catch (const Error& error) {
         fail("with {}, {}", given, error.what());
     }
@@ -96,7 +90,7 @@ void fit_to_device(const Device& device, const StageCode& code, const VkSpeciali
     if (!entry) return;
     try {
         if (entry->stage == Stage::compute && entry->workgroup_size[0] == 0)
-            check_workgroup(device.pipeline_target.host().limits, *entry, constants);
+            check_workgroup(device.pipeline_target.host(), *entry, constants);
         if (device.facts.lacks_device_scope && writes_memory(*entry))
             fail("it writes memory, which beside vulkanMemoryModel needs vulkanMemoryModelDeviceScope");
     } catch (const Error& error) {

@@ -2,9 +2,9 @@
 #include <cfenv>
 #include <regex>
 
+#include "formula.hpp"
 #include "ir/floats.hpp"
 #include "ir/memory.hpp"
-#include "kernel.hpp"
 #include "support/samples.hpp"
 #include "validate/validate.hpp"
 

@@ -1,8 +1,8 @@
 // Every emulation against the processor's own IEEE arithmetic, on operands chosen to be hard.
 #include <cfenv>
 
+#include "formula.hpp"
 #include "ir/floats.hpp"
-#include "kernel.hpp"
 #include "support/trials.hpp"
 
 namespace dragoman::test {

@@ -47,6 +47,16 @@ void Host::add(std::string_view name) {
     if (const auto trait = named<Trait>(name)) traits.add(*trait);
 }
 
+void Host::require_workgroup(const std::array<uint64_t, 3>& size, uint32_t lanes) const {
+    const uint64_t count = std::min<uint64_t>(size[0] * size[1], UINT32_MAX) * size[2];
+    limits.require(Limit::maxComputeWorkGroupInvocations, count);
+    limits.require(Limit::maxComputeWorkGroupSizeX, size[0]);
+    limits.require(Limit::maxComputeWorkGroupSizeY, size[1]);
+    limits.require(Limit::maxComputeWorkGroupSizeZ, size[2]);
+    if (lanes != 0 && min_subgroup_size != max_subgroup_size && has(Feature::subgroupSizeControl))
+        limits.require(Limit::maxComputeWorkgroupSubgroups, (count + lanes - 1) / lanes);
+}
+
 uint32_t Host::subgroup_size_near(uint32_t lanes) const {
     if (!has(Feature::subgroupSizeControl)) return subgroup_size;
     return std::max(min_subgroup_size, std::min(lanes, max_subgroup_size));

@@ -11,4 +11,5 @@ TRAIT(splits_half_fma,          "FAULT_splitsHalfFma")          // even where Ho
 // Virtues, each of which spares an emulation.
 TRAIT(flushes_denormals,        "TRAIT_flushesDenormals")       // those of 32-bit arithmetic, in a module without any denormal mode
 TRAIT(orders_zeros,             "TRAIT_ordersZeros")            // a minimum or a maximum takes -0 to be less than +0
+TRAIT(checks_uniform_buffers,   "TRAIT_checksUniformBuffers")   // a read past the bound range gives zeros, though nothing is enabled
 TRAIT(fuses_double_fma,         "TRAIT_fusesDoubleFma")         // even where Host::fuses_fma is false

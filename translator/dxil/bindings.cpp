@@ -58,7 +58,9 @@ Place Bindings::place_of(uint32_t range, bool of_counter) const {
 
 ir::Resource Bindings::describe(const Binding& binding) const {
     const ResourceType& type = binding.type;
-    ir::Resource resource{.coherent = type.coherent || type.ordered, .ordered = type.ordered};
+    ir::Resource resource{.is_constant = type.kind != ResourceClass::uav,
+                          .coherent = type.coherent || type.ordered,
+                          .ordered = type.ordered};
     if (type.ordered && l_.entry.kind != ShaderKind::pixel) fail("only a pixel shader has rasterizer-ordered views");
     switch (type.shape) {
         case Shape::sampler: resource.kind = Kind::sampler; break;
@@ -142,8 +144,12 @@ Ref Bindings::descriptor(const Slot& handle, Use use) {
 
     const bool is_image = type.kind == ResourceClass::uav && type.shape <= Shape::typed_buffer;
     const bool wide = is_image && (type.has_wide_atomics || (use == Use::atomic && l_.result_type().bits == 64));
-    const bool formatted =
-        wide || (is_image && (use == Use::atomic || (use == Use::read && !l_.shader.container.loads_any_format)));
+    // DXC sets no flag for loads of one component, though games bind views of 8 and 16 bits for them too.
+    const Host& host = l_.shader.host;
+    const bool reads_any_format = l_.shader.container.loads_any_format ||
+                                  host.has(Feature::shaderStorageImageReadWithoutFormat) ||
+                                  host.has(Feature::KHR_format_feature_flags2);
+    const bool formatted = wide || (is_image && (use == Use::atomic || (use == Use::read && !reads_any_format)));
     // What one image of an array is used for says nothing of the formats of the others.
     const bool alone = binding.count == 1;
     uint32_t& resource = binding.resources[wide ? 3 : !formatted || alone ? 0 : use == Use::read ? 1 : 2];

@@ -205,9 +205,6 @@ void atomic(Lifter& l) {
         old = l.b.emit(Op::ImageAtomic, value.type(), {image, coordinates, {}, value, comparand},
                        static_cast<uint32_t>(op));
     }
-    // A helper lane changes nothing, and is told that it succeeded, so that it leaves a loop that retries.
-    if (l.entry.kind == ShaderKind::pixel && (compares || op == AtomicOp::exchange))
-        old = l.b.emit(Op::IsHelper, b1).pick(compares ? ir::Operand(comparand) : 0, old);
     l.give(old);
 }
 

@@ -23,6 +23,9 @@ public:
     // With no index, `offset` is checked against the whole size.
     Words access(Ref index, Ref offset, Ref scalar_offset, Access how, const Words& data = {});
     Words access_64(Pair offset, Access how, const Words& data);
+    void note_vector_access() const {
+        if (bound.descriptor) l.program.resources[l.program[bound.descriptor].imm].is_constant = false;
+    }
     // Whether the last access began within range.
     Ref inside;
 
@@ -315,6 +318,7 @@ void lift_buffer(Lifter& l) {
     const Words data = l.gather_data(in.result, how);
     const VectorAccess access(l);
     const Words result = with_buffer(l, in.source[1], fields.addr64, [&](Buffer& buffer) {
+        buffer.note_vector_access();
         return row.family == Family::formatted ? access.formatted(buffer, data) : access.plain(buffer, how, data);
     });
     if (fields.lds) {

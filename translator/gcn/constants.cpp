@@ -14,11 +14,12 @@ Ref Lifter::fetch_constant(uint32_t resource, uint32_t offset, Fetch how) {
         b.move_to(program.dominators.parent(flow.loops[flow.loops[loop].outermost].header));
     b.set_guard(ir::yes);
     const Ref memory = b.descriptor(resource);
-    if (how == Fetch::row) {
-        known = b.emit(Op::Load, ir::vector_of(Type::b32, 4), {memory, b.u32(offset / 16)});
+    if (how == Fetch::checked_word) {
+        known = access(memory, b.u32(offset), b.emit(Op::BufferWords, Type::b32, {memory}) << 2, {Action::load, 4})[0];
     } else {
-        const Ref limit = how == Fetch::word ? Ref{} : b.emit(Op::BufferWords, Type::b32, {memory}) << 2;
-        known = access(memory, b.u32(offset), limit, {Action::load, 4})[0];
+        const unsigned words = how == Fetch::row ? 4 : 1;
+        known = b.emit(Op::Load, ir::vector_of(Type::b32, words), {memory, b.u32(offset / 4 / words)}, 0,
+                       ir::flag::in_bounds);
     }
     b.set_guard(guard);
     b.move_to(here);

@@ -198,7 +198,9 @@ Bound Lifter::bind(const Origin& origin, Kind kind, const ir::ImageType& image) 
                           .set = entry && entry->set ? *entry->set : uint32_t{shader.stage == Stage::fragment},
                           .binding = entry && entry->binding ? *entry->binding : *by_slot,
                           .count = entry ? entry->count : 1,
-                          .image = image};
+                          .image = image,
+                          // The scalar cache does not see what the shader writes. A vector access takes this back.
+                          .is_constant = kinds[static_cast<size_t>(kind)] == ir::ResourceKind::storage_buffer};
     auto [at, end] = bindings_.equal_range({resource.set, resource.binding});
     for (; at != end; ++at) {
         const ir::Resource& other = program.resources[at->second];

@@ -70,12 +70,12 @@ Texels::Texels(Lifter& lifter, const Texture& of, bool has_level) : l(lifter), b
 }
 
 Ref Texels::is_missing() {
-    const Ref code = ir::fetch(b, at, ir::flag::residency);
+    const Ref code = ir::fetch(b, at, ir::flag::residency | ir::flag::in_bounds);
     return (inside & ~b(Op::Resident, {code})).pick(1, 0);
 }
 
 Words Texels::load(const std::optional<ir::TexelFormat>& format) {
-    const Ref texel = ir::fetch(b, at);
+    const Ref texel = ir::fetch(b, at, ir::flag::in_bounds);
     Words channels{texel[0], texel[1], texel[2], texel[3]};
     if (format) channels = ir::decode_texel(*format, channels);
     for (Ref& channel : channels) channel = inside.pick(channel, 0);
@@ -84,7 +84,8 @@ Words Texels::load(const std::optional<ir::TexelFormat>& format) {
 
 void Texels::store(const Words& channels) {
     b.emit(Op::ImageWrite, Type::none,
-           {at.image, at.coordinates, at.sample, b.vector({channels[0], channels[1], channels[2], channels[3]})});
+           {at.image, at.coordinates, at.sample, b.vector({channels[0], channels[1], channels[2], channels[3]})}, 0,
+           ir::flag::in_bounds);
 }
 
 Ref Texels::atomic() {

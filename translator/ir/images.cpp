@@ -1,7 +1,5 @@
 #include "ir/images.hpp"
 
-#include <algorithm>
-
 namespace dragoman::ir {
 namespace {
 
@@ -13,12 +11,6 @@ Ref build(Builder& b, Op op, Type type, const ImageAccess& at, uint32_t imm, Fla
 }
 
 Type texel_type(const Builder& b, Value image) { return vector_of(b.program.resource_of(image).image.scalar, 4); }
-
-bool is_constant(const Program& program, Value value) {
-    if (!program.is(value, Op::Vector)) return program.is(value, Op::Const);
-    return std::ranges::all_of(program.operands(program[value]),
-                               [&](Value part) { return program.is(part, Op::Const); });
-}
 
 // Adds the offset to the coordinates, each component as `moved` does.
 template <class Move>
@@ -42,6 +34,20 @@ Ref level_of(Builder& b, const ImageAccess& access) {
 }
 
 }  // namespace
+
+ImageAccess access_of(const Program& program, const Inst& inst) {
+    const auto at = program.operands(inst);
+    using namespace image_operand;
+    return {at[image],  at[sampler], at[coordinates],          at[reference], at[lod], at[bias], at[dx], at[dy],
+            at[offset], at[min_lod], at[image_operand::sample]};
+}
+
+void move_offset_into_coordinates(Builder& b, ImageAccess& access, bool gathers) {
+    const Ref size = image_size(b, access.image, gathers ? b.u32(0) : level_of(b, access));
+    absorb_offset(b, access, [&](Ref coordinate, Ref offset, unsigned i) {
+        return b(Op::FAdd, {coordinate, b(Op::FDiv, {b(Op::SToF, {offset}), b(Op::UToF, {size[i]})})});
+    });
+}
 
 Ref level_of_detail(Builder& b, const ImageAccess& access) {
     Ref level = b.ref(access.lod);
@@ -83,13 +89,6 @@ Ref image_size(Builder& b, Value image, Value lod) {
 Ref sample(Builder& b, ImageAccess access, bool has_quads, Flags flags) {
     if (!has_quads && !access.lod && !access.dx) access.lod = access.bias ? std::exchange(access.bias, {}) : b.f32(0);
     if (access.lod && access.min_lod) access.lod = b(Op::FMax, {access.lod, std::exchange(access.min_lod, {})});
-    if (access.offset && !is_constant(b.program, access.offset)) {
-        // Vulkan takes only constant offsets here.
-        const Ref size = image_size(b, access.image, level_of(b, access));
-        absorb_offset(b, access, [&](Ref coordinate, Ref offset, unsigned i) {
-            return b(Op::FAdd, {coordinate, b(Op::FDiv, {b(Op::SToF, {offset}), b(Op::UToF, {size[i]})})});
-        });
-    }
     const Type type = access.reference ? Type::b32 : texel_type(b, access.image);
     return build(b, access.lod || access.dx ? Op::SampleLod : Op::Sample, type, access, 0, flags);
 }

@@ -81,6 +81,9 @@ inline constexpr Flags relaxed = reorder | any_denormals;
 inline constexpr Flags non_uniform = 1;  // Descriptor: the index differs between lanes
 inline constexpr Flags coherent = 1;     // Load, Store: others may look while this runs
 inline constexpr Flags residency = 1;    // image reads: the result is the residency code, not the texel
+// Load, Fetch, ImageRead, ImageWrite: the front end has checked it, or it is at a fixed place that the state vouches
+// for.
+inline constexpr Flags in_bounds = 2;
 
 inline constexpr Flags guarded = 128;  // it has a further, last operand, and runs only where that is true
 }  // namespace flag
@@ -169,6 +172,10 @@ struct Inst {
     uint64_t constant() const { return args[0].id | uint64_t{args[1].id} << 32; }
     // Those that say nothing of a guard.
     Flags own_flags() const { return flags & static_cast<Flags>(~flag::guarded); }
+    bool is_in_bounds() const {
+        return flags & flag::in_bounds &&
+               (op == Op::Load || op == Op::Fetch || op == Op::ImageRead || op == Op::ImageWrite);
+    }
     Effect effect() const { return info(op).effect; }
 };
 

@@ -1,6 +1,7 @@
 // What a program says about the world around it: resources, varyings, and how its stage runs.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -67,9 +68,16 @@ struct Resource {
     uint32_t count = 1;    // of an array, whose every Descriptor has an index; 0 for a runtime array
     uint32_t size = 0;     // in bytes; not for storage buffers
     ImageType image;
+    bool is_constant = false;  // no write of this shader's reaches it, through whatever binding
+    bool aliased = false;      // one through another binding may
     bool coherent = false;
     bool ordered = false;        // overlapping fragments access it in the order of their primitives
     std::vector<uint32_t> data;  // constant data; the first contents of scratch memory
+
+    // In elements of that many bytes, of memory whose size is known. It is never empty.
+    uint32_t length(uint32_t element_bytes) const {
+        return (std::max({size, 4 * static_cast<uint32_t>(data.size()), 1U}) - 1) / element_bytes + 1;
+    }
 };
 
 enum class Builtin : uint8_t {

@@ -111,6 +111,7 @@ OP(AtOffset,       "f:uf",   derivative,  never)  // [element], a vector of two
 OP(EmitVertex,     "-:",     writes,      never)  // imm: stream
 OP(EndPrimitive,   "-:",     writes,      never)
 OP(Demote,         "-:",     writes,      never)
+OP(Kill,           "-:",     writes,      never)  // it ends the shader
 OP(IsHelper,       "b:",     reads,       never)
 OP(Specialized,    "u:u",    lookup,      never)  // imm: a specialization constant. Its default, a constant
 OP(BeginInterlock, "-:",     barrier,     never)  // see place_interlock()
@@ -127,7 +128,7 @@ OP(LoadConstant,   "r:du",   lookup,      never)  // from push constants or cons
 OP(Load,           "r:du",   reads,       never)
 OP(Store,          "-:dur",  writes,      never)
 OP(Atomic,         "u:duuu", writes,      never)  // imm: AtomicOp. descriptor, index, value, [comparand]
-OP(BufferWords,    "u:d",    lookup,      never)  // the length of a storage buffer
+OP(BufferWords,    "u:d",    lookup,      never)  // the length of a storage buffer. imm: a Type to count instead of words
 OP(Barrier,        "-:",     barrier,     never)  // imm: Fence bits
 OP(LoadVariable,   "x:",     reads,       never)  // imm: one of the structurizer's variables
 OP(StoreVariable,  "-:x",    writes,      never)
@@ -149,7 +150,7 @@ OP(Resident,       "b:u",     pure,       never)  // of what an access with the 
 // Quads.
 OP(Derivative,     "f:f",    derivative,  never)  // imm: bit 0 for y, bit 1 for fine
 OP(QuadSwap,       "x:x",    derivative,  never)  // imm: what the lane's number is xored with
-OP(QuadBroadcast,  "x:xu",   derivative,  never)
+OP(QuadBroadcast,  "x:xu",   derivative,  never)  // value, a constant lane
 
 // Lanes, in terms of the guest's wave.
 OP(LaneId,         "u:",     pure,        never)

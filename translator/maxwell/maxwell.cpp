@@ -22,7 +22,7 @@ void lift(const Source& source, ir::Sink& sink) {
     constexpr int most_rounds = 64;
     for (Shader& shader : read_shaders(source)) {
         sink.begin(shader.name);
-        Slots slots(shader, source.state);
+        Slots slots(shader, source.state, source.host);
         Findings findings;
         for (int round = 0;; ++round) {
             if (round == most_rounds) fail("indirect branches lead to others more than {} deep", most_rounds);

@@ -65,7 +65,7 @@ bool Slot::covers(Place at) const {
     return distance / stride < count && distance % stride < 4 * words();
 }
 
-Slots::Slots(Shader& described, GuestState& guest) : shader_(described), state_(guest) {
+Slots::Slots(Shader& described, GuestState& guest, const Host& host) : shader_(described), state_(guest), host_(host) {
     const auto add_builtin = [&](Place place, Builtin builtin, uint32_t words) {
         for (uint32_t i = 0; i < words; ++i) builtins_.push_back({{place.bank, place.offset + 4 * i}, builtin, i});
         busy_banks_ |= 1U << place.bank;
@@ -124,9 +124,19 @@ void Slots::ask(Place place) {
         shader_.constants.push_back(read_constants(entry));
 }
 
+// A device may have only four sets. Then the fifth stage's bindings follow those of the fourth.
+Slot Slots::in_stages_set(Slot slot) const {
+    slot.set = deko3d_stages[static_cast<size_t>(shader_.stage)].first;
+    if (slot.set == 4 && host_.limits[Limit::maxBoundDescriptorSets] == 4) {
+        slot.set = 3;
+        slot.binding += 1024;
+    }
+    return slot;
+}
+
 std::optional<Slot> Slots::deko3d_slot(Place place) const {
     if (shader_.driver != Driver::deko3d || place.bank != 0) return {};
-    const auto [set, table] = deko3d_stages[static_cast<size_t>(shader_.stage)];
+    const uint32_t table = deko3d_stages[static_cast<size_t>(shader_.stage)].second;
     struct Part {
         SlotKind kind;
         uint32_t first;
@@ -140,10 +150,9 @@ std::optional<Slot> Slots::deko3d_slot(Place place) const {
         const uint32_t index = (place.offset - part.first) / part.stride;
         const Slot slot{.kind = part.kind,
                         .place{0, part.first + index * part.stride},
-                        .set = set,
                         .binding = part.binding + index,
                         .stride = part.stride};
-        if (index < part.count && slot.covers(place)) return slot;
+        if (index < part.count && slot.covers(place)) return in_stages_set(slot);
     }
     return {};
 }
@@ -152,10 +161,7 @@ Slot* Slots::whole_bank(uint32_t bank) {
     for (Slot& slot : all)
         if (slot.is_whole_bank && slot.place.bank == bank) return &slot;
     if (shader_.driver != Driver::deko3d || bank < 2) return nullptr;
-    return &add({.place{bank, 0},
-                 .is_whole_bank = true,
-                 .set = deko3d_stages[static_cast<size_t>(shader_.stage)].first,
-                 .binding = bank - 2});
+    return &add(in_stages_set({.place{bank, 0}, .is_whole_bank = true, .binding = bank - 2}));
 }
 
 bool Slots::is_listed(uint32_t bank) const {

@@ -53,7 +53,7 @@ struct BuiltinWord {
 
 class Slots {
 public:
-    Slots(Shader& described, GuestState& guest);
+    Slots(Shader& described, GuestState& guest, const Host& host);
 
     // Each may ask the emulator, and gives nothing if nothing is there.
     Slot* whole_bank(uint32_t bank);
@@ -74,10 +74,12 @@ public:
 private:
     Slot& add(Slot slot);
     void add_entries(const Node& list);
+    Slot in_stages_set(Slot slot) const;
     std::optional<Slot> deko3d_slot(Place place) const;
 
     Shader& shader_;
     GuestState& state_;
+    const Host& host_;
     std::vector<BuiltinWord> builtins_;
     std::set<Place> asked_;
     uint32_t busy_banks_ = 0;

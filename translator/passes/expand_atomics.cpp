@@ -1,4 +1,5 @@
-// Also widens shared memory that 64-bit atomics act on, since Vulkan cannot view it under two types.
+// Also lets helper lanes out of the guest's own loops, and widens shared memory that 64-bit atomics act on, since
+// Vulkan cannot view it under two types.
 #include "ir/memory.hpp"
 #include "passes/passes.hpp"
 
@@ -31,7 +32,8 @@ public:
         bool needed = false;
         for (const Inst& inst : program.insts) {
             if (inst.op != Op::Atomic && inst.op != Op::ImageAtomic) continue;
-            needed |= static_cast<AtomicOp>(inst.imm) > AtomicOp::compare_exchange;
+            const auto op = static_cast<AtomicOp>(inst.imm);
+            needed |= op > AtomicOp::compare_exchange || (op >= AtomicOp::exchange && program.stage == Stage::fragment);
             const Value memory = program.resolve(program.operands(inst)[0]);
             if (inst.type == Type::b64 && program.resource_of(memory).kind == ResourceKind::shared)
                 needed = is_wide[program[memory].imm] = true;
@@ -49,16 +51,32 @@ private:
         const Type type = inst.op == Op::Store ? program[args[2]].type : inst.type;
         if (type != Type::b64 && is_wide[program[args[0]].imm]) return in_half(inst, args);
         const auto op = static_cast<AtomicOp>(inst.imm);
-        if (op <= AtomicOp::compare_exchange) return value;
+        if (inst.op == Op::Load || inst.op == Op::Store || op < AtomicOp::exchange) return value;
+        if (op <= AtomicOp::compare_exchange) {
+            if (program.stage != Stage::fragment) return value;
+            const Ref old = b.emit(inst.op, inst.type, args, inst.imm);
+            return for_helpers(old, op == AtomicOp::exchange ? b.constant(inst.type, 0) : args.back());
+        }
         const Ref operand = b.ref(args.end()[-2]);
         const Value comparand = args.back();
         const auto exchange = [&](Ref expected, Ref desired) {
             args.end()[-2] = desired;
             args.back() = expected;
-            return b.emit(inst.op, inst.type, args, static_cast<uint32_t>(AtomicOp::compare_exchange));
+            return for_helpers(b.emit(inst.op, inst.type, args, static_cast<uint32_t>(AtomicOp::compare_exchange)),
+                               expected);
         };
         return swap_until_done(b, inst.type, exchange,
                                [&](Ref old) { return combine(b, op, old, operand, comparand, inst.own_flags()); });
+    }
+
+    // A helper lane's atomics do nothing and give any value. It is told that it succeeded, or it would retry for ever.
+    Ref for_helpers(Ref old, Value success) {
+        if (program.stage != Stage::fragment) return old;
+        const Ref guard = b.guard();
+        b.set_guard(yes);
+        const Ref is_helper = b.emit(Op::IsHelper, Type::b1);
+        b.set_guard(guard);
+        return is_helper.pick(success, old);
     }
 
     Value in_half(const Inst& inst, std::span<const Value> args) {

@@ -14,6 +14,18 @@ void simplify(ir::Builder& b);
 // Removes what no effect depends on, and counts uses.
 void prune(ir::Program& program);
 
+// Keeps every access within its array, buffer or image.
+void check_bounds(ir::Builder& b, const Host& host);
+
+// Adds to the coordinates those texel offsets that the host does not take.
+void fit_offsets(ir::Builder& b, const Host& host);
+
+// Discards with OpKill, on a host that cannot make a pixel a helper.
+void lower_demote(ir::Builder& b, const Host& host);
+
+// Marks the resources that are aliased or coherent. Needs a pruned program.
+void find_shared_writes(ir::Program& program);
+
 // Makes loops of the atomic operations that Vulkan lacks.
 void expand_atomics(ir::Builder& b);
 

@@ -12,8 +12,14 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("place_barriers");
     fit_lanes(b, host);
     after("fit_lanes");
+    fit_offsets(b, host);
+    after("fit_offsets");
+    check_bounds(b, host);
+    after("check_bounds");
     expand_atomics(b);
     after("expand_atomics");
+    lower_demote(b, host);
+    after("lower_demote");
     serialize_descriptors(b, host);
     after("serialize_descriptors");
     fit_floats(b, host);
@@ -22,6 +28,7 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("lower_widths");
     prune(program);
     after("prune");
+    find_shared_writes(program);
     place_interlock(program);
     form_branches(b);
     after("form_branches");

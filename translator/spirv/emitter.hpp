@@ -96,8 +96,9 @@ private:
     Id image_type(const ir::Resource& resource);
     // The variable, and its index if it is an array.
     Operands descriptor_chain(ir::Value descriptor, ir::Type view = ir::Type::b32);
-    Id descriptor_pointer(ir::Value descriptor);
+    Id descriptor_pointer(ir::Value descriptor, ir::Type view = ir::Type::b32);
     void mark_non_uniform(ir::Value descriptor, Id result);
+    void count_on_robustness(ir::Value descriptor);
     void note_write(ir::Value descriptor);
     void need_format(ir::Value image, spv::Capability without);
     void finish_resources();
@@ -132,6 +133,12 @@ private:
     bool emit_rays(const ir::Inst& inst, std::span<const ir::Value> args);
     Id acceleration_structure(ir::Value descriptor);
     void emit_ray_question(const ir::Inst& inst);
+
+    // limits.cpp
+    void check_descriptor_limits() const;
+    void check_memory_limits() const;
+    void check_workgroup_limits(const std::array<uint32_t, 3>& size) const;
+    void check_interface_limits() const;
 
     // entry.cpp
     void mode(spv::ExecutionMode which, Words operands = {}) {

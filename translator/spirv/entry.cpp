@@ -62,6 +62,7 @@ void Emitter::declare_stage_modes() {
             auto size = reflection.workgroup_size = modes.workgroup_size;
             if (size[0] == 0) return module.add_kernel(function, modes.row);
             if (modes.row.threads) size = {modes.row.invocations_for(thread_count(modes)), 1, 1};
+            check_workgroup_limits(size);
             mode(spv::ExecutionModeLocalSize, {size[0], size[1], size[2]});
             break;
         }

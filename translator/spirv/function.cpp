@@ -28,6 +28,9 @@ Reflection Emitter::run() {
         if (program.varyings[i].always) variable_of_varying(i);
     finish_resources();
     declare_entry_point();
+    check_descriptor_limits();
+    check_memory_limits();
+    check_interface_limits();
     reflection.features = module.features;
     return std::move(reflection);
 }
@@ -141,6 +144,10 @@ void Emitter::emit_value(const Inst& inst, std::span<const Value> args) {
     if (inst.op == Op::LoadVariable) return define(spv::OpLoad, {locals[inst.imm]});
     if (inst.op == Op::StoreVariable)
         return code.put(spv::OpStore, {locals[inst.imm], id(args[0], typing.is_real_variable(inst.imm))});
+    if (inst.op == Op::Kill) {
+        has_ended = true;
+        return code.put(spv::OpKill, {});
+    }
     const bool is_done = (inst.op >= Op::Descriptor && emit_memory(inst, args)) ||
                          (inst.op >= Op::Sample && emit_image(inst, args)) || emit_arithmetic(inst, args) ||
                          emit_varying(inst, args) || emit_lanes(inst, args) || emit_rays(inst, args);

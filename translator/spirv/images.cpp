@@ -1,24 +1,11 @@
+#include "ir/images.hpp"
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {
 namespace {
 
 using namespace ir;
-
-// The operands of ImageAccess.
-enum Slot : uint8_t {
-    image_at,
-    sampler_at,
-    coordinates_at,
-    reference_at,
-    lod_at,
-    bias_at,
-    dx_at,
-    dy_at,
-    offset_at,
-    min_lod_at,
-    sample_at
-};
+namespace at = image_operand;
 
 // The plain instruction, and the one that also gives a residency code.
 std::pair<spv::Op, spv::Op> opcodes(Op op, bool compares) {
@@ -84,15 +71,16 @@ Id Emitter::constant_offset(Value offset) {
 
 void Emitter::emit_access(const Inst& inst, std::span<const Value> args) {
     const bool by_texel = inst.op == Op::Fetch || inst.op == Op::ImageRead;
-    const ImageType& image = program.resource_of(args[image_at]).image;
+    const ImageType& image = program.resource_of(args[at::image]).image;
+    if (by_texel) count_on_robustness(args[at::image]);
     if (inst.op == Op::ImageRead) {
-        resources[program[args[image_at]].imm].read = true;
-        need_format(args[image_at], spv::CapabilityStorageImageReadWithoutFormat);
+        resources[program[args[at::image]].imm].read = true;
+        need_format(args[at::image], spv::CapabilityStorageImageReadWithoutFormat);
     }
-    Operands operands{by_texel ? image_of(args[image_at]) : sampled_image(args[image_at], args[sampler_at]),
-                      id(args[coordinates_at], !by_texel)};
-    if (args[reference_at]) {
-        operands.add(as_real(args[reference_at]));
+    Operands operands{by_texel ? image_of(args[at::image]) : sampled_image(args[at::image], args[at::sampler]),
+                      id(args[at::coordinates], !by_texel)};
+    if (args[at::reference]) {
+        operands.add(as_real(args[at::reference]));
     } else if (inst.op == Op::Gather) {
         operands.add(module.u32(inst.imm));
     }
@@ -102,27 +90,27 @@ void Emitter::emit_access(const Inst& inst, std::span<const Value> args) {
         operands.words[mask_at] |= bit;
         operands.add(value);
     };
-    if (args[bias_at]) option(spv::ImageOperandsBiasMask, as_real(args[bias_at]));
-    if (args[lod_at]) option(spv::ImageOperandsLodMask, id(args[lod_at], !by_texel));
-    if (args[dx_at]) option(spv::ImageOperandsGradMask, as_real(args[dx_at]));
-    if (args[dy_at]) operands.add(as_real(args[dy_at]));
-    if (const Id fixed = args[offset_at] ? constant_offset(args[offset_at]) : 0) {
+    if (args[at::bias]) option(spv::ImageOperandsBiasMask, as_real(args[at::bias]));
+    if (args[at::lod]) option(spv::ImageOperandsLodMask, id(args[at::lod], !by_texel));
+    if (args[at::dx]) option(spv::ImageOperandsGradMask, as_real(args[at::dx]));
+    if (args[at::dy]) operands.add(as_real(args[at::dy]));
+    if (const Id fixed = args[at::offset] ? constant_offset(args[at::offset]) : 0) {
         option(spv::ImageOperandsConstOffsetMask, fixed);
-    } else if (args[offset_at]) {
+    } else if (args[at::offset]) {
         module.need(spv::CapabilityImageGatherExtended);
-        option(spv::ImageOperandsOffsetMask, as(args[offset_at], Number::sint));
+        option(spv::ImageOperandsOffsetMask, as(args[at::offset], Number::sint));
     }
-    if (args[sample_at]) option(spv::ImageOperandsSampleMask, as_uint(args[sample_at]));
-    if (args[min_lod_at]) {
+    if (args[at::sample]) option(spv::ImageOperandsSampleMask, as_uint(args[at::sample]));
+    if (args[at::min_lod]) {
         module.need(spv::CapabilityMinLod);
-        option(spv::ImageOperandsMinLodMask, as_real(args[min_lod_at]));
+        option(spv::ImageOperandsMinLodMask, as_real(args[at::min_lod]));
     }
     if (operands.words[mask_at] == 0) --operands.count;
 
-    const auto [plain, sparse] = opcodes(inst.op, static_cast<bool>(args[reference_at]));
+    const auto [plain, sparse] = opcodes(inst.op, static_cast<bool>(args[at::reference]));
     if (!(inst.flags & flag::residency)) return define_as(image.number, plain, operands);
     module.need(spv::CapabilitySparseResidency);
-    const bool is_scalar = args[reference_at] && inst.op != Op::Gather;
+    const bool is_scalar = args[at::reference] && inst.op != Op::Gather;
     const Id texel = module.type(vector_of(image.scalar, is_scalar ? 1 : 4), image.number);
     define(spv::OpCompositeExtract,
            {compute(sparse, module.type(spv::OpTypeStruct, {module.uint_type(), texel}), operands), 0});
@@ -141,6 +129,7 @@ bool Emitter::emit_image(const Inst& inst, std::span<const Value> args) {
         case Op::ImageRead: emit_access(inst, args); break;
         case Op::ImageWrite: {
             note_write(args[0]);
+            count_on_robustness(args[0]);
             need_format(args[0], spv::CapabilityStorageImageWriteWithoutFormat);
             Operands operands{image_of(args[0]), as_uint(args[1]),
                               as(args[3], program.resource_of(args[0]).image.number)};
@@ -153,6 +142,7 @@ bool Emitter::emit_image(const Inst& inst, std::span<const Value> args) {
         }
         case Op::ImageAtomic: {
             note_write(args[0]);
+            count_on_robustness(args[0]);
             const Id image = descriptor_pointer(args[0]);
             resources[program[args[0]].imm].read = true;
             const Number contents = program.resource_of(args[0]).image.number;

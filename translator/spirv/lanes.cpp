@@ -56,7 +56,6 @@ bool Emitter::emit_lanes(const Inst& inst, std::span<const Value> args) {
                    {subgroup(spv::CapabilityGroupNonUniformQuad), moved(), module.u32(inst.imm - 1)});
             break;
         case Op::QuadBroadcast:
-            if (!program.is(args[1], Op::Const)) module.need(Feature::subgroupBroadcastDynamicId);
             define(spv::OpGroupNonUniformQuadBroadcast,
                    {subgroup(spv::CapabilityGroupNonUniformQuad), moved(), as_uint(args[1])});
             break;

@@ -12,6 +12,7 @@ bool Emitter::is_lone_component(Value row) const {
 }
 
 Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id component) {
+    count_on_robustness(descriptor);
     Id& result =
         reusable({descriptor.id, index.id, static_cast<Word>(type), component}, as_uint(index) + component, true);
     if (result) return result;
@@ -21,8 +22,12 @@ Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id compone
     if (type == Type::b16 && kind != ResourceKind::shared) module.need(spv::CapabilityStorageBuffer16BitAccess);
     if (kind == ResourceKind::global) {
         module.need(spv::CapabilityPhysicalStorageBufferAddresses);
-        const bool is_pair = components(program[index].type) == 2;
-        return result = compute(is_pair ? spv::OpBitcast : spv::OpConvertUToPtr, pointer, {as_uint(index)});
+        const spv::Op convert = components(program[index].type) == 2 ? spv::OpBitcast : spv::OpConvertUToPtr;
+        if (!program.resources[resource].coherent) return result = compute(convert, pointer, {as_uint(index)});
+        // With no variable to decorate, only a structure's member can be coherent.
+        const Id holder = module.block(module.type(type, contents_of(resource, type)), 0, true);
+        const Id whole = compute(convert, module.pointer(storage_of(kind), holder), {as_uint(index)});
+        return result = compute(spv::OpAccessChain, pointer, {whole, module.u32(0)});
     }
     Operands chain = descriptor_chain(descriptor, kind == ResourceKind::uniform_buffer ? Type::b32 : type);
     if (kind <= ResourceKind::push_constants) chain.add(module.u32(0));
@@ -108,7 +113,7 @@ bool Emitter::emit_memory(const Inst& inst, std::span<const Value> args) {
             break;
         }
         case Op::BufferWords: {
-            const Id buffer = descriptor_pointer(args[0]);
+            const Id buffer = descriptor_pointer(args[0], inst.imm ? static_cast<Type>(inst.imm) : Type::b32);
             mark_non_uniform(args[0], buffer);
             define(spv::OpArrayLength, {buffer, 0});
             break;

@@ -55,11 +55,12 @@ Id Module::array(Id element, uint32_t length, uint32_t stride) {
     return id;
 }
 
-Id Module::block(Id member, uint32_t offset) {
-    const auto [id, is_new] = cached(spv::OpTypeStruct, {member}, offset + 1);
+Id Module::block(Id member, uint32_t offset, bool is_coherent) {
+    const auto [id, is_new] = cached(spv::OpTypeStruct, {member}, offset + 1 + is_coherent);
     if (!is_new) return id;
     decorate(id, spv::DecorationBlock);
     decorations.put(spv::OpMemberDecorate, {id, 0, spv::DecorationOffset, offset});
+    if (is_coherent) decorations.put(spv::OpMemberDecorate, {id, 0, spv::DecorationCoherent});
     return id;
 }
 

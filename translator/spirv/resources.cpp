@@ -130,11 +130,10 @@ Id Emitter::descriptor_type(uint32_t index, Type view) {
     const Number contents = contents_of(index, view);
     const uint32_t element_size = width(view) / 8 * components(view);
     const auto element = [&] { return module.type(view, contents); };
-    const uint32_t bytes = std::max({resource.size, 4 * size32(resource.data), 1U});
-    const uint32_t elements = (bytes - 1) / element_size + 1;
+    const uint32_t elements = resource.length(element_size);
     switch (resource.kind) {
         case ResourceKind::uniform_buffer:
-            return module.block(module.array(module.type(vector_of(Type::b32, 4), contents), (bytes - 1) / 16 + 1, 16),
+            return module.block(module.array(module.type(vector_of(Type::b32, 4), contents), resource.length(16), 16),
                                 0);
         case ResourceKind::storage_buffer: return module.block(module.array(element(), 0, element_size), 0);
         case ResourceKind::push_constants: return module.block(module.array(element(), elements, 4), resource.binding);
@@ -199,11 +198,11 @@ Emitter::Operands Emitter::descriptor_chain(Value descriptor, Type view) {
     return chain;
 }
 
-Id Emitter::descriptor_pointer(Value descriptor) {
-    const Operands chain = descriptor_chain(descriptor);
+Id Emitter::descriptor_pointer(Value descriptor, Type view) {
+    const Operands chain = descriptor_chain(descriptor, view);
     if (chain.count == 1) return chain.words[0];
     const uint32_t index = program[descriptor].imm;
-    const Id type = module.pointer(storage_of(program.resources[index].kind), descriptor_type(index, Type::b32));
+    const Id type = module.pointer(storage_of(program.resources[index].kind), descriptor_type(index, view));
     return compute(spv::OpAccessChain, type, chain);
 }
 
@@ -212,6 +211,14 @@ void Emitter::mark_non_uniform(Value descriptor, Id result) {
     if (!(inst.flags & flag::non_uniform) || !inst.args[0] || program.is(inst.args[0], Op::Const)) return;
     module.need(spv::CapabilityShaderNonUniform);
     module.decorate(result, spv::DecorationNonUniform);
+}
+
+// check_bounds() has left this to a host that can.
+void Emitter::count_on_robustness(Value descriptor) {
+    const Resource& resource = program.resource_of(descriptor);
+    const bool is_buffer = resource.kind <= ResourceKind::storage_buffer || resource.image.dim == Dim::buffer;
+    const Feature feature = is_buffer ? Feature::robustBufferAccess2 : Feature::robustImageAccess2;
+    if (is_bound(resource) && module.host.has(feature) && !program[current].is_in_bounds()) module.need(feature);
 }
 
 void Emitter::note_write(Value descriptor) {
@@ -243,12 +250,14 @@ void Emitter::finish_resources() {
                 {type_of_descriptor(resource), resource.set, resource.binding, resource.count, declared.written});
         }
         if (resource.kind != ResourceKind::storage_buffer && resource.kind != ResourceKind::image) continue;
+        const bool has_several_views = std::ranges::count(declared.variables, 0U) + 1 < std::ssize(declared.variables);
         for (const Id variable : declared.variables) {
             if (!variable) continue;
-            if (!declared.written) module.decorate(variable, spv::DecorationNonWritable);
+            // Drivers take NonWritable to mean that the contents do not change.
+            if (!declared.written && !resource.aliased) module.decorate(variable, spv::DecorationNonWritable);
             if (resource.kind == ResourceKind::image && !declared.read)
                 module.decorate(variable, spv::DecorationNonReadable);
-            if (declared.written && std::ranges::count(declared.variables, 0U) + 1 < std::ssize(declared.variables))
+            if (resource.aliased || (declared.written && has_several_views))
                 module.decorate(variable, spv::DecorationAliased);
             if (resource.coherent) module.decorate(variable, spv::DecorationCoherent);
         }

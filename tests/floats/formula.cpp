@@ -1,33 +1,10 @@
-#include "kernel.hpp"
+#include "formula.hpp"
 
 #include "ir/memory.hpp"
-#include "passes/passes.hpp"
-#include "spirv/emitter.hpp"
-#include "support/samples.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::test {
 
 using namespace ir;
-
-Translation translate_built(Stage stage, const Host& host, const std::function<void(Builder&)>& body) {
-    Program program;
-    program.stage = stage;
-    program.modes.workgroup_size = {64, 1, 1};
-    program.add_block();
-    {
-        Builder b(program);
-        b.enter(0);
-        body(b);
-        b.finish();
-    }
-    passes::run(program, host, [&](std::string_view) { verify(program); });
-    spirv::Module module(host);
-    const Reflection reflection = spirv::Emitter(module, program).run();
-    Translation translation{module.finish(), {reflection}};
-    validate(translation.spirv);
-    return translation;
-}
 
 Translation translate_formula(Type type, const Host& host, const Formula& formula) {
     return translate_built(Stage::compute, host, [&](Builder& b) {
@@ -74,10 +51,6 @@ std::vector<Host> hosts_to_try() {
     for (const Feature feature : {Feature::shaderInt64, Feature::shaderFloat16, Feature::shaderRoundingModeRTEFloat16})
         poor.features.remove(feature);
     return {own, poor};
-}
-
-size_t occurrences(const Translation& translation, std::string_view text) {
-    return count(disassemble_spirv(translation.spirv), text);
 }
 
 }  // namespace dragoman::test

@@ -1,16 +1,9 @@
-// Small programs, built in the IR itself, so that every operation can be tried with every flag.
+// One formula on three floats, as a kernel.
 #pragma once
 
-#include <functional>
-
-#include "ir/builder.hpp"
-#include "support/job.hpp"
-#include "translate/translate.hpp"
+#include "support/built.hpp"
 
 namespace dragoman::test {
-
-// Calls `body` in a program of one block, and translates that.
-Translation translate_built(Stage stage, const Host& host, const std::function<void(ir::Builder&)>& body);
 
 // Each holds one number, of any width, in its low bits.
 using Triple = std::array<uint64_t, 3>;
@@ -22,8 +15,5 @@ std::vector<uint64_t> run_formula(ir::Type type, const Host& host, const Formula
 
 // The device at hand, and the same as if it gave nothing by itself: every emulation must be right on both.
 std::vector<Host> hosts_to_try();
-
-// How often the text occurs in the module's disassembly.
-size_t occurrences(const Translation& translation, std::string_view text);
 
 }  // namespace dragoman::test
