@@ -1,6 +1,9 @@
 // What the layer checks in a stage, and what it hands down with one.
+#include <dragoman_vulkan.h>
+
 #include "container/magic.hpp"
 #include "mocked.hpp"
+#include "validate/validate.hpp"
 #include "ways.hpp"
 
 namespace dragoman::test {
@@ -77,6 +80,107 @@ protected:
         return {.validate = false, .device = enabling(std::move(extensions), features)};
     }
 };
+
+using RobustnessInfo = VkPipelineRobustnessCreateInfoEXT;
+constexpr auto robustness_type = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT;
+constexpr auto robust_buffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT;
+constexpr auto default_buffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT;
+constexpr auto unchecked_buffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT;
+constexpr auto unchecked_images = VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT;
+constexpr RobustnessInfo nothing_robust{robustness_type,   nullptr,           unchecked_buffers,
+                                        unchecked_buffers, unchecked_buffers, unchecked_images};
+
+class Robustness : public Stages {
+protected:
+    Robustness() { mock.pretended = {VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME}; }
+
+    // Whether the last stage asks for the size of a buffer, as a check of ours does.
+    bool checks_by_itself() const { return count(disassemble_spirv(mock.stages.back().code), "OpArrayLength") != 0; }
+};
+
+TEST_F(Robustness, IsAskedForTheGuestsStageAlone) {
+    Gpu own(unvalidated({}));
+    run(own);
+    EXPECT_FALSE(mock.is_robust_everywhere);
+    EXPECT_FALSE(checks_by_itself());
+    EXPECT_EQ(mock.stages.back().robustness.value().storageBuffers, robust_buffers);
+
+    Job job(own);
+    job.shader(Stage::compute,
+               glsl(Stage::compute, "layout(binding = 0) buffer B { uint x[]; }; void main() { x[x[0]] = 1; }"));
+    job.storage(0, 0, Blob(4));
+    job.dispatch();
+    EXPECT_FALSE(mock.stages.back().robustness);
+}
+
+TEST_F(Robustness, OverridesOnlyThePartOfTheApplicationsChoiceThatTheGuestReliesOn) {
+    Gpu own(unvalidated({}));
+    for (const bool on_stage : {false, true}) {
+        run(own,
+            [&](VkComputePipelineCreateInfo& info) { (on_stage ? info.stage.pNext : info.pNext) = &nothing_robust; });
+        const RobustnessInfo seen = mock.stages.back().robustness.value();
+        EXPECT_EQ(seen.storageBuffers, robust_buffers);
+        EXPECT_EQ(seen.vertexInputs, unchecked_buffers);
+        EXPECT_EQ(seen.images, unchecked_images);
+    }
+}
+
+TEST_F(Robustness, OfTheDeviceServesUnlessThePipelineTurnsItOff) {
+    Gpu own({.validate = false});
+    run(own);
+    EXPECT_FALSE(checks_by_itself());
+    EXPECT_FALSE(mock.stages.back().robustness);
+    run(own, [](VkComputePipelineCreateInfo& info) { info.pNext = &nothing_robust; });
+    EXPECT_EQ(mock.stages.back().robustness.value().storageBuffers, default_buffers);
+}
+
+TEST_F(Robustness, IsLeftToTheShaderWhereUpdatesAfterBindExcludeIt) {
+    NEEDS(real.v12.descriptorBindingStorageBufferUpdateAfterBind);
+    mock.lacks_robustness_after_bind = true;
+    const VkPhysicalDeviceVulkan12Features asked{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                                 .descriptorBindingStorageBufferUpdateAfterBind = VK_TRUE};
+    Gpu own(unvalidated({}, &asked));
+    run(own);
+    EXPECT_TRUE(checks_by_itself());
+    EXPECT_FALSE(mock.stages.back().robustness);
+}
+
+TEST_F(Robustness, IsLeftToTheShaderInAShaderObject) {
+    NEEDS(real.has("VK_EXT_shader_object"));
+    Gpu own(options_for(Way::shader_objects));
+    const Blob code = dxil_sample.code();
+    bool is_robust = true;
+    const DragomanReflect reflect = [](void* result, const DragomanShader* shader) {
+        const DragomanEntryPoint& entry = *shader->entry_points[0];
+        *static_cast<bool*>(result) = std::count(entry.features, entry.features + entry.feature_count,
+                                                 std::string_view("robustBufferAccess2")) != 0;
+    };
+    const VkGuestShaderCreateInfoDRAGOMAN guest{
+        .sType = VK_STRUCTURE_TYPE_GUEST_SHADER_CREATE_INFO_DRAGOMAN, .pfnReflect = reflect, .pUserData = &is_robust};
+    Job job(own);
+    dxil_sample.bind(job);
+    const Job::Bound bound = job.make_sets();
+    const VkShaderCreateInfoEXT info{VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+                                     &guest,
+                                     0,
+                                     VK_SHADER_STAGE_COMPUTE_BIT,
+                                     0,
+                                     VK_SHADER_CODE_TYPE_SPIRV_EXT,
+                                     code.size(),
+                                     code.data(),
+                                     "main",
+                                     1,
+                                     bound.set_layouts.data()};
+    VkShaderEXT shader{};
+    own.check(own.function<PFN_vkCreateShadersEXT>("vkCreateShadersEXT")(own.device, 1, &info, nullptr, &shader));
+    own.function<PFN_vkDestroyShaderEXT>("vkDestroyShaderEXT")(own.device, shader, nullptr);
+    EXPECT_FALSE(is_robust);
+
+    VkShaderModule module{};
+    own.check(own.create_module(code, module, &guest));
+    vkDestroyShaderModule(own.device, module, nullptr);
+    EXPECT_TRUE(is_robust);
+}
 
 TEST_F(Stages, AModuleOutlivesAnEqualOneThatSharesItsHandle) {
     mock.shares_modules = true;
