@@ -73,11 +73,15 @@ TEST(MaxwellBarriers, WarpsMayMeetAtDifferentInstructions) {
     EXPECT_THAT(barrier_depths(block(body)), Each(0));
 }
 
-TEST(MaxwellBarriers, APredicateMayDifferBetweenThreads) {
-    const std::string_view body =
-        "STS [R1], R20; R2P PR, R20, 1; @P0 BAR.SYNC 0; @!P0 BAR.SYNC 0; LOP.XOR R2, R1, 4; LDS R0, [R2];";
-    check(body, [](uint32_t thread) { return thread ^ 1; });
-    EXPECT_THAT(barrier_depths(block(body)), Each(0));
+// The first warp's barrier stands before the store in the code, and meets the one after it.
+TEST(MaxwellBarriers, AWarpThatSkipsOneMeetsTheOthersAtItsNext) {
+    for (const std::string_view code :
+         {"@P0 BAR.SYNC 0; @P0 LDS R0, [R1+128]; @!P0 STS [R1], R20; @!P0 BAR.SYNC 0;",
+          "@!P0 BRA $other; BAR.SYNC 0; LDS R0, [R1+128]; other: @P0 BRA $done; STS [R1], R20; BAR.SYNC 0;"}) {
+        const std::string body = fmt::format("ISETP.LT.AND P0, PT, R20, 32, PT; {}", code);
+        check(body, [](uint32_t thread) { return thread < 32 ? thread + 32 : thread; });
+        EXPECT_THAT(barrier_depths(block(body)), Each(testing::Le(1)));
+    }
 }
 
 // Thread n goes round n / 16 + 1 times, and each time adds what the last thread has just stored.
@@ -101,16 +105,20 @@ TEST(MaxwellBarriers, AWarpStillVotesTogetherAfterOne) {
 TEST(MaxwellBarriers, LeaveAnyGraphItsOwnResults) {
     test::Dice dice;
     for (uint64_t round = 0; round < test::rounds(12); ++round) {
+        const bool only_exits = round % 3 == 2;
         std::string with = "MOV R2, 1; MOV R3, 2; MOV R9, RZ;";
         std::string without = with;
         for (int label = 0; label < 8; ++label) {
             const std::string before =
                 dice.fill(fmt::format("L{}: IMAD R<2|3>, R<0|2|3>, 5, R<2|3|20>; R2P PR, R<2|3|9|20>, 15;", label));
-            const std::string barrier = dice.fill("<BAR.SYNC 0;|@P2 BAR.SYNC 0;|NOP;|NOP;>");
+            const std::string barrier =
+                dice.fill(only_exits ? "<BAR.SYNC 0;|NOP;>" : "<BAR.SYNC 0;|@P2 BAR.SYNC 0;|NOP;|NOP;>");
             const std::string after = dice.fill(
                 fmt::format("IADD R0, R0, R<2|3>; IADD R9, R9, 1; ISETP.LT.AND P1, PT, R9, 20, <P0|P3|PT>; @P1 <BRA "
                             "$L{}|BRA $done|NOP>;",
-                            round % 2 == 0 ? "?" : std::to_string(std::min<size_t>(label + 1 + dice.below(3), 8))));
+                            only_exits       ? "8"
+                            : round % 3 == 0 ? "?"
+                                             : std::to_string(std::min<size_t>(label + 1 + dice.below(3), 8))));
             with += before + barrier + after;
             without += before + after;
         }
@@ -119,7 +127,7 @@ TEST(MaxwellBarriers, LeaveAnyGraphItsOwnResults) {
 }
 
 TEST(MaxwellBarriers, MayBeMany) {
-    const std::string steps = test::repeated("LDS R2, [R1]; BAR.SYNC 0; IADD R0, R0, R2;", 300);
+    const std::string steps = test::repeated("LDS R2, [R1]; BAR.SYNC 0; IADD R0, R0, R2;", 1000);
     EXPECT_EQ(test::confined(block("R2P PR, R20, 1; @P0 EXIT;" + steps), false), "translated");
     EXPECT_EQ(test::confined(block("again:" + steps + "R2P PR, R0, 1; @P0 BRA $again;"), false), "translated");
 }

@@ -1,19 +1,21 @@
-// On a guest with waves, a barrier waits for the threads that are still running. Vulkan wants every invocation at the
-// same barrier, and a GPU may hang if one is missing. So a barrier that not all threads are sure to reach is moved to a
-// "station" that all of them pass, and a variable tells each thread where to go on from there:
+// On a guest with waves, a barrier waits until each thread that still runs has come to a barrier, be it another one.
+// Vulkan wants every invocation at the same, and a GPU may hang if one is missing. So barriers that not all threads are
+// sure to reach are moved to "stations" that all of them pass, and a variable tells each thread where to go on:
 //
 //     if (done) exit;              if (!done) { a(); next = 1; } else next = none;
 //     a();                         barrier();
 //     barrier();           ->      if (next == 1) b();
 //     b();
 //
-// This is done for a region: the blocks between a branch that may part the threads and the block where they have
-// joined again. If its barriers are in no loop, it gets a row of stations. Otherwise it gets one, at the end of a loop
-// that goes round until the threads agree that all have come to the region's end.
+// This is done for one region of the program: from the last block that all threads run before such a barrier, to the
+// first that they all run after every barrier. If each of its barriers is the nth for every thread that comes to it,
+// the region gets a row of stations. Otherwise it gets one, at the end of a loop that goes round until the threads
+// agree that all have come to the region's end.
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "flow/loops.hpp"
 #include "ir/memory.hpp"
 #include "passes/passes.hpp"
 #include "passes/ssa_repair.hpp"
@@ -29,34 +31,19 @@ bool waits_for_workgroup(const Inst& inst) {
     return inst.op == Op::Barrier && inst.imm & wait && !(inst.imm & wave_only);
 }
 
-struct Region {
-    BlockId head;  // all threads run it, and it is no part of the region
-    BlockId join;
-    uint32_t fence = 0;   // of all its barriers
-    uint32_t origin = 0;  // of one of them
-};
-
 class BarrierConverger {
 public:
-    explicit BarrierConverger(Builder& builder)
-        : b(builder), program(builder.program), divergence(program, waves::Divergence::Among::workgroup) {}
+    explicit BarrierConverger(Builder& builder) : b(builder), program(builder.program) {}
 
     void run() {
-        std::vector<BlockId> divergent;
-        bool has_varying_guard = false;
-        for (const BlockId id : program.order)
-            for (const Value value : program.each(program.blocks[id].body)) {
-                if (!waits_for_workgroup(program[value])) continue;
-                if (divergence.is_divergent(id)) divergent.push_back(id);
-                has_varying_guard |= divergence.varies(program.guard_of(program[value]));
-            }
-        if (divergent.empty() && !has_varying_guard) return;
-        find_regions(divergent);
+        if (!find_region()) return;
         take_barriers_out();
-        if (regions.empty()) return;
-
         SsaRepair repair(program);
-        for (const Region& region : regions) reroute(region, repair);
+        if (const std::optional<Levels> levels = find_levels()) {
+            make_row(*levels, repair);
+        } else {
+            make_loop(repair);
+        }
         program.analyse();
         fill_stations();
         repair.run();
@@ -65,81 +52,109 @@ public:
     }
 
 private:
-    struct Station {
-        const Region* region;
-        BlockId block;
-        BlockId loop_header = nowhere;
-    };
+    using Levels = std::vector<uint32_t>;  // by block
 
     // The blocks that the head leads to before the join, in the program's order.
-    std::vector<BlockId> blocks_of(const Region& region) const {
-        std::set<BlockId> found;
-        for (std::vector<BlockId> work{region.head}; !work.empty();) {
+    std::vector<BlockId> region() const {
+        std::vector<uint8_t> is_inside(program.blocks.size());
+        for (std::vector<BlockId> work{head}; !work.empty();) {
             const BlockId id = work.back();
             work.pop_back();
             for (const BlockId target : program.blocks[id].successors)
-                if (target != region.join && found.insert(target).second) work.push_back(target);
+                if (target != join && !std::exchange(is_inside[target], 1)) work.push_back(target);
         }
-        std::vector<BlockId> blocks(found.begin(), found.end());
-        std::ranges::sort(blocks, {}, [&](BlockId id) { return program.dominators.rank(id); });
+        std::vector<BlockId> blocks = program.order;
+        std::erase_if(blocks, [&](BlockId id) { return !is_inside[id]; });
         return blocks;
     }
 
-    // False unless the region can be entered only through its head, and overlaps no other.
-    bool add_region(const Region& region) {
-        for (const BlockId id : blocks_of(region)) {
-            if (id == region.head || !program.dominators.dominates(region.head, id) || region_of[id] != nowhere)
-                return false;
-            region_of[id] = size32(regions);
+    // By block: whether it has a barrier, or leads to one.
+    std::vector<uint8_t> before_barriers(std::vector<BlockId> work) const {
+        std::vector<uint8_t> is_before(program.blocks.size());
+        while (!work.empty()) {
+            const BlockId id = work.back();
+            work.pop_back();
+            const auto& sources = program.blocks[id].predecessors;
+            if (!std::exchange(is_before[id], 1)) work.insert(work.end(), sources.begin(), sources.end());
         }
-        regions.push_back(region);
+        return is_before;
+    }
+
+    // False if all threads come to every barrier as it is.
+    bool find_region() {
+        const waves::Divergence divergence(program, waves::Divergence::Among::workgroup);
+        std::vector<BlockId> with_barrier;
+        std::vector<BlockId> with_unsure_barrier;
+        for (const BlockId id : program.order)
+            for (const Value value : program.each(program.blocks[id].body)) {
+                if (!waits_for_workgroup(program[value])) continue;
+                with_barrier.push_back(id);
+                if (divergence.is_divergent(id) || divergence.varies(program.guard_of(program[value])))
+                    with_unsure_barrier.push_back(id);
+            }
+        if (with_unsure_barrier.empty()) return false;
+
+        const flow::Dominators& tree = program.dominators;
+        const flow::Loops nest(program.edges, tree);
+        head = with_unsure_barrier[0];
+        for (const BlockId id : with_unsure_barrier)
+            while (head != 0 && (head == id || !tree.dominates(head, id) || divergence.is_divergent(head) ||
+                                 nest.loop_of[head] != 0))
+                head = tree.parent(head);
+        const std::vector<uint8_t> is_before = before_barriers(with_barrier);
+        join = divergence.rejoin(head);
+        while (join != nowhere && is_before[join]) join = divergence.rejoin(join);
+        // The region must have no other way in. The whole program never has.
+        if (!std::ranges::all_of(region(), [&](BlockId id) { return tree.dominates(head, id); })) {
+            head = 0;
+            join = nowhere;
+        }
+        if (with_unsure_barrier[0] == 0) empty_entry();
+        if (join == nowhere) join_exits();
+        program.analyse();
         return true;
     }
 
-    void find_regions(std::span<const BlockId> divergent) {
-        region_of.assign(program.blocks.size(), nowhere);
-        for (const BlockId id : divergent) {
-            if (region_of[id] != nowhere) continue;
-            BlockId head = id;
-            while (divergence.is_divergent(head)) head = program.dominators.parent(head);
-            if (add_region({head, divergence.rejoin(head)}) && region_of[id] != nowhere) continue;
-            // The whole program always serves.
-            regions.clear();
-            std::ranges::fill(region_of, nowhere);
-            add_region({0, nowhere});
-            break;
-        }
-        for (Region& region : regions)
-            if (region.join == nowhere) region.join = join_exits(region);
+    // Moves a block's exit to a new block, which is not linked to it.
+    BlockId take_exit(BlockId id) {
+        b.move_to(id);
+        const BlockId tail = b.split();
+        for (const BlockId target : program.blocks[tail].successors)
+            std::ranges::replace(program.blocks[target].predecessors, id, tail);
+        return tail;
     }
 
-    BlockId join_exits(const Region& region) {
-        const BlockId join = program.add_block();
-        for (const BlockId id : blocks_of(region)) {
-            if (program.blocks[id].exit != Exit::leave) continue;
-            program.blocks[id].exit = Exit::jump;
-            program.link(id, join);
-        }
-        region_of.push_back(nowhere);
-        return join;
+    void jump(BlockId from, BlockId to) {
+        program.blocks[from].exit = Exit::jump;
+        program.link(from, to);
     }
 
-    // Each barrier of a region becomes an empty block, a "stop".
-    void take_barriers_out() {
+    // So that the entry's barriers are inside the region.
+    void empty_entry() {
+        const BlockId rest = take_exit(0);
+        jump(0, rest);
+        program.blocks[rest].body = std::exchange(program.blocks[0].body, {});
+        for (const Value value : program.each(program.blocks[rest].body)) program[value].block = rest;
         program.analyse();
+    }
+
+    void join_exits() {
+        const std::vector<BlockId> blocks = region();
+        join = program.add_block();
+        for (const BlockId id : blocks)
+            if (program.blocks[id].exit == Exit::leave) jump(id, join);
+    }
+
+    // Each barrier of the region becomes an empty block, a "stop".
+    void take_barriers_out() {
+        const std::vector<BlockId> blocks = region();
+        const std::set<BlockId> inside(blocks.begin(), blocks.end());
         b.rewrite([&](Value value) -> Value {
             const Inst inst = program[value];
-            if (!waits_for_workgroup(inst)) return value;
+            if (!waits_for_workgroup(inst) || !inside.contains(inst.block)) return value;
+            fence |= inst.imm;
+            origin = inst.origin;
             const Value guard = b.guard();
-            if (region_of[inst.block] == nowhere) {
-                // Where all threads come, those that the guard would spare can wait as well.
-                if (!divergence.varies(guard)) return value;
-                b.set_guard(yes);
-                return b.emit(Op::Barrier, Type::none, {}, inst.imm);
-            }
-            Region& region = regions[region_of[inst.block]];
-            region.fence |= inst.imm;
-            region.origin = inst.origin;
             const BlockId before = b.block();
             const BlockId after = b.split();
             const BlockId stop = program.add_block();
@@ -155,39 +170,30 @@ private:
         });
     }
 
-    void jump(BlockId from, BlockId to) {
-        program.blocks[from].exit = Exit::jump;
-        program.link(from, to);
-    }
-
-    // For each block and the join, the most stops that a thread can have passed on the way. Nothing if there is no
-    // most.
-    std::optional<std::map<BlockId, uint32_t>> levels_of(const Region& region, std::span<const BlockId> blocks) const {
-        std::map<BlockId, uint32_t> levels{{region.head, 0}};
-        uint32_t most = 0;
+    // For each block of the region and its join, the most stops that a thread can have passed on the way. Nothing if
+    // that number differs between the threads at a stop, or changes in a loop.
+    std::optional<Levels> find_levels() const {
+        const std::vector<uint8_t> is_before = before_barriers({stops.begin(), stops.end()});
+        const std::vector<BlockId> blocks = region();
+        Levels levels(program.blocks.size());
+        const auto level_after = [&](BlockId id) { return levels[id] + (stops.contains(id) ? 1 : 0); };
         for (const BlockId id : blocks) {
-            const uint32_t after = levels[id] + (stops.contains(id) ? 1 : 0);
-            most = std::max(most, after);
-            for (const BlockId target : program.blocks[id].successors) {
-                if (target == region.join || levels[target] >= after) continue;
-                if (program.dominators.rank(target) <= program.dominators.rank(id)) return {};
-                levels[target] = after;
-            }
-        }
-        levels[region.join] = most;
-        // A loop with several entries may have one that lies deeper than its way back.
-        for (const BlockId id : blocks)
             for (const BlockId target : program.blocks[id].successors)
-                if (target != region.join && program.dominators.rank(target) <= program.dominators.rank(id) &&
-                    levels[target] != levels[id])
-                    return {};
+                if (program.dominators.rank(target) > program.dominators.rank(id))
+                    levels[target] = std::max(levels[target], level_after(id));
+            levels[join] = std::max(levels[join], level_after(id));
+        }
+        for (const BlockId id : blocks)
+            for (const BlockId source : program.blocks[id].predecessors) {
+                const bool goes_back = program.dominators.rank(source) >= program.dominators.rank(id);
+                if ((is_before[id] || goes_back) && level_after(source) != levels[id]) return {};
+            }
         return levels;
     }
 
     // Leads the edges from one block to another to a station instead.
     void suspend(BlockId from, BlockId target, BlockId station, SsaRepair& repair) {
-        const BlockId note = program.add_block();
-        repair.redirect(from, target, note);
+        const BlockId note = repair.redirect(from, target);
         jump(note, station);
         notes.emplace_back(note, target);
     }
@@ -202,91 +208,87 @@ private:
         }
     }
 
-    void reroute(const Region& region, SsaRepair& repair) {
-        std::vector<BlockId> blocks = blocks_of(region);
-        const auto levels = levels_of(region, blocks);
-        blocks.push_back(levels ? region.head : take_exit(region.head));
-        const uint32_t count = levels ? levels->at(region.join) : 1;
-        const BlockId first_station = size32(program.blocks);
-        for (uint32_t i = 0; i < count; ++i) stations.push_back({&region, program.add_block()});
-
-        std::vector<std::set<BlockId>> resumed(count);  // by station
-        for (const BlockId from : blocks) {
-            const auto& successors = program.blocks[from].successors;
-            for (const BlockId target : std::set(successors.begin(), successors.end())) {
-                if (levels ? levels->at(from) == levels->at(target) : !stops.contains(from) && target != region.join)
-                    continue;
-                suspend(from, target, first_station + (levels ? levels->at(from) : 0), repair);
-                if (target != region.join) resumed[levels ? levels->at(target) - 1 : 0].insert(target);
-            }
-        }
-        repair.expect_new_edges(region.join);
-        if (levels) {
-            for (uint32_t i = 0; i < count; ++i)
-                dispatch(first_station + i, resumed[i], i + 1 < count ? first_station + i + 1 : region.join);
-            return;
-        }
-        const BlockId header = stations.back().loop_header = program.add_block();
-        jump(region.head, header);
-        notes.emplace_back(region.head, blocks.back());
-        resumed[0].insert(blocks.back());
-        dispatch(header, resumed[0], first_station);
-        program.blocks[first_station].exit = Exit::branch;
-        program.link(first_station, header);
-        program.link(first_station, region.join);
+    std::set<BlockId> targets_of(BlockId id) const {
+        return {program.blocks[id].successors.begin(), program.blocks[id].successors.end()};
     }
 
-    // Moves a block's exit to a new block, which is not linked to it.
-    BlockId take_exit(BlockId id) {
-        b.move_to(id);
-        const BlockId tail = b.split();
-        for (const BlockId target : program.blocks[tail].successors)
-            std::ranges::replace(program.blocks[target].predecessors, id, tail);
-        return tail;
+    // Station n stands between the blocks of level n and those of the next.
+    void make_row(const Levels& levels, SsaRepair& repair) {
+        std::vector<BlockId> blocks = region();
+        blocks.push_back(head);
+        for (uint32_t i = 0; i < levels[join]; ++i) stations.push_back(program.add_block());
+        std::vector<std::set<BlockId>> resumed(stations.size());
+        for (const BlockId from : blocks)
+            for (const BlockId target : targets_of(from)) {
+                if (levels[from] == levels[target]) continue;
+                suspend(from, target, stations[levels[from]], repair);
+                if (target != join) resumed[levels[target] - 1].insert(target);
+            }
+        repair.expect_new_edges(join);
+        for (size_t i = 0; i < stations.size(); ++i)
+            dispatch(stations[i], resumed[i], i + 1 < stations.size() ? stations[i + 1] : join);
+    }
+
+    void make_loop(SsaRepair& repair) {
+        std::vector<BlockId> blocks = region();
+        const BlockId start = blocks.emplace_back(take_exit(head));
+        const BlockId station = stations.emplace_back(program.add_block());
+        std::set<BlockId> resumed{start};
+        for (const BlockId from : blocks)
+            for (const BlockId target : targets_of(from)) {
+                if (!stops.contains(from) && target != join) continue;
+                suspend(from, target, station, repair);
+                if (target != join) resumed.insert(target);
+            }
+        repair.expect_new_edges(join);
+        loop_header = program.add_block();
+        jump(head, loop_header);
+        notes.emplace_back(head, start);
+        dispatch(loop_header, resumed, station);
+        program.blocks[station].exit = Exit::branch;
+        program.link(station, loop_header);
+        program.link(station, join);
     }
 
     void fill_stations() {
         enum Variable : uint32_t { next, round };
         Builder filler(program);
+        filler.origin = origin;
         for (const auto& [block, target] : notes) filler.variables.write(next, block, filler.u32(target));
-        for (const Station& station : stations) {
-            if (program.dominators.rank(station.block) == nowhere) continue;
-            const Region& region = *station.region;
-            filler.enter(station.block);
-            filler.origin = region.origin;
-            const auto barrier = [&](uint32_t fence) { filler.emit(Op::Barrier, Type::none, {}, fence); };
-            const BlockId chooser = station.loop_header == nowhere ? station.block : station.loop_header;
+        for (const BlockId station : stations) {
+            filler.enter(station);
+            const BlockId chooser = loop_header == nowhere ? station : loop_header;
             program.blocks[chooser].condition = filler.variables.read(next, Type::b32, chooser);
-            if (station.loop_header == nowhere) {
-                barrier(region.fence);
+            if (loop_header == nowhere) {
+                filler.emit(Op::Barrier, Type::none, {}, fence);
                 continue;
             }
             // Threads that have not come to the join put the round's number in a word of our own. It needs no clearing:
             // if it holds that number by chance, all threads go round once more and do nothing.
-            filler.variables.write(round, region.head, filler.u32(0));
-            const Ref number = filler.ref(filler.variables.read(round, Type::b32, chooser)) + 1;
+            filler.variables.write(round, head, filler.u32(0));
+            const Ref number = filler.ref(filler.variables.read(round, Type::b32, loop_header)) + 1;
             filler.write(round, number);
-            if (!vote_word) vote_word = program.add({.kind = ResourceKind::shared, .size = 4});
-            const Ref word = filler.descriptor(*vote_word);
-            filler.set_guard(filler.read(next, Type::b32).ne(region.join));
+            const Ref word = filler.descriptor(program.add({.kind = ResourceKind::shared, .size = 4}));
+            filler.set_guard(filler.read(next, Type::b32).ne(join));
             atomic(filler, word, filler.u32(0), AtomicOp::exchange, number);
             filler.set_guard(yes);
-            barrier(region.fence | shared_memory);
+            filler.emit(Op::Barrier, Type::none, {}, fence | shared_memory);
             filler.set_condition(load(filler, word, filler.u32(0)).eq(number));
-            barrier(wait | shared_memory);
+            filler.emit(Op::Barrier, Type::none, {}, wait | shared_memory);
         }
         filler.finish();
     }
 
     Builder& b;
     Program& program;
-    waves::Divergence divergence;
-    std::vector<Region> regions;
-    std::vector<uint32_t> region_of;  // by block, before any is split
+    BlockId head = 0;  // it and the join are no part of the region
+    BlockId join = nowhere;
+    uint32_t fence = 0;   // of all the region's barriers
+    uint32_t origin = 0;  // of one of them
     std::set<BlockId> stops;
-    std::vector<Station> stations;
+    std::vector<BlockId> stations;
+    BlockId loop_header = nowhere;
     std::vector<std::pair<BlockId, BlockId>> notes;  // a block that sets `next`, and to what
-    std::optional<uint32_t> vote_word;
 };
 
 }  // namespace

@@ -15,24 +15,36 @@ public:
 
     // To be called before a block gains or loses an edge.
     void expect_new_edges(ir::BlockId block);
-    // Leads all edges from `from` to `target` to a new block instead.
-    void redirect(ir::BlockId from, ir::BlockId target, ir::BlockId instead);
+    // Leads all edges from `from` to `target` to a new block instead, and gives that. From there the caller has to
+    // lead on to the target, through new blocks only.
+    ir::BlockId redirect(ir::BlockId from, ir::BlockId target);
 
     // Once the graph is complete and analysed.
     void run();
 
 private:
-    // A phi as it was: what it takes from each of its block's old predecessors.
-    struct OldPhi {
-        ir::Value phi;
-        std::vector<std::pair<ir::BlockId, ir::Value>> operands;
+    // A block as it was. Its phis are in no list until run().
+    struct OldBlock {
+        std::vector<ir::BlockId> sources;
+        std::vector<ir::Value> phis;
+    };
+    struct Detour {
+        ir::BlockId start;
+        ir::BlockId target;
     };
 
+    bool is_at_hand(ir::Value value, ir::BlockId block) const;
+    void note_use(ir::Value value, ir::BlockId block);
+    void define_variables(ir::Builder& b);
     ir::Value reach(ir::Builder& b, ir::Value value, ir::BlockId block);
+    void rebuild_phi(ir::Builder& b, ir::Value phi, ir::BlockId block);
 
     ir::Program& program_;
-    std::map<ir::BlockId, std::vector<OldPhi>> old_phis_;
-    std::map<uint32_t, uint32_t> variables_;  // by value
+    std::map<ir::BlockId, OldBlock> old_blocks_;
+    std::vector<Detour> detours_;
+    // By value: the blocks that use it and that it does not dominate, and then the variable that takes it there.
+    std::map<uint32_t, std::vector<ir::BlockId>> far_uses_;
+    std::map<uint32_t, uint32_t> variables_;
     uint32_t variable_count_ = 0;
 };
 
