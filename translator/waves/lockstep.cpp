@@ -44,10 +44,13 @@ Lockstep::Lockstep(Program& program)
     }
 }
 
-// All of a kernel's pointers are one resource, and any two may be equal. So there we go by its languages, in which a
-// thread that looks for another's write with no barrier between has to use a volatile, and so coherent, load.
+// All pointers are one resource, and any two may be equal, so hardly any pair of accesses could be cleared. There we go
+// by the source languages: a thread that looks for another's write uses a barrier or a volatile, and so coherent, load.
+// Only a workgroup of one wave may have lost its barriers to the compiler.
 bool Lockstep::orders_all_of(uint32_t resource) const {
-    return thread_count_ != 0 || program_.resources[resource].kind == ResourceKind::shared;
+    const ResourceKind kind = program_.resources[resource].kind;
+    if (kind == ResourceKind::global) return thread_count_ != 0 && thread_count_ <= program_.modes.wave_size;
+    return thread_count_ != 0 || kind == ResourceKind::shared;
 }
 
 std::optional<Lockstep::Event> Lockstep::event_of(Value value) const {
