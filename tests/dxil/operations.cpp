@@ -29,6 +29,10 @@ const std::vector<Case> cases{
      std::string("%r {i32 i32} UDiv %a %b") + pair,
      {17, 5, 0, 0, 9, 0, 0, 0},
      {3, 2, 0, 0, ones, ones, 0, 0}},
+    {"signed_division_never_traps",
+     "%q i32 sdiv %a %b; %r i32 srem %a %b; put 0 %q; put 4 %r",
+     {-7U, 2, 0, 0, 9, 0, 0, 0, 0x80000000, ones, 0, 0, 5, ones, 0, 0},
+     {-3U, ones, 0, 0, ones, ones, 0, 0, 0x80000000, 0, 0, 0, -5U, 0, 0, 0}},
     {"borrow",
      "%r {i32 i1} USubb %a %b; %p i32 extractvalue %r 0; %f i1 extractvalue %r 1; %q i32 zext %f; put 0 %p; put 4 %q",
      {3, 5, 0, 0, 5, 5, 0, 0},
@@ -156,10 +160,10 @@ TEST(DxilFloats, MinimumPrecisionIsComputedIn32Bits) {
     EXPECT_EQ(halves.run({bits(100000)}), Words{bits(100001.5F)});
 }
 
-TEST(DxilFloats, ExactHalvesRoundTowardZero) {
+TEST(DxilFloats, HalvesRoundTowardZero) {
     const Compute halves{.body = "%x f32 bitcast %a; %r i32 LegacyF32ToF16 %x; put 0 %r", .threads = "2 1 1"};
     Job job;
-    job.shader(Stage::compute, blob(translate(halves.code(), {.exact_floats = ExactFloats::always}).spirv));
+    job.shader(Stage::compute, halves.code());
     job.storage(0, 128, blob<float>({1.0009F, 0, 0, 0, 70000, 0, 0, 0}));
     const Buffer out = job.storage(0, 256, Blob(20));
     job.dispatch();

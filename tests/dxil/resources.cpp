@@ -1,5 +1,7 @@
 // Buffers, textures and the places that an envelope gives them.
 #include "shaders.hpp"
+#include "translate/translate.hpp"
+#include "validate/validate.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -87,6 +89,21 @@ TEST(DxilResources, AnImageOfFloatsIsExchangedByItsBits) {
     const Image image = job.storage_image(0, 257, {.format = VK_FORMAT_R32_UINT});
     EXPECT_EQ(swap.run({bits(1.5F), bits(4)}, job), (Words{bits(1.5F), 0}));
     EXPECT_THAT(job.read<float>(image), ElementsAre(4));
+}
+
+TEST(DxilResources, AnImageOfOneComponentMayHaveANarrowView) {
+    const Compute read{.body = R"(
+        %image Handle CreateHandle i8:1 1 1 i1:0
+        %texel Four<f32> TextureLoad %image i32:undef 0 0 i32:undef i32:undef i32:undef i32:undef
+        %red f32 extractvalue %texel 0; put 0 %red f32)",
+                       .threads = "1 1 1",
+                       .all_resources = resources(srv(0), uav(0) + uav(1, texture_2d, type_float))};
+    Host host;
+    const auto declared = [&] { return disassemble_spirv(translate(read.code(), host).spirv); };
+    EXPECT_THAT(declared(), testing::HasSubstr("2 Unknown"));
+    host.features.remove(Feature::shaderStorageImageReadWithoutFormat);
+    host.features.remove(Feature::KHR_format_feature_flags2);
+    EXPECT_THAT(declared(), testing::HasSubstr("2 R32f"));
 }
 
 TEST(DxilResources, TexelsOf64BitsAreTwoWordsToLoadsAndStores) {
