@@ -287,7 +287,9 @@ void DevicePlan::choose_robustness() {
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES};
         VkPhysicalDeviceProperties2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &indexing};
         instance_.next.GetPhysicalDeviceProperties2(physical_, &query);
-        if (!indexing.robustBufferAccessUpdateAfterBind) robust_by_pipeline_.remove(*update.feature);
+        if (indexing.robustBufferAccessUpdateAfterBind) continue;
+        robust_by_pipeline_.remove(*update.feature);
+        if (update.feature == Feature::robustBufferAccess2) robust_by_pipeline_.remove(Feature::robustBufferAccess);
     }
     robust_by_pipeline_ &= ~facts_.robust_everywhere;
     if (robust_by_pipeline_.any() && !turn_on(pipeline_robustness)) robust_by_pipeline_.reset();

@@ -78,10 +78,11 @@
     X(CmdExecuteGeneratedCommandsEXT)   \
     X(CmdExecuteGeneratedCommandsNV)
 // Those that we only call.
-#define DRAGOMAN_INSTANCE_QUERIES(X) \
-    X(GetPhysicalDeviceProperties)   \
-    X(GetPhysicalDeviceProperties2)  \
-    X(GetPhysicalDeviceFeatures2)    \
+#define DRAGOMAN_INSTANCE_QUERIES(X)      \
+    X(GetPhysicalDeviceProperties)        \
+    X(GetPhysicalDeviceProperties2)       \
+    X(GetPhysicalDeviceFeatures2)         \
+    X(GetPhysicalDeviceFormatProperties2) \
     X(GetPhysicalDeviceToolPropertiesEXT)
 
 namespace dragoman::hooks {

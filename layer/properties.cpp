@@ -100,6 +100,17 @@ void read_float_controls(Host& host, const VkPhysicalDeviceFloatControlsProperti
 #undef CONTROL
 }
 
+// Having the flags does not mean that any format has them. If R32_UINT has not, no other will.
+void read_format_flags(Host& host, const Instance& instance, VkPhysicalDevice physical) {
+    VkFormatProperties3 flags{VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3};
+    VkFormatProperties2 query{VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2, &flags};
+    instance.next.GetPhysicalDeviceFormatProperties2(physical, VK_FORMAT_R32_UINT, &query);
+    if (flags.optimalTilingFeatures & VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT)
+        host.features.add(Feature::VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT);
+    if (flags.optimalTilingFeatures & VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT)
+        host.features.add(Feature::VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT);
+}
+
 }  // namespace
 
 bool read_properties(Host& host, const Instance& instance, VkPhysicalDevice physical, uint32_t version,
@@ -109,6 +120,8 @@ bool read_properties(Host& host, const Instance& instance, VkPhysicalDevice phys
     host.limits = limits_of(properties);
     read_subgroups(host, properties);
     read_float_controls(host, properties.floats);
+    if (version >= VK_API_VERSION_1_3 || lists(extensions, VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME))
+        read_format_flags(host, instance, physical);
     add_known_traits(host, {.driver_id = properties.driver.driverID,
                             .vendor_id = basics.vendorID,
                             .device_name = basics.deviceName,

@@ -51,9 +51,11 @@ bool writes_memory(const Reflection& entry) {
 void ask_for_robustness(const Device& device, const Features& needed, Chain& chain, const void* pipeline_chain) {
     using Robustness = VkPipelineRobustnessCreateInfoEXT;
     const Features& everywhere = device.facts.robust_everywhere;
-    const bool buffers = needed.has(Feature::robustBufferAccess2);
+    const bool gives_zeros = needed.has(Feature::robustBufferAccess2);
+    const Feature for_buffers = gives_zeros ? Feature::robustBufferAccess2 : Feature::robustBufferAccess;
+    const bool buffers = needed.has(for_buffers);
     const bool images = needed.has(Feature::robustImageAccess2);
-    const bool asks_buffers = buffers && !everywhere.has(Feature::robustBufferAccess2);
+    const bool asks_buffers = buffers && !everywhere.has(for_buffers);
     const bool asks_images = images && !everywhere.has(Feature::robustImageAccess2);
     const auto* theirs = find_in<Robustness>(chain.head(), robustness_type);
     if (!theirs) theirs = find_in<Robustness>(pipeline_chain, robustness_type);
@@ -65,8 +67,9 @@ void ask_for_robustness(const Device& device, const Features& needed, Chain& cha
                 theirs->vertexInputs, theirs->images};
     if (buffers)
         ours.storageBuffers = ours.uniformBuffers =
-            asks_buffers ? VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT
-                         : VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT;
+            !asks_buffers ? VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT
+            : gives_zeros ? VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT
+                          : VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT;
     if (images)
         ours.images = asks_images ? VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_ROBUST_IMAGE_ACCESS_2_EXT
                                   : VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DEVICE_DEFAULT_EXT;

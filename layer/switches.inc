@@ -71,7 +71,6 @@ constexpr DevicePlan::Switch switches[]{
               BUFFER_DEVICE_ADDRESS_FEATURES, BufferDeviceAddressFeatures),
     ONLY_IN_12(shaderOutputViewportIndex),
     ONLY_IN_12(shaderOutputLayer),
-    ONLY_IN_12(subgroupBroadcastDynamicId),
     VULKAN_13(shaderDemoteToHelperInvocation, VK_EXT_shader_demote_to_helper_invocation,
               SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES, ShaderDemoteToHelperInvocationFeatures),
     VULKAN_13(subgroupSizeControl, VK_EXT_subgroup_size_control,
@@ -138,6 +137,7 @@ constexpr DevicePlan::Switch
 
 // We never turn these on: they would slow the application's own shaders down.
 constexpr DevicePlan::Switch robustness[]{
+    VULKAN_10(robustBufferAccess),
     EXTENSION(robustBufferAccess2, VK_EXT_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),
     EXTENSION(robustImageAccess2, VK_EXT_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),
     EXTENSION(robustBufferAccess2, VK_KHR_robustness2, ROBUSTNESS_2_FEATURES_EXT, Robustness2FeaturesEXT),

@@ -102,7 +102,7 @@ TEST(DxilResources, AnImageOfOneComponentMayHaveANarrowView) {
     const auto declared = [&] { return disassemble_spirv(translate(read.code(), host).spirv); };
     EXPECT_THAT(declared(), testing::HasSubstr("2 Unknown"));
     host.features.remove(Feature::shaderStorageImageReadWithoutFormat);
-    host.features.remove(Feature::KHR_format_feature_flags2);
+    host.features.remove(Feature::VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT);
     EXPECT_THAT(declared(), testing::HasSubstr("2 R32f"));
 }
 

@@ -81,7 +81,7 @@ TEST(Memory, AnImageIsReadWithoutAFormatWhereFormatsAllowIt) {
     Host host;
     host.features.remove(Feature::shaderStorageImageReadWithoutFormat);
     EXPECT_TRUE(read(host).entry_points[0].features.has(Feature::KHR_format_feature_flags2));
-    host.features.remove(Feature::KHR_format_feature_flags2);
+    host.features.remove(Feature::VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT);
     EXPECT_THROW(read(host), Error);
 }
 

@@ -72,7 +72,10 @@ void add_known_traits(Host& host, const DriverIdentity& identity) {
     host.kept_denormals = 64;  // no GPU with doubles flushes them unasked
     switch (driver_of(identity)) {
         case Driver::lavapipe: return describe_lavapipe(host, mesa_release(identity.driver_info));
-        case Driver::swiftshader: host.kept_denormals = 0; return host.traits.add(Trait::loses_loop_values);
+        case Driver::swiftshader:
+            host.kept_denormals = 0;
+            host.traits.add(Trait::cannot_measure_arrayed_buffers);
+            return host.traits.add(Trait::loses_loop_values);
         case Driver::radv:
             host.fuses_fma = !is_before_rdna2(identity.device_name);
             host.kept_denormals = 16 | 64;

@@ -70,7 +70,8 @@ Features Host::usual_features() {
          {shaderDenormPreserveFloat16, shaderDenormPreserveFloat32, shaderDenormPreserveFloat64,
           shaderDenormFlushToZeroFloat16, shaderDenormFlushToZeroFloat32, shaderDenormFlushToZeroFloat64,
           shaderRoundingModeRTZFloat16, shaderRoundingModeRTZFloat32, shaderRoundingModeRTZFloat64, shaderFmaFloat16,
-          shaderFmaFloat32, shaderFmaFloat64, shaderMaximalReconvergence, robustBufferAccess2, robustImageAccess2})
+          shaderFmaFloat32, shaderFmaFloat64, shaderMaximalReconvergence, robustBufferAccess, robustBufferAccess2,
+          robustImageAccess2})
         features.remove(rare);
     return features;
 }

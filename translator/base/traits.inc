@@ -7,6 +7,7 @@ TRAIT(waits_at_lesser_barriers, "FAULT_waitsAtLesserBarriers")  // a subgroup's 
 TRAIT(misreads_workgroup_ids,   "FAULT_misreadsWorkgroupIds")   // full subgroups are rejected for a workgroup whose size is given by ids
 TRAIT(misrounds_doubles,        "FAULT_misroundsDoubles")       // RoundEven, Floor, Ceil and Trunc are wrong for large doubles
 TRAIT(splits_half_fma,          "FAULT_splitsHalfFma")          // even where Host::fuses_fma is true
+TRAIT(cannot_measure_arrayed_buffers, "FAULT_cannotMeasureArrayedBuffers")  // OpArrayLength crashes on an element of a descriptor array
 
 // Virtues, each of which spares an emulation.
 TRAIT(flushes_denormals,        "TRAIT_flushesDenormals")       // those of 32-bit arithmetic, in a module without any denormal mode

@@ -148,7 +148,7 @@ Ref Bindings::descriptor(const Slot& handle, Use use) {
     const Host& host = l_.shader.host;
     const bool reads_any_format = l_.shader.container.loads_any_format ||
                                   host.has(Feature::shaderStorageImageReadWithoutFormat) ||
-                                  host.has(Feature::KHR_format_feature_flags2);
+                                  host.has(Feature::VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT);
     const bool formatted = wide || (is_image && (use == Use::atomic || (use == Use::read && !reads_any_format)));
     // What one image of an array is used for says nothing of the formats of the others.
     const bool alone = binding.count == 1;

@@ -80,6 +80,13 @@ struct Resource {
     }
 };
 
+// Whether a shader has no way to ask how much of the buffer is bound.
+inline bool has_unknown_length(const Resource& resource, const Host& host) {
+    return resource.kind == ResourceKind::uniform_buffer ||
+           (resource.kind == ResourceKind::storage_buffer && resource.count != 1 &&
+            host.has(Trait::cannot_measure_arrayed_buffers));
+}
+
 enum class Builtin : uint8_t {
     none,
 #define BUILTIN(name, ...) name,

@@ -103,7 +103,8 @@ private:
                                                                         : Feature::robustImageAccess2);
         const bool is_memory = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
         if (is_memory && resource_of(inst).kind == ResourceKind::storage_buffer)
-            return !host.has(Feature::robustBufferAccess2);
+            return !host.has(Feature::robustBufferAccess2) &&
+                   !(has_unknown_length(resource_of(inst), host) && host.has(Feature::robustBufferAccess));
         if (std::ranges::none_of(indices_of(inst), [&](const Index& index) { return may_leave(inst, index); }))
             return false;
         // Games read past the part of a buffer that they declared, and get what is bound there. A shader cannot ask
@@ -119,7 +120,7 @@ private:
         const auto given = program.unguarded(program[value]);
         args.assign(given.begin(), given.end());
         if (takes_texel(inst.op)) return checked_texel();
-        if (inst.op == Op::LoadRow && host_checks_rows()) return checked_row();
+        if (inst.op == Op::LoadRow && host.has(Feature::robustBufferAccess2)) return checked_row();
 
         Ref inside = b.boolean(true);
         const bool is_memory = info(inst.op).operand(0) == 'd';
@@ -143,7 +144,8 @@ private:
     }
 
     bool host_checks_rows() const {
-        return host.has(Feature::robustBufferAccess2) || host.has(Trait::checks_uniform_buffers);
+        return host.has(Feature::robustBufferAccess2) || host.has(Feature::robustBufferAccess) ||
+               host.has(Trait::checks_uniform_buffers);
     }
 
     // The host gives the zeros. But the bound range may be longer than the guest's buffer.
@@ -172,12 +174,15 @@ private:
             check(b.ref(args[lod]), [&] { return b.emit(Op::ImageLevels, Type::b32, {image}); });
             args[lod] = inside.pick(args[lod], 0);
         }
-        const Ref size = image_size(b, image, has_level ? args[lod] : Value{});
+        // The first level's size is the same in all lanes, which not every driver can do without.
+        const Ref size = image_size(b, image);
         const Ref place = b.ref(args[coordinates]);
-        for (unsigned i = 0; i < components(place.type()); ++i) {
-            const bool counts_faces = type.dim == Dim::cube && i == 2;
-            check(place[i], [&] { return !counts_faces ? size[i] : type.arrayed ? size[i] * 6 : b.u32(6); });
-        }
+        for (unsigned i = 0; i < components(place.type()); ++i)
+            check(place[i], [&] {
+                if (type.dim == Dim::cube && i == 2) return type.arrayed ? size[i] * 6 : b.u32(6);
+                const bool shrinks = has_level && i < dimensions(type.dim) && b.ref(args[lod]).constant() != 0;
+                return shrinks ? (size[i] >> args[lod]).with(Op::UMax, 1) : size[i];
+            });
         return access(inside, {coordinates, sample});
     }
 

@@ -116,11 +116,17 @@ void Module::need(spv::Capability capability) {
     capabilities_.push_back(capability);
     const auto* const found = std::ranges::find(requirements, capability, &Requirement::capability);
     if (found == requirements.end()) return;
-    // Vulkan 1.3 lets each format say whether it can be used without being declared.
-    const bool is_by_format = (capability == spv::CapabilityStorageImageReadWithoutFormat ||
-                               capability == spv::CapabilityStorageImageWriteWithoutFormat) &&
-                              !host.has(found->feature) && host.has(KHR_format_feature_flags2);
-    if (found->feature != Feature::count) need(is_by_format ? KHR_format_feature_flags2 : found->feature);
+    const Feature by_format = capability == spv::CapabilityStorageImageReadWithoutFormat
+                                  ? VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT
+                              : capability == spv::CapabilityStorageImageWriteWithoutFormat
+                                  ? VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT
+                                  : Feature::count;
+    if (by_format != Feature::count && !host.has(found->feature) && host.has(by_format)) {
+        need(by_format);
+        need(KHR_format_feature_flags2);
+    } else if (found->feature != Feature::count) {
+        need(found->feature);
+    }
     for (const auto& [newer, version] : first_versions)
         if (newer == capability && host.spirv_version < version)
             fail("the shader needs {} with SPIR-V 1.{}, which the device lacks", name_of(found->feature),

@@ -217,8 +217,11 @@ void Emitter::mark_non_uniform(Value descriptor, Id result) {
 void Emitter::count_on_robustness(Value descriptor) {
     const Resource& resource = program.resource_of(descriptor);
     const bool is_buffer = resource.kind <= ResourceKind::storage_buffer || resource.image.dim == Dim::buffer;
+    if (!is_bound(resource) || program[current].is_in_bounds()) return;
     const Feature feature = is_buffer ? Feature::robustBufferAccess2 : Feature::robustImageAccess2;
-    if (is_bound(resource) && module.host.has(feature) && !program[current].is_in_bounds()) module.need(feature);
+    if (module.host.has(feature)) return module.need(feature);
+    if (has_unknown_length(resource, module.host) && module.host.has(Feature::robustBufferAccess))
+        module.need(Feature::robustBufferAccess);
 }
 
 void Emitter::note_write(Value descriptor) {
