@@ -139,6 +139,25 @@ TEST(DxilStages, TheSampleCountIsASpecializationConstant) {
     EXPECT_THAT(job.read<float>(image), ElementsAre(8, -1 / 16.0, 3 / 16.0, -5 / 16.0));
 }
 
+TEST(DxilStages, ThePositionAtTheCentroidIsAtACoveredSample) {
+    Job job;
+    // It covers the first pixel and the left half of the second. Its depth is x / 4.
+    job.shader(Stage::vertex, glsl(Stage::vertex, R"(
+        void main() { gl_Position = gl_VertexIndex == 0 ? vec4(-1.4, 0, -0.1, 1) : vec4(0.5, gl_VertexIndex == 1 ? -99 : 99, 0.375, 1); })"));
+    constexpr uint32_t noperspective_centroid = 5;
+    const Blob code = shader(ShaderKind::pixel, R"(
+        function @main void ( )
+        entry:; %out Handle CreateHandle i8:1 0 0 i1:0
+        %x f32 LoadInput 0 0 i8:0 i32:undef; %z f32 LoadInput 0 0 i8:2 i32:undef
+        %pixel i32 fptoui %x; %base i32 mul %pixel 8; put 0 %x f32; put 4 %z f32; ret
+        )" + resources("", uav(0)) + entry({{"SV_Position", 3, type_float, 4, 0, noperspective_centroid}}, {target}));
+    job.shader(Stage::fragment, envelope(R"({"sample_count": 4})", code));
+    const Buffer out = job.storage(0, 256, Blob(16));
+    job.target({.format = VK_FORMAT_R8G8B8A8_UNORM, .extent{2, 1, 1}, .samples = VK_SAMPLE_COUNT_4_BIT});
+    job.draw();
+    EXPECT_THAT(out.read<float>(), testing::Pointwise(testing::FloatNear(1e-3F), {0.5F, 0.125F, 1.375F, 0.34375F}));
+}
+
 // The accesses are in a loop and under a branch, and the shader returns in two places.
 TEST(DxilStages, OrderedViewsAreAccessedInTheOrderOfPrimitives) {
     NEEDS(gpu().has(VK_EXT_FRAGMENT_SHADER_INTERLOCK_EXTENSION_NAME));

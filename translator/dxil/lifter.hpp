@@ -77,6 +77,7 @@ public:
     uint32_t ray_queries = none;  // their resource
     uint32_t allocated_queries = 0;
     uint32_t sample_patterns = none;  // their resource
+    ir::Value position_at_centroid;   // of a pixel shader that asks for that
     uint32_t hit_attributes = none;   // their resource
     Slot task_payload;
 
@@ -237,7 +238,7 @@ void load_texel(Lifter& l, const Slot& handle, Ref coordinates, ir::Value level 
 // The four values are the operands from `first` on.
 void store_texel(Lifter& l, const Slot& handle, Ref coordinates, size_t first, ir::Value sample = {});
 unsigned coordinate_count(Shape shape);
-void give_sample_position(Lifter& l, Ref count, Ref index);
+std::array<ir::Value, 2> sample_position(Lifter& l, Ref count, Ref index);
 
 // stage.cpp
 void begin_stage(Lifter& l);

@@ -38,7 +38,8 @@ Ref Signatures::read(const Port& from, Op op, ir::Value vertex, Ref index, uint3
     const Ref whole = op == Op::AtCentroid ? b.emit(op, type, {element}, from.varying)
                       : where              ? b.emit(op, type, {element, where}, from.varying)
                                            : b.emit(op, type, {vertex, element}, from.varying);
-    const Ref value = whole[column];
+    const bool is_moved = builtin == Builtin::FragCoord && l_.position_at_centroid;
+    const Ref value = (is_moved ? b.ref(l_.position_at_centroid) : whole)[column];
     switch (builtin) {
         case Builtin::VertexIndex: return value - b.input(Builtin::BaseVertex);
         case Builtin::InstanceIndex: return value - b.input(Builtin::BaseInstance);

@@ -127,12 +127,33 @@ Ref sample_count(Lifter& l) {
     return l.b.emit(Op::Specialized, b32, {l.b.u32(l.shader.settings.sample_count)}, sample_count_constant);
 }
 
+Ref coverage(ir::Builder& b) { return b.input(b.program.builtin(Builtin::SampleMask), {}, b.u32(0)); }
+
+// Vulkan's FragCoord ignores Centroid. Direct3D's moves to the first covered sample, unless all are covered. Each of
+// its components is linear in x and y.
+Ref move_to_centroid(Lifter& l, Ref position) {
+    ir::Builder& b = l.b;
+    const Ref covered = coverage(b);
+    const Ref count = sample_count(l);
+    const Ref is_whole = b(Op::BitCount, {covered}).eq(count);
+    const auto offset = sample_position(l, count, is_whole.pick(count, b(Op::LowestBit, {covered})));
+    std::array<ir::Value, 4> moved;
+    for (unsigned i = 0; i < moved.size(); ++i) {
+        moved[i] = position[i];
+        for (const bool along_y : {false, true}) {
+            const Ref slope = i < 2 ? b.f32(i == along_y ? 1 : 0) : derivative(l, position[i], along_y, false);
+            moved[i] = b(Op::FFma, {slope, offset[along_y], moved[i]}, ir::flag::relaxed);
+        }
+    }
+    return b.vector(moved);
+}
+
 Ref stage_value(Lifter& l) {
     ir::Builder& b = l.b;
     switch (l.opcode) {
         case Opcode::RenderTargetGetSampleCount: return sample_count(l);
         case Opcode::SampleIndex: return b.input(Builtin::SampleId);
-        case Opcode::Coverage: return b.input(b.program.builtin(Builtin::SampleMask), {}, b.u32(0));
+        case Opcode::Coverage: return coverage(b);
         case Opcode::InnerCoverage: return b.input(Builtin::FullyCoveredEXT).resize(b32);
         case Opcode::GSInstanceID:
         case Opcode::OutputControlPointID: return b.input(Builtin::InvocationId);
@@ -182,6 +203,14 @@ void begin_stage(Lifter& l) {
     set_modes(l, l.b.program.modes);
     l.signatures.declare();
     if (l.b.program.modes.per_sample) l.b.program.builtin(Builtin::SampleId);
+    const auto is_centroid_position = [](const Element& element) {
+        return element.system_value == SystemValue::position &&
+               (element.interpolation == Interpolation::centroid ||
+                element.interpolation == Interpolation::noperspective_centroid);
+    };
+    if (l.entry.kind == ShaderKind::pixel && !l.b.program.modes.per_sample &&
+        std::ranges::any_of(l.entry.inputs, is_centroid_position))
+        l.position_at_centroid = move_to_centroid(l, l.b.input(Builtin::FragCoord));
     const ShaderKind kind = l.entry.kind;
     // Direct3D's points are one pixel, and a shader cannot know whether it draws points.
     if (kind == ShaderKind::vertex ||
@@ -221,7 +250,7 @@ void lift_stage(Lifter& l) {
         }
         case Opcode::RenderTargetGetSamplePosition: {
             const Ref index = l.word(0);
-            return give_sample_position(l, sample_count(l), index);
+            return l.give(sample_position(l, sample_count(l), index));
         }
         case Opcode::SetMeshOutputCounts: b.emit(Op::SetMeshOutputs, ir::Type::none, {l.word(0), l.word(1)}); return;
         case Opcode::EmitIndices: return emit_indices(l);

@@ -211,7 +211,7 @@ void store_texel(Lifter& l, const Slot& handle, Ref coordinates, size_t first, i
 }
 
 // The standard patterns, which Direct3D and Vulkan share, in sixteenths of a pixel from its centre.
-void give_sample_position(Lifter& l, Ref count, Ref index) {
+std::array<ir::Value, 2> sample_position(Lifter& l, Ref count, Ref index) {
     // Those for n samples start at position n.
     static constexpr int8_t patterns[32][2] = {
         {0, 0},   {0, 0},  {4, 4},   {-4, -4}, {-2, -6}, {6, -2}, {-6, 2},  {2, 6},  {1, -3}, {-1, 3},  {5, 1},
@@ -226,7 +226,7 @@ void give_sample_position(Lifter& l, Ref count, Ref index) {
     const Ref table = l.b.descriptor(l.sample_patterns);
     const Ref exists = index.ult(count);
     const Ref offset = exists.pick(count + index, 0) << 3;
-    l.give({ir::load(l.b, table, offset), ir::load(l.b, table, offset + 4)});
+    return {ir::load(l.b, table, offset), ir::load(l.b, table, offset + 4)};
 }
 
 void lift_texture(Lifter& l) {
@@ -251,7 +251,7 @@ void lift_texture(Lifter& l) {
             const Slot handle = l.bindings.handle(0);
             if (!is_multisampled(l.bindings.type(handle).shape)) fail("the texture is not multisampled");
             const Ref count = l.b.emit(Op::ImageSamples, b32, {l.bindings.descriptor(handle, Use::measure)});
-            return give_sample_position(l, count, l.word(1));
+            return l.give(sample_position(l, count, l.word(1)));
         }
         default: return lift_sample(l);
     }

@@ -107,7 +107,8 @@ private:
 
     Interval by_operation(Value value, const Inst& inst) {
         const auto operand = [&](size_t index, Interval reading) { return of(inst.args[index]).as(reading); };
-        const auto count = inst.count == 2 ? program.constant(program.resolve(inst.args[1])) : std::nullopt;
+        // A constant factor, divisor or shift; 0 for any other.
+        const uint64_t count = program.constant(program.resolve(inst.args[1])).value_or(0);
         switch (inst.op) {
             case Op::Phi: return of_phi(value);
             case Op::Select: {
@@ -123,21 +124,21 @@ private:
             }
             case Op::IMul:
             case Op::Shl: {
-                if (!count || *count >= (inst.op == Op::Shl ? 30U : 1U << 29)) break;
-                const auto factor = static_cast<int64_t>(inst.op == Op::Shl ? uint64_t{1} << *count : *count);
+                if (count == 0 || count >= (inst.op == Op::Shl ? 30U : 1U << 29)) break;
+                const auto factor = static_cast<int64_t>(inst.op == Op::Shl ? uint64_t{1} << count : count);
                 const Interval x = of(inst.args[0]);
                 return {x.least * factor, x.most * factor};
             }
             case Op::Shr:
             case Op::UDiv: {
-                if (!count || (inst.op == Op::Shr ? *count >= 32 : *count == 0)) break;
-                const auto divisor = static_cast<int64_t>(inst.op == Op::Shr ? uint64_t{1} << *count : *count);
+                if (count == 0 || (inst.op == Op::Shr && count >= 32)) break;
+                const auto divisor = static_cast<int64_t>(inst.op == Op::Shr ? uint64_t{1} << count : count);
                 const Interval x = operand(0, any_unsigned);
                 return {x.least / divisor, x.most / divisor};
             }
             case Op::URem:
-                if (count.value_or(0) == 0) break;
-                return {0, static_cast<int64_t>(*count) - 1};
+                if (count == 0) break;
+                return {0, static_cast<int64_t>(count) - 1};
             case Op::And: {
                 const Interval x = operand(0, any_unsigned);
                 return {0, std::min(x.most, operand(1, any_unsigned).most)};
