@@ -141,21 +141,24 @@ TEST(DxilStages, TheSampleCountIsASpecializationConstant) {
 
 TEST(DxilStages, ThePositionAtTheCentroidIsAtACoveredSample) {
     Job job;
-    // It covers the first pixel and the left half of the second. Its depth is x / 4.
+    // It covers pixel (1, 2) and the left half of (2, 2), and its depth is x / 4. Clipping would cut it into several.
     job.shader(Stage::vertex, glsl(Stage::vertex, R"(
-        void main() { gl_Position = gl_VertexIndex == 0 ? vec4(-1.4, 0, -0.1, 1) : vec4(0.5, gl_VertexIndex == 1 ? -99 : 99, 0.375, 1); })"));
+        void main() { gl_Position = gl_VertexIndex == 0 ? vec4(-1, 0, 0, 1) : vec4(0.25, gl_VertexIndex == 1 ? -1 : 1, 0.625, 1); })"));
     constexpr uint32_t noperspective_centroid = 5;
     const Blob code = shader(ShaderKind::pixel, R"(
         function @main void ( )
         entry:; %out Handle CreateHandle i8:1 0 0 i1:0
-        %x f32 LoadInput 0 0 i8:0 i32:undef; %z f32 LoadInput 0 0 i8:2 i32:undef
-        %pixel i32 fptoui %x; %base i32 mul %pixel 8; put 0 %x f32; put 4 %z f32; ret
+        %x f32 LoadInput 0 0 i8:0 i32:undef; %y f32 LoadInput 0 0 i8:1 i32:undef; %z f32 LoadInput 0 0 i8:2 i32:undef
+        %column i32 fptoui %x; %row i32 fptoui %y; %first i32 mul %row 4; %pixel i32 add %first %column
+        %base i32 mul %pixel 8; put 0 %x f32; put 4 %z f32; ret
         )" + resources("", uav(0)) + entry({{"SV_Position", 3, type_float, 4, 0, noperspective_centroid}}, {target}));
     job.shader(Stage::fragment, envelope(R"({"sample_count": 4})", code));
-    const Buffer out = job.storage(0, 256, Blob(16));
-    job.target({.format = VK_FORMAT_R8G8B8A8_UNORM, .extent{2, 1, 1}, .samples = VK_SAMPLE_COUNT_4_BIT});
+    const Buffer out = job.storage(0, 256, Blob(128));
+    job.target({.format = VK_FORMAT_R8G8B8A8_UNORM, .extent{4, 4, 1}, .samples = VK_SAMPLE_COUNT_4_BIT});
     job.draw();
-    EXPECT_THAT(out.read<float>(), testing::Pointwise(testing::FloatNear(1e-3F), {0.5F, 0.125F, 1.375F, 0.34375F}));
+    const std::vector<float> pairs = out.read<float>();
+    EXPECT_THAT(std::span(pairs).subspan(18, 4),
+                testing::Pointwise(testing::FloatNear(1e-3F), {1.5F, 0.375F, 2.375F, 0.59375F}));
 }
 
 // The accesses are in a loop and under a branch, and the shader returns in two places.
