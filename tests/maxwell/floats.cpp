@@ -53,21 +53,6 @@ const Words ordinary{0,          0x80000000, bits(1),    bits(-1.5F), bits(2.5F)
 const Words extreme{0,          0x80000000, 1,          0x807fffff, 0x00800000, 0x00ffffff, 0x1f800001, 0x33000001,
                     0x387fe000, bits(0.5F), 0xbf800001, 0x477ff000, 0x7f7fffff, 0xff800000, 0x7fc00000};
 
-// Shaders as exact as kernels.
-class MaxwellExactFloats : public testing::Test {
-protected:
-    static test::Gpu& exact() {
-        static test::Gpu* const device = [] {
-            setenv("DRAGOMAN_EXACT_FLOATS", "always", 1);
-            auto* made = new test::Gpu;
-            unsetenv("DRAGOMAN_EXACT_FLOATS");
-            return made;
-        }();
-        return *device;
-    }
-    void SetUp() override { NEEDS(exact().v10.shaderFloat64 && exact().v10.shaderInt64); }
-};
-
 TEST(MaxwellFloats, ZeroTimesAnythingIsZeroWithFmz) {
     check({MODEL("FMUL.FMZ R0, R1, R2;", f(a) == 0 || f(b) == 0 ? 0 : bits(f(a) * f(b))),
            MODEL("FMUL32I.FMZ R0, R1, 0;", 0),
@@ -97,7 +82,8 @@ TEST(MaxwellFloats, ToIntegers) {
           ordinary);
 }
 
-TEST_F(MaxwellExactFloats, Roundings) {
+TEST(MaxwellFloats, Roundings) {
+    NEEDS(test::gpu().v10.shaderFloat64);
     check({MODEL("FADD.RM R0, R1, R2;", bits(ROUNDED(FE_DOWNWARD, f(a) + f(b)))),
            MODEL("FMUL.RP R0, R1, R2;", bits(ROUNDED(FE_UPWARD, f(a) * f(b)))),
            MODEL("FFMA R0, R1, R2, R3;", bits(std::fma(f(a), f(b), f(c)))),
@@ -111,7 +97,7 @@ TEST_F(MaxwellExactFloats, Roundings) {
            MODEL("I2F.F32.S32.RM R0, R1;", bits(ROUNDED(FE_DOWNWARD, static_cast<float>(static_cast<int32_t>(a))))),
            MODEL("I2F.F32.U32.RP R0, -R1;", bits(ROUNDED(FE_UPWARD, static_cast<float>(-int64_t{a})))),
            MODEL("I2F.F32.U64.RZ R0, R2;", bits(ROUNDED(FE_TOWARDZERO, static_cast<float>(uint64_t{c} << 32 | b))))},
-          extreme, same_float, exact());
+          extreme, same_float);
 }
 
 // The operands are (R1, R1), (R2, R3) and (R3, R2), and the result is folded into a word.
@@ -119,7 +105,8 @@ TEST_F(MaxwellExactFloats, Roundings) {
     "MOV R4, R1; MOV R5, R1; MOV R6, R3; MOV R7, R2;" code \
     "IMAD R0, R4, 3, R5; DSETP.NAN.AND P0, PT, R4, R4, PT; @P0 MOV R0, RZ;"
 
-TEST_F(MaxwellExactFloats, Doubles) {
+TEST(MaxwellFloats, Doubles) {
+    NEEDS(test::gpu().v10.shaderFloat64);
     check(
         {MODEL(DOUBLES("DFMA R4, R4, R2, R6;"), folded(std::fma(d(a, a), d(b, c), d(c, b)))),
          MODEL(DOUBLES("DFMA.RM R4, R4, -R2, R6;"), folded(ROUNDED(FE_DOWNWARD, std::fma(d(a, a), -d(b, c), d(c, b))))),
@@ -132,22 +119,23 @@ TEST_F(MaxwellExactFloats, Doubles) {
                std::isnan(d(b, c)) ? INT32_MIN
                                    : static_cast<int32_t>(std::clamp<double>(d(b, c), INT32_MIN, INT32_MAX)))},
         {0, 1, 0x80000000, 0x800fffff, 0x00100000, 0x1ff00001, 0x3ca00000, 0x3ff00000, 0xbfefffff, 0x40040000,
-         0x43300001, 0x7fefffff, 0xfff00000, 0xffffffff},
-        std::equal_to<>(), exact());
+         0x43300001, 0x7fefffff, 0xfff00000, 0xffffffff});
 }
 
-TEST_F(MaxwellExactFloats, NoFlushingBesideADouble) {
-    check({MODEL("F2F.FTZ.F64.F32 R4, R1; F2F.FTZ.F32.F64 R0, R4;", a)}, extreme, same_float, exact());
-    check({MODEL("F2I.S16.F64 R0, R2;", 0)}, {0, 0x7ff80000}, std::equal_to<>(), exact());
+TEST(MaxwellFloats, NoFlushingBesideADouble) {
+    NEEDS(test::gpu().v10.shaderFloat64);
+    check({MODEL("F2F.FTZ.F64.F32 R4, R1; F2F.FTZ.F32.F64 R0, R4;", a)}, extreme, same_float);
+    check({MODEL("F2I.S16.F64 R0, R2;", 0)}, {0, 0x7ff80000});
 }
 
-TEST_F(MaxwellExactFloats, ToHalves) {
+TEST(MaxwellFloats, ToHalves) {
+    NEEDS(test::gpu().v10.shaderFloat64);
     check(
         {MODEL("F2F.F16.F32 R0, R1;", to_half(f(a))), MODEL("F2F.F16.F32.RZ R0, R1;", to_half(f(a), FE_TOWARDZERO)),
          MODEL("F2F.F16.F32.RM R0, -R1;", to_half(-f(a), FE_DOWNWARD)), MODEL("F2F.F16.F64 R0, R2;", to_half(d(b, c))),
          MODEL("I2F.F16.S16.RP R0, R1;", to_half(static_cast<int16_t>(a), FE_UPWARD)),
          MODEL("F2F.F16.F16.FLOOR R0, R1.H1;", to_half(std::floor(from_half(a >> 16))))},
-        extreme, std::equal_to<>(), exact());
+        extreme);
 }
 
 double low(uint32_t word) { return from_half(word & 0xffff); }
@@ -171,13 +159,12 @@ const std::vector<Model> on_halves{
 
 TEST(MaxwellFloats, PairsOfHalves) { check(on_halves, {0, 0x3c00bc00, 0x42003800, 0x7c004500, 0x7e00fc00}); }
 
-TEST_F(MaxwellExactFloats, PairsOfHalves) {
+TEST(MaxwellFloats, PairsOfHalvesAtTheEdges) {
     std::vector<Model> models = on_halves;
     models.push_back(MODEL("HFMA2 R0, R1, R2, R3;", both(low(a) * low(b) + low(c), high(a) * high(b) + high(c))));
     models.push_back(MODEL("HADD2 R0, R1.F32, RZ;", both(from_half(to_half(f(a), FE_TOWARDZERO)) + 0.0,
                                                          from_half(to_half(f(a), FE_TOWARDZERO)) + 0.0)));
-    check(models, {0, 0x00018001, 0x03ff0400, 0x3c01bbff, 0x3e003c01, 0x10001001, 0x7bff6801, 0x7c004500, 0x7e00fc00},
-          std::equal_to<>(), exact());
+    check(models, {0, 0x00018001, 0x03ff0400, 0x3c01bbff, 0x3e003c01, 0x10001001, 0x7bff6801, 0x7c004500, 0x7e00fc00});
 }
 
 }  // namespace

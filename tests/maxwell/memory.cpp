@@ -1,6 +1,7 @@
 #include <numeric>
 
-#include "assembler.hpp"
+#include "graphics.hpp"
+#include "translate/translate.hpp"
 
 namespace dragoman::maxwell {
 namespace {
@@ -92,14 +93,31 @@ TEST(MaxwellMemory, ABankThatIsNotBoundReadsAsZero) {
     EXPECT_THAT(column(rows, 2), ElementsAre(6, 6));
 }
 
-TEST(MaxwellMemory, AFileThatChoosesItsBankNeedsTheBanksListed) {
-    // A DKSH file of one compute program, with a block of one thread.
-    Words header{0x48534b44, 24, 256, 256, 24, 1, 5, 0, 8, 0, 0, 0, 1, 1, 1};
+// A DKSH file of one program. A compute shader has a block of one thread, and a tess eval shader takes triangles.
+Blob dksh(uint32_t deko3d_stage, const Blob& code) {
+    Words header{0x48534b44, 24, 256, 256, 24, 1, deko3d_stage, 0, 8, 0, 0, 0, 1, 1, 1};
     header.resize(64);
     Blob file = test::blob(header);
-    const Blob code = assemble("MOV R0, c[2][0]; LDC.IL R0, c[2][R0]; EXIT;");
     file.insert(file.end(), code.begin(), code.end());
     file.resize(512);
+    return file;
+}
+
+TEST(MaxwellMemory, TheFifthSetFollowsTheFourthOnADeviceWithFour) {
+    const Blob file =
+        dksh(4, with_header(Stage::tess_eval, {{writes(0x70), 1}}, "MOV R0, c[3][0]; AST a[0x70], R0; EXIT;"));
+    const auto place_with = [&](int64_t sets) {
+        Host host;
+        host.limits[Limit::maxBoundDescriptorSets] = sets;
+        const Reflection::Descriptor buffer = translate(file, host).entry_points[0].descriptors.at(0);
+        return std::pair(buffer.set, buffer.binding);
+    };
+    EXPECT_THAT(place_with(5), testing::Pair(4, 1));
+    EXPECT_THAT(place_with(4), testing::Pair(3, 1025));
+}
+
+TEST(MaxwellMemory, AFileThatChoosesItsBankNeedsTheBanksListed) {
+    const Blob file = dksh(5, assemble("MOV R0, c[2][0]; LDC.IL R0, c[2][R0]; EXIT;"));
     EXPECT_THAT(test::refusal(file), testing::HasSubstr("chooses a uniform buffer at run time"));
     EXPECT_EQ(test::refusal(shader(Stage::compute,
                                    R"("resources": [{"kind": "uniform", "bank": 3, "set": 0, "binding": 1}])", file)),

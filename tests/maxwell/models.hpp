@@ -21,14 +21,13 @@ struct Model {
 
 // `same` may take two results as equal.
 inline void check(const std::vector<Model>& models, const Words& edges,
-                  const std::function<bool(uint32_t, uint32_t)>& same = std::equal_to<>(),
-                  test::Gpu& gpu = test::gpu()) {
+                  const std::function<bool(uint32_t, uint32_t)>& same = std::equal_to<>()) {
     std::vector<Words> rows;
     for (const uint32_t a : edges)
         for (const uint32_t b : edges)
             for (const uint32_t c : edges) rows.push_back({0, a, b, c});
     for (const Model& model : models) {
-        test::Job job(gpu);
+        test::Job job;
         const std::vector<Words> results = run(job, kernel(model.code), rows);
         for (size_t i = 0; i < rows.size(); ++i) {
             const uint32_t expected = model.result(rows[i][1], rows[i][2], rows[i][3]);

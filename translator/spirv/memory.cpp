@@ -26,7 +26,8 @@ Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id compone
         if (!program.resources[resource].coherent) return result = compute(convert, pointer, {as_uint(index)});
         // With no variable to decorate, only a structure's member can be coherent.
         const Id holder = module.block(module.type(type, contents_of(resource, type)), 0, true);
-        const Id whole = compute(convert, module.pointer(storage_of(kind), holder), {as_uint(index)});
+        const Id holder_pointer = module.pointer(storage_of(kind), holder);
+        const Id whole = compute(convert, holder_pointer, {as_uint(index)});
         return result = compute(spv::OpAccessChain, pointer, {whole, module.u32(0)});
     }
     Operands chain = descriptor_chain(descriptor, kind == ResourceKind::uniform_buffer ? Type::b32 : type);
