@@ -121,8 +121,9 @@ typedef struct DragomanShader {
  * returns. It is called on the thread that asked for the translation, and only during it. */
 typedef const char* (*DragomanAsk)(void* user, const char* key, const char* question);
 
+/* Which floats get the guest's bits, on a device that needs an emulation for that. */
 typedef enum DragomanExactFloats {
-    DRAGOMAN_EXACT_FLOATS_KERNELS,
+    DRAGOMAN_EXACT_FLOATS_KERNELS, /* all whose bits can matter, in any stage */
     DRAGOMAN_EXACT_FLOATS_ALWAYS,
     DRAGOMAN_EXACT_FLOATS_NEVER
 } DragomanExactFloats;
