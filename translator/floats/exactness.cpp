@@ -97,6 +97,11 @@ private:
     }
 
     void pass_on(const Inst& inst, Demand wanted) {
+        if (inst.op >= Op::FAdd && inst.op <= Op::FConvert) {
+            const Demand on_each = (wanted & demand::data) | (is_exact(wanted) ? demand::bits : demand::colour);
+            for (const Value arg : program.operands(inst)) raise(arg, on_each);
+            return;
+        }
         Cell* const cell = inst.op == Op::Store || inst.op == Op::StoreOutput ? nullptr : cell_of(inst);
         if (cell && (wanted & ~cell->wanted) != 0) {
             cell->wanted |= wanted;
@@ -107,7 +112,7 @@ private:
             raise(args[i], (wanted & demand::data) | demand_on(inst, i, program.resolve(args[i]), wanted));
     }
 
-    // But for `data`, which goes on to every operand.
+    // Of any other instruction than float arithmetic, and but for `data`, which goes on to every operand.
     Demand demand_on(const Inst& inst, size_t index, Value operand, Demand wanted) const {
         using namespace demand;
         const OpInfo& op = info(inst.op);

@@ -14,6 +14,12 @@ public:
     Lowering(ir::Builder& builder, const Host& target, const Units& chosen, const Grains& known)
         : b(builder), program(builder.program), host(target), units(chosen), grains(known) {}
 
+    // A quick test that most instructions fail: whether needs_region() or lower() may have anything to do for it.
+    bool may_change(const ir::Inst& inst, bool exact) const {
+        if (inst.op < ir::Op::FAdd || inst.op > ir::Op::UnpackHalves) return false;
+        return exact || inst.flags & ir::flag::rounding || inst.op == ir::Op::ToHalf || inst.type == Type::b64;
+    }
+
     // Whether it is a sum or a product that the host can get wrong for some operands, and that a Region has to take.
     bool needs_region(const ir::Inst& inst) const;
     // The terms of such an operation, flushed as the guest would.

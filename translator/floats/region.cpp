@@ -33,9 +33,8 @@ Region::Region(Builder& builder, Lowering& how, Grains& known, std::span<const D
     : b(builder), program(builder.program), lowering(how), grains(known), demands(needed), places(needed.size()) {}
 
 bool Region::feeds(const Inst& inst) const {
-    return !members.empty() && std::ranges::any_of(program.operands(inst), [&](Value arg) {
-        return arg.id < places.size() && places[arg.id] != 0;
-    });
+    return !is_empty() && std::ranges::any_of(program.operands(inst),
+                                              [&](Value arg) { return arg.id < places.size() && places[arg.id] != 0; });
 }
 
 bool Region::take(Value value, bool is_step) {

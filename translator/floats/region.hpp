@@ -19,6 +19,7 @@ class Region {
 public:
     Region(ir::Builder& builder, Lowering& how, Grains& known, std::span<const Demand> needed);
 
+    bool is_empty() const { return members.empty(); }
     // Whether the instruction has to wait for the region, since it uses one of its values.
     bool feeds(const ir::Inst& inst) const;
     // Takes an instruction that the region feeds, or that Lowering::needs_region(). Unless it can be computed more

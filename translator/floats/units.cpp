@@ -31,6 +31,9 @@ public:
     void note(const Inst& inst, bool exact, const Grains& grains) {
         const Type type = float_type(program, inst);
         if (type == Type::none || inst.op == Op::FNeg || inst.op == Op::FAbs) return;
+        // Only exact values have grains. For the others, a mode follows the common operations.
+        const bool meets_denormals =
+            exact ? grains.meets_denormals(inst) : inst.op <= Op::FSaturate || inst.op == Op::FConvert;
         exact |= host.exact_floats == ExactFloats::never;  // a mode costs nothing
         Wishes& own = wishes[width(type) / 32];
         own.is_used = true;
@@ -38,7 +41,7 @@ public:
         note_rounding(inst, type);
         if (inst.op == Op::UnpackHalves) wishes[halves].must_keep |= exact;
         if (inst.op == Op::ToHalf) wishes[halves].must_keep = wishes[halves].is_used = true;
-        if (inst.flags & flag::any_denormals || !grains.meets_denormals(inst)) return;
+        if (inst.flags & flag::any_denormals || !meets_denormals) return;
         const auto note_denormals = [&](Wishes& wish, bool flushes) {
             (flushes ? wish.would_flush : exact ? wish.must_keep : wish.would_keep) = wish.is_used = true;
         };

@@ -38,7 +38,7 @@ struct Units : std::array<Unit, 3> {
 // Of an operation on floats: the type of those that it takes, or else of the one that it gives. None for any other.
 Type float_type(const ir::Program& program, const ir::Inst& inst);
 
-// Sets the program's float modes. `grains` are up to date.
+// Sets the program's float modes. `grains` are up to date for the exact values.
 Units choose_units(ir::Program& program, const Host& host, std::span<const Demand> demands, const Grains& grains);
 
 }  // namespace dragoman::floats

@@ -16,6 +16,8 @@ using namespace ir;
 constexpr uint32_t largest_uniform_buffer = 65536;  // of any guest
 constexpr uint32_t row_past_any_buffer = UINT32_MAX / 16;
 
+bool is_arithmetic(Op op) { return op >= Op::IAdd && op <= Op::UnpackHalves; }
+
 class Checker {
 public:
     Checker(Builder& builder, const Host& target) : b(builder), program(builder.program), host(target) {}
@@ -25,7 +27,7 @@ public:
         std::vector<Value> unsafe;
         for (const BlockId id : program.order)
             for (const Value value : program.each(program.blocks[id].body))
-                if (is_unsafe(program[value])) unsafe.push_back(value);
+                if (!is_arithmetic(program[value].op) && is_unsafe(program[value])) unsafe.push_back(value);
         for (Resource* const buffer : read_past_the_end) buffer->size = largest_uniform_buffer;
         if (unsafe.empty()) return;
         std::ranges::sort(unsafe, {}, &Value::id);

@@ -55,6 +55,7 @@ public:
             for (const List& list : {program.blocks[id].phis, program.blocks[id].body})
                 for (const Value value : program.each(list)) survey(value);
         units = floats::choose_units(program, host, demands, grains);
+        if (!has_work) return;
         b.rewrite_blocks([&](BlockId id) {
             each_live(program.blocks[id].phis, [&](Value phi) { program.append(program.blocks[id].phis, id, phi); });
             each_live(program.blocks[id].body, [&](Value value) { visit(value); });
@@ -73,11 +74,12 @@ private:
     }
 
     void survey(Value value) {
-        resolve_operands(value);
-        if (demands[value.id] == 0) return;
-        grains.update(value);
         const Inst& inst = program[value];
-        if (!floats::is_exact(demands[value.id])) return;
+        const bool exact = floats::is_exact(demands[value.id]);
+        has_work |= demands[value.id] != 0 && lowering.may_change(inst, exact);
+        if (!exact) return;
+        resolve_operands(value);
+        grains.update(value);
         const auto args = program.operands(inst);
         for (size_t i = 0; i < args.size(); ++i)
             if (info(inst.op).operand(i) != 'f') is_read_as_bits[args[i].id] = true;
@@ -100,9 +102,11 @@ private:
     }
 
     void visit(Value value) {
+        const bool exact = floats::is_exact(demands[value.id]);
+        if (region.is_empty() && !lowering.may_change(program[value], exact))
+            return program.append(program.blocks[b.block()].body, b.block(), value);
         resolve_operands(value);
         spell_out_sign(value);
-        const bool exact = floats::is_exact(demands[value.id]);
         if (Inst& inst = program[value]; inst.op == Op::FFma)
             inst.imm = exact && !(inst.flags & flag::reorder) && units.of(inst.type).fuses;
         const bool is_step = exact && lowering.needs_region(program[value]);
@@ -129,6 +133,7 @@ private:
     floats::Units units;
     floats::Lowering lowering;
     floats::Region region;
+    bool has_work = false;
 };
 
 }  // namespace
