@@ -141,8 +141,10 @@ std::vector<uint32_t> translated(const Edges& graph, Program& program, const Hos
 }
 
 void check(const Edges& graph) {
+    Host robust;  // the interpreter's buffer has no length to check against
+    robust.features.add(Feature::robustBufferAccess2);
     Program program;
-    EXPECT_NO_THROW(validate(translated(graph, program)));
+    EXPECT_NO_THROW(validate(translated(graph, program, robust)));
     for (uint32_t seed = 0; seed < 6; ++seed) {
         const Log expected = walk(graph, seed);
         Log found = Interpreter(program).run(seed, expected.size());
