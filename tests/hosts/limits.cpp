@@ -102,6 +102,13 @@ TEST(Limits, ATexelOffsetPastThemGoesIntoTheCoordinates) {
     EXPECT_THAT(results.read<float>(), testing::ElementsAre(7, 7, 12, 12));
 }
 
+TEST(Limits, OnlyInputsForEachVertexCountInTessellation) {
+    expect_needs(Limit::maxTessellationEvaluationInputComponents, 5, Stage::tess_eval, [](Builder& b) {
+        b.program.add(Varying{.location = 1, .vertices = 32, .always = true});
+        b.output(b.program.builtin(Builtin::PointSize, true), b.input(Builtin::TessCoord)[0]);
+    });
+}
+
 Host host_for(const DriverIdentity& identity) {
     Host host;
     add_known_traits(host, identity);

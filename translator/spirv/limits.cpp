@@ -85,6 +85,9 @@ void Emitter::check_interface_limits() const {
     for (size_t i = 0; i < varyings.size(); ++i) {
         if (!varyings[i]) continue;
         const Varying& varying = program.varyings[i];
+        // In these stages the limit is on the inputs for each vertex, which TessCoord and its like are not.
+        const bool takes_vertices = program.stage >= Stage::tess_control && program.stage <= Stage::geometry;
+        if (takes_vertices && !varying.output && !varying.patch && varying.vertices == 0) continue;
         (varying.patch ? patch : varying.output ? outputs : inputs).add(varying);
         if (varying.builtin == Builtin::ClipDistance) clip_distances[varying.output] = varying.elements;
         if (varying.builtin == Builtin::CullDistance) cull_distances[varying.output] = varying.elements;
