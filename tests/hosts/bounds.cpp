@@ -93,7 +93,7 @@ TEST(Bounds, AUniformBufferEndsWithItsBank) {
                 ElementsAre(7, 7, 7, 7, 7, 0, 0, 0, 0));
 }
 
-TEST(Bounds, ADescriptorArrayEndsWithItsLastElement) {
+TEST(Bounds, AnIndexPastADescriptorArrayTakesItsFirstElement) {
     Job job;
     for (const uint32_t word : {20, 21, 22, 23}) job.storage(0, 2, blob({word}));
     EXPECT_THAT(for_wild_indices(job,
@@ -102,7 +102,7 @@ TEST(Bounds, ADescriptorArrayEndsWithItsLastElement) {
                                          {.kind = ResourceKind::storage_buffer, .binding = 2, .count = 4});
                                      return get(b, b.descriptor(array, index), b.u32(0));
                                  }),
-                ElementsAre(20, 23, 23, 23, 23, 23, 23, 23, 23));
+                ElementsAre(20, 23, 20, 20, 20, 20, 20, 20, 20));
 }
 
 const ImageType words{.number = Number::uint, .format = {.bits = {32}, .encoding = Encoding::uint}};

@@ -1,5 +1,5 @@
 // No access may leave its array, buffer or image, whatever the application enabled. Out of range, a load gives zeros
-// and a store or an atomic does nothing. An index that has to name something, such as a descriptor's, is clamped.
+// and a store or an atomic does nothing. An index that has to name something is clamped, or, for a descriptor, 0.
 //
 // A check is left out where the index is known to be in range, and where the host's robustness does the same.
 #include <algorithm>
@@ -138,6 +138,9 @@ private:
             const Ref index = b.ref(args[operand]);
             if (is_memory || inst.op == Op::StoreOutput) {
                 inside = inside & index.ult(count);
+            } else if (inst.op == Op::Descriptor) {
+                // An array may be bound only in part, and then its first element is the likeliest to be there.
+                args[operand] = index.ult(count).pick(index, 0);
             } else {
                 args[operand] = index.with(Op::UMin, count - 1);
             }
