@@ -116,8 +116,14 @@ private:
                                  binding.value("range", VK_WHOLE_SIZE)};
         if (type.ends_with("texel_buffer") && runs())
             descriptor.texels = job_.texel_view(descriptor.buffer, format_named(binding.value("format", "")));
-        job_.bind(binding.value("set", 0U), binding.at("binding").get<uint32_t>(), binding.value("element", 0U),
-                  descriptor);
+        uint32_t set = binding.value("set", 0U);
+        uint32_t number = binding.at("binding").get<uint32_t>();
+        // Where Maxwell's fifth set goes on such a device. Any other guest that uses it has been refused.
+        if (set == 4 && gpu_.properties.limits.maxBoundDescriptorSets == 4) {
+            set = 3;
+            number += 1024;
+        }
+        job_.bind(set, number, binding.value("element", 0U), descriptor);
     }
 
     void attach_inputs_and_targets() {
