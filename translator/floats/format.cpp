@@ -47,8 +47,10 @@ Ref scaled_down(Ref x) {
 }
 
 Ref raised(Ref tiny) {
-    const Ref larger = tiny | Format(tiny.type()).least_normal;
-    return magnitude(tiny).eq(0).pick(tiny, larger);
+    const uint64_t least_normal = Format(tiny.type()).least_normal;
+    const Ref larger = tiny | least_normal;
+    // A driver may turn a test of the whole magnitude into a float comparison, which takes a denormal for zero.
+    return (tiny & (least_normal - 1)).eq(0).pick(tiny, larger);
 }
 
 }  // namespace dragoman::floats
