@@ -80,9 +80,9 @@ Ref with_ordered_zeros(Op op, Ref x, Ref y, Ref result) {
     if (op == Op::FSaturate) return magnitude(result);
     x = as_bits(x);
     y = as_bits(y);
-    const Ref either = x | y;
-    const Ref zero = op == Op::FMin ? either : x & y;
-    return magnitude(either).eq(0).pick(zero, result);
+    // Of two floats that differ in their sign alone, the one with that bit is the lesser.
+    const Ref by_sign = op == Op::FMin ? x | y : x & y;
+    return (x ^ y).eq(Format(x.type()).sign).pick(by_sign, result);
 }
 
 Ref widen(Ref x, bool by_hand) {
