@@ -79,7 +79,10 @@ private:
                                             return program[arg].type == type;
                                         }));
         };
-        if (!has(Type::b16) && !has(Type::b64)) return inst.op == Op::Extract ? b.refold(value) : value;
+        if (!has(Type::b16) && !has(Type::b64)) {
+            const bool may_fold = inst.op == Op::Extract || (!args.empty() && program.is(args[0], Op::Const));
+            return may_fold ? b.refold(value) : value;
+        }
         Pair result = moved();
         if (!result.low) result = has(Type::b16) ? on_halves() : on_pairs();
         if (!result.low) return kept();
