@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "cache/files.hpp"
-#include "validate/validate.hpp"
+#include "check/validate.hpp"
 
 namespace dragoman {
 namespace {

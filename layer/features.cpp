@@ -12,7 +12,7 @@ namespace dragoman {
 namespace {
 
 // A member of a feature structure.
-struct Place {
+struct SwitchLocation {
     VkStructureType type;
     size_t offset;
 };
@@ -34,10 +34,10 @@ struct DevicePlan::Switch {
     std::optional<Feature> feature;
     uint32_t core;  // the version of Vulkan that has it without an extension
     const char* extension;
-    std::optional<Place> place;
-    std::optional<Place> gathered;  // its twin in VkPhysicalDeviceVulkan1xFeatures, which excludes the other
+    std::optional<SwitchLocation> place;
+    std::optional<SwitchLocation> gathered;  // its twin in VkPhysicalDeviceVulkan1xFeatures, which excludes the other
 
-    std::optional<Place> place_in(const Chain& chain) const {
+    std::optional<SwitchLocation> place_in(const Chain& chain) const {
         return gathered && find_in(chain.head(), gathered->type) ? gathered : place;
     }
 };
@@ -213,7 +213,7 @@ bool DevicePlan::may_add(Feature feature) const {
 bool DevicePlan::device_has(const Switch& feature) const {
     if (version_ < feature.core && !(feature.extension && can_enable(feature.extension))) return false;
     // In the structure that will enable it: RenderDoc hides some features only in Vulkan 1.2's.
-    const std::optional<Place> place = feature.place_in(chain_);
+    const std::optional<SwitchLocation> place = feature.place_in(chain_);
     if (!place) return true;
     Chain query(nullptr);
     const void* const answer = query.edit(place->type);
@@ -223,7 +223,7 @@ bool DevicePlan::device_has(const Switch& feature) const {
 
 bool DevicePlan::is_on(const Switch& feature) const {
     if (version_ < feature.core && !(feature.extension && enables(feature.extension))) return false;
-    const std::optional<Place> place = feature.place_in(chain_);
+    const std::optional<SwitchLocation> place = feature.place_in(chain_);
     if (!place) return true;
     const void* structure = find_in(chain_.head(), place->type);
     if (!structure && place->type == features_10) structure = &plain_features_;
@@ -235,7 +235,7 @@ bool DevicePlan::turn_on(const Switch& feature) {
     if (is_on(feature)) return true;
     if (additions_ == Additions::none || !device_has(feature)) return false;
     if (feature.feature && !may_add(*feature.feature)) return false;
-    if (const std::optional<Place> place = feature.place_in(chain_)) {
+    if (const std::optional<SwitchLocation> place = feature.place_in(chain_)) {
         const bool is_chained = find_in(chain_.head(), place->type) != nullptr;
         if (!may_change(place->type) || (place->type == features_12 && !is_chained)) return false;
         const bool is_plain = place->type == features_10 && !is_chained;

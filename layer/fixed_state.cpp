@@ -29,7 +29,7 @@ Number number_of(VkFormat format) {
         if (format == candidate) return Number::uint;
         if (format == candidate + 1) return Number::sint;
     }
-    return Number::real;
+    return Number::floating;
 }
 
 template <auto next, class Info>

@@ -120,7 +120,9 @@ private:
     void add_vector(SpirvInstruction scalar, uint32_t component, uint32_t count) {
         if (!location_ || *location_ >= most_locations) refuse("one has no Location, or too high a one");
         const uint32_t bits = scalar[2];
-        const Number number = scalar.op() == spv::OpTypeFloat ? Number::real : scalar[3] ? Number::sint : Number::uint;
+        const Number number = scalar.op() == spv::OpTypeFloat ? Number::floating
+                              : scalar[3]                     ? Number::sint
+                                                              : Number::uint;
         if (bits == 32) result_.list.push_back({*location_, component % 4, std::min(count, 4U), number, is_patch_});
         for (int taken = bits == 64 && count > 2 ? 2 : 1; taken > 0; --taken, ++*location_)
             if (bits != 32) result_.not_32_bits.push_back(*location_);

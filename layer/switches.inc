@@ -2,7 +2,7 @@
 // clang-format off
 
 #define PLACE(type, Structure, name) \
-    Place{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, offsetof(VkPhysicalDevice##Structure, name)}
+    SwitchLocation{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, offsetof(VkPhysicalDevice##Structure, name)}
 #define IN_12(name) offsetof(VkPhysicalDeviceVulkan12Features, name)
 
 #define VULKAN_10(name) {Feature::name, VK_API_VERSION_1_0, nullptr, PLACE(FEATURES_2, Features2, features.name)}
@@ -10,8 +10,8 @@
     {Feature::name, VK_API_VERSION_1_1, nullptr, PLACE(type, Structure, name), \
      PLACE(VULKAN_1_1_FEATURES, Vulkan11Features, name)}
 #define VULKAN_12(name, extension, type, Structure) \
-    {Feature::name, VK_API_VERSION_1_2, #extension, PLACE(type, Structure, name), Place{features_12, IN_12(name)}}
-#define ONLY_IN_12(name) {Feature::name, VK_API_VERSION_1_2, nullptr, Place{features_12, IN_12(name)}}
+    {Feature::name, VK_API_VERSION_1_2, #extension, PLACE(type, Structure, name), SwitchLocation{features_12, IN_12(name)}}
+#define ONLY_IN_12(name) {Feature::name, VK_API_VERSION_1_2, nullptr, SwitchLocation{features_12, IN_12(name)}}
 #define INDEXING(name) \
     VULKAN_12(name, VK_EXT_descriptor_indexing, DESCRIPTOR_INDEXING_FEATURES, DescriptorIndexingFeatures)
 #define VULKAN_13(name, extension, type, Structure) \
@@ -124,10 +124,10 @@ constexpr DevicePlan::Switch
     spirv_14{{}, VK_API_VERSION_1_2, "VK_KHR_spirv_1_4"},
     memory_model{{}, VK_API_VERSION_1_2, "VK_KHR_vulkan_memory_model",
                  PLACE(VULKAN_MEMORY_MODEL_FEATURES, VulkanMemoryModelFeatures, vulkanMemoryModel),
-                 Place{features_12, IN_12(vulkanMemoryModel)}},
+                 SwitchLocation{features_12, IN_12(vulkanMemoryModel)}},
     device_scope{{}, VK_API_VERSION_1_2, "VK_KHR_vulkan_memory_model",
                  PLACE(VULKAN_MEMORY_MODEL_FEATURES, VulkanMemoryModelFeatures, vulkanMemoryModelDeviceScope),
-                 Place{features_12, IN_12(vulkanMemoryModelDeviceScope)}},
+                 SwitchLocation{features_12, IN_12(vulkanMemoryModelDeviceScope)}},
     maintenance5{{}, VK_API_VERSION_1_4, "VK_KHR_maintenance5",
                  PLACE(MAINTENANCE_5_FEATURES_KHR, Maintenance5FeaturesKHR, maintenance5),
                  PLACE(VULKAN_1_4_FEATURES, Vulkan14Features, maintenance5)},
@@ -148,7 +148,7 @@ constexpr DevicePlan::Switch robustness[]{
 #define AFTER_BIND(feature, kind) \
     {Feature::feature, VK_API_VERSION_1_2, "VK_EXT_descriptor_indexing", \
      PLACE(DESCRIPTOR_INDEXING_FEATURES, DescriptorIndexingFeatures, descriptorBinding##kind##UpdateAfterBind), \
-     Place{features_12, IN_12(descriptorBinding##kind##UpdateAfterBind)}}
+     SwitchLocation{features_12, IN_12(descriptorBinding##kind##UpdateAfterBind)}}
 constexpr DevicePlan::Switch updates_after_bind[]{
     AFTER_BIND(robustBufferAccess2, UniformBuffer),
     AFTER_BIND(robustBufferAccess2, StorageBuffer),

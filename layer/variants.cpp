@@ -4,10 +4,10 @@
 #include <set>
 
 #include "api/bridge.hpp"
-#include "container/envelope.hpp"
-#include "container/json.hpp"
 #include "container/magic.hpp"
 #include "shaders.hpp"
+#include "state/envelope.hpp"
+#include "state/json.hpp"
 
 namespace dragoman {
 namespace {
@@ -59,7 +59,7 @@ std::optional<Varyings> varyings_of(const std::optional<Formats>& formats) {
     Varyings varyings;
     for (uint32_t location = 0; location < 64; ++location) {
         const auto in = [&](uint64_t mask) { return field(mask, location, 1) != 0; };
-        const Number number = in(formats->uint) ? Number::uint : in(formats->sint) ? Number::sint : Number::real;
+        const Number number = in(formats->uint) ? Number::uint : in(formats->sint) ? Number::sint : Number::floating;
         if (in(formats->present)) varyings.list.push_back({location, 0, 4, number});
         if (in(formats->wide)) varyings.not_32_bits.push_back(location);
     }

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include "cache/cache.hpp"
 #include "cache/files.hpp"
-#include "container/envelope.hpp"
+#include "state/envelope.hpp"
 #include "support/samples.hpp"
 
 namespace dragoman::test {

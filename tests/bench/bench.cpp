@@ -10,9 +10,9 @@
 
 #include "cache/cache.hpp"
 #include "cache/files.hpp"
+#include "check/validate.hpp"
 #include "container/magic.hpp"
 #include "support/samples.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -154,7 +154,7 @@ int main(int count, char** arguments) {
     const Target target;
     for (const auto& [name, code] : shaders) {
         add("translate/" + name, [&blob = code] { benchmark::DoNotOptimize(translate(blob, {})); });
-        add("validate/" + name, [spirv = translate(code, {}).spirv] { validate(spirv); });
+        add("check/" + name, [spirv = translate(code, {}).spirv] { validate(spirv); });
         add_creation("create_first/" + name, *uncached, code);
         add_creation("create_from_disk/" + name, *from_disk, code);
         add_creation("create_again/" + name, *from_memory, code);

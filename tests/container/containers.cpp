@@ -1,6 +1,7 @@
-#include "container/envelope.hpp"
-#include "container/json.hpp"
 #include "container/magic.hpp"
+#include "state/envelope.hpp"
+#include "state/json.hpp"
+#include "state/state.hpp"
 #include "support/samples.hpp"
 
 namespace dragoman::test {

@@ -4,7 +4,7 @@
 #include <map>
 #include <sstream>
 
-#include "dxil/operations.hpp"
+#include "dxil/decoder/operations.hpp"
 
 namespace dragoman::test {
 namespace {

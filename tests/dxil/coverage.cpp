@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "dxil/operations.hpp"
+#include "dxil/decoder/operations.hpp"
 #include "support/blobs.hpp"
 
 namespace dragoman::dxil {

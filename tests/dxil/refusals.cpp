@@ -1,7 +1,7 @@
 // Bad and unportable input gets an error that names its cause. No driver is needed.
+#include "check/validate.hpp"
 #include "shaders.hpp"
 #include "translate/translate.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::test {
 namespace {

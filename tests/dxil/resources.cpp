@@ -1,7 +1,7 @@
 // Buffers, textures and the places that an envelope gives them.
+#include "check/validate.hpp"
 #include "shaders.hpp"
 #include "translate/translate.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "dxil/container.hpp"
+#include "dxil/files/container.hpp"
 
 namespace dragoman::test {
 

@@ -2,11 +2,11 @@
 #include <cfenv>
 #include <regex>
 
+#include "check/validate.hpp"
 #include "formula.hpp"
-#include "ir/floats.hpp"
-#include "ir/memory.hpp"
+#include "lower/floats.hpp"
+#include "lower/memory.hpp"
 #include "support/samples.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -61,7 +61,7 @@ TEST(Exactness, IsForWhatIsKeptOrReadAsBits) {
 TEST(Exactness, IsNotForColours) {
     EXPECT_FALSE(is_emulated(put_varying));
     EXPECT_FALSE(is_emulated([](Builder& b, Ref x) { put_varying(b, x ^ 0x80000000); }));
-    EXPECT_FALSE(is_emulated([](Builder& b, Ref x) { put_varying(b, b.fcmp(less, x, b.f32(1)).pick(x, b.f32(2))); }));
+    EXPECT_FALSE(is_emulated([](Builder& b, Ref x) { put_varying(b, b.fcmp(less, x, b.f32(1)).select(x, b.f32(2))); }));
     EXPECT_FALSE(
         is_emulated([](Builder& b, Ref x) { put_varying(b, b(Op::UToF, {to_integer(x, Type::b32, true) * 7919})); }));
 }

@@ -1,6 +1,6 @@
 #include "formula.hpp"
 
-#include "ir/memory.hpp"
+#include "lower/memory.hpp"
 
 namespace dragoman::test {
 
@@ -23,7 +23,7 @@ Translation translate_formula(Type type, const Host& host, const Formula& formul
         std::array words{result, b.u32(0)};
         if (result.type() == Type::b64) words = {result.half(0), result.half(1)};
         if (result.type() == Type::b16) words[0] = b.pack(result, b.constant(Type::b16, 0));
-        if (result.type() == Type::b1) words[0] = result.pick(1, 0);
+        if (result.type() == Type::b1) words[0] = result.select(1, 0);
         store_words(b, output, index * 8, words);
     });
 }

@@ -2,7 +2,7 @@
 #include <cfenv>
 
 #include "formula.hpp"
-#include "ir/floats.hpp"
+#include "lower/floats.hpp"
 #include "support/trials.hpp"
 
 namespace dragoman::test {
@@ -120,8 +120,8 @@ void expect_arithmetic(Flags flags) {
             Builder& b = *x.builder;
             const Ref product = build(Op::FMul, {x, y}, x);
             const Ref residual = build(Op::FFma, {x, y, b(Op::FNeg, {product})}, x);
-            const Ref chosen = b.fcmp(less, residual, b.real(x.type(), 0)).pick(product, z);
-            const Ref third = build(Op::FMul, {chosen, b.real(x.type(), 0.3125)}, x);
+            const Ref chosen = b.fcmp(less, residual, b.float_constant(x.type(), 0)).select(product, z);
+            const Ref third = build(Op::FMul, {chosen, b.float_constant(x.type(), 0.3125)}, x);
             return build(Op::FAdd, {third, residual}, x);
         },
         [=](Float x, Float y, Float z) {
@@ -147,7 +147,8 @@ TEST_P(EachRounding, NarrowsDoubles) {
         expect_values<double, float>(
             [=](Ref x, Ref, Ref) {
                 Builder& b = *x.builder;
-                return b.emit(Op::FConvert, Type::b32, {b(Op::FMul, {x, b.real(Type::b64, scale)})}, 0, flags);
+                return b.emit(Op::FConvert, Type::b32, {b(Op::FMul, {x, b.float_constant(Type::b64, scale)})}, 0,
+                              flags);
             },
             [=](double x, double, double) {
                 return rounded(flags, [scaled = x * scale] { return static_cast<float>(scaled); });
@@ -192,11 +193,11 @@ void expect_edges(Flags flags) {
     expect_values<Float>(unary(Op::FCeil), [=](Float, Float, Float z) { return std::ceil(in(z)); });
     expect_values<Float>(unary(Op::FRound), [=](Float, Float, Float z) { return std::nearbyint(z); });
     expect_values<Float>(unary(Op::FSqrt), [=](Float, Float, Float z) { return std::sqrt(in(z)); }, 3);
-    expect_values<Float>([=](Ref x, Ref, Ref z) { return x.builder->fcmp(less, x, z, flags).pick(x, z); },
+    expect_values<Float>([=](Ref x, Ref, Ref z) { return x.builder->fcmp(less, x, z, flags).select(x, z); },
                          [=](Float x, Float, Float z) { return in(x) < in(z) ? x : z; });
     // A driver may take this for its operand.
     expect_values<Float>(
-        [=](Ref, Ref, Ref z) { return (*z.builder)(Op::FMul, {z, z.builder->real(z.type(), 1)}, flags); },
+        [=](Ref, Ref, Ref z) { return (*z.builder)(Op::FMul, {z, z.builder->float_constant(z.type(), 1)}, flags); },
         [=](Float, Float, Float z) { return in(z); });
 }
 

@@ -1,10 +1,10 @@
 // Random graphs keep their meaning through the passes: on an interpreter of the final IR, and on the driver.
 #include <random>
 
+#include "check/validate.hpp"
 #include "passes/passes.hpp"
 #include "spirv/emitter.hpp"
 #include "support/job.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman {
 namespace {
@@ -51,8 +51,8 @@ void build(const Edges& graph, Program& program) {
         for (const uint32_t target : graph[node]) program.link(node, target);
         Block& block = program.blocks[node];
         block.exit =
-            std::array{Exit::leave, Exit::jump, Exit::branch, Exit::choose}[std::min<size_t>(graph[node].size(), 3)];
-        for (uint32_t i = 1; block.exit == Exit::choose && i < graph[node].size(); ++i) block.cases.push_back(i);
+            std::array{Exit::return_, Exit::jump, Exit::branch, Exit::switch_}[std::min<size_t>(graph[node].size(), 3)];
+        for (uint32_t i = 1; block.exit == Exit::switch_ && i < graph[node].size(); ++i) block.cases.push_back(i);
     }
     Builder b(program);
     const auto read = [&](uint32_t variable) { return b.read(variable, Type::b32); };
@@ -66,7 +66,7 @@ void build(const Edges& graph, Program& program) {
             b.write(cursor, b.input(Builtin::GlobalInvocationId)[0] * log_words);
             b.write(state, b.emit(Op::Load, Type::b32, {b.descriptor(logs), read(cursor)}));
             for (uint32_t i = 0; i < variables; ++i) b.write(i, b.u32(0));
-            if (program.modes.wave_size) b.write(0, b(Op::Any, {read(state).eq(~0U)}).pick(1, 0));
+            if (program.modes.wave_size) b.write(0, b(Op::Any, {read(state).eq(~0U)}).select(1, 0));
         }
         note(b.u32(node));
         b.write(state, read(state) * 1664525 + (1013904223 + node));

@@ -1,7 +1,7 @@
 #include "bitcode.hpp"
 
 #include "../dxil/writer.hpp"
-#include "dxil/bitstream.hpp"
+#include "dxil/decoder/bitstream.hpp"
 
 namespace dragoman::fuzz {
 namespace {

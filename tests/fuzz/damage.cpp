@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 #include "bitcode.hpp"
-#include "container/envelope.hpp"
-#include "container/json.hpp"
 #include "container/magic.hpp"
+#include "state/envelope.hpp"
+#include "state/json.hpp"
 
 namespace dragoman::fuzz {
 namespace {

@@ -123,7 +123,7 @@ TEST(Gcn, TheManualHasTheCoverageTable) {
         size_t all = 0;
         const size_t before = translated;
         std::string refused;
-        for (const gcn::Row& row : gcn::rows) {
+        for (const gcn::OpcodeInfo& row : gcn::rows) {
             if (static_cast<size_t>(row.encoding) != encoding) continue;
             ++all;
             if (row.family == gcn::Family::refused)

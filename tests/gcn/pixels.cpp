@@ -2,8 +2,8 @@
 #include <cmath>
 #include <regex>
 
+#include "check/validate.hpp"
 #include "translate/translate.hpp"
-#include "validate/validate.hpp"
 #include "wave.hpp"
 
 namespace dragoman::test {

@@ -10,7 +10,7 @@ namespace {
 std::string from_the_table(Dice& dice) {
     using gcn::Family;
     for (;;) {
-        const gcn::Row& row = gcn::rows[dice.below(gcn::rows.size())];
+        const gcn::OpcodeInfo& row = gcn::rows[dice.below(gcn::rows.size())];
         const std::string_view name = row.text;
         const std::string_view shape = row.shape.data();
         const bool is_scalar = row.family == Family::scalar || row.family == Family::scalar_compare;

@@ -1,7 +1,7 @@
 // Accesses out of range, translated for a host without robustness.
-#include "ir/images.hpp"
-#include "ir/memory.hpp"
 #include "ir/ranges.hpp"
+#include "lower/images.hpp"
+#include "lower/memory.hpp"
 #include "support/built.hpp"
 #include "support/trials.hpp"
 
@@ -182,7 +182,7 @@ TEST(Ranges, FollowCountersClampsAndConditions) {
     EXPECT_EQ(bound_in_loop(ten, [](Ref i, Ref) { return i - 1; }), UINT32_MAX);
     EXPECT_EQ(bound_in_loop(ten, [](Ref, Ref x) { return x.with(Op::SMax, 0).with(Op::SMin, 5); }), 5);
     EXPECT_EQ(bound_in_loop(ten, [](Ref, Ref x) { return x.with(Op::SMin, 5); }), UINT32_MAX);
-    EXPECT_EQ(bound_in_loop(ten, [](Ref, Ref x) { return x.ult(6).pick(x, 0); }), 5);
+    EXPECT_EQ(bound_in_loop(ten, [](Ref, Ref x) { return x.ult(6).select(x, 0); }), 5);
     EXPECT_EQ(bound_in_loop(ten, [](Ref i, Ref x) { return x.builder->set_guard(x.ult(i)), x; }), 8);
     EXPECT_EQ(bound_in_loop(ten, [](Ref, Ref x) { return x.builder->set_guard(x.slt(6)), x; }), UINT32_MAX);
 }
@@ -210,7 +210,7 @@ Expression random_expression(Dice& dice, Expression unknown, unsigned depth) {
         const Expression test =
             compute(Op::ICmp, Type::b1, static_cast<uint32_t>(1 + dice.below(6) + dice.below(2) * is_signed), y);
         const Expression other = random_expression(dice, unknown, 0);
-        return {test.value.pick(x.value, other.value), test.number ? x.number : other.number};
+        return {test.value.select(x.value, other.value), test.number ? x.number : other.number};
     }
     static constexpr std::array ops{Op::IAdd, Op::ISub, Op::IMul, Op::And, Op::Or,   Op::UMin, Op::UMax,
                                     Op::SMin, Op::SMax, Op::Shl,  Op::Shr, Op::UDiv, Op::URem};
@@ -232,7 +232,7 @@ TEST(Ranges, HoldForRandomExpressions) {
         const Expression expression = random_expression(dice, {b.input(Builtin::VertexIndex), unknown}, 4);
         const uint32_t most = upper_bound(program, expression.value, 0, yes);
         ASSERT_LE(expression.number, most) << "for " << unknown << " in\n" << print(program);
-        bounded += most < program[expression.value].ones;
+        bounded += most < program[expression.value].nonzero_bits;
     }
     EXPECT_GT(bounded, count / 20);
 }

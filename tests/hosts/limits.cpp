@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "base/driver.hpp"
-#include "ir/images.hpp"
+#include "lower/images.hpp"
 #include "support/built.hpp"
 #include "support/samples.hpp"
 

@@ -1,6 +1,6 @@
 // What Vulkan has to be told about memory, and what it leaves undefined for helper lanes.
-#include "ir/memory.hpp"
-#include "ir/images.hpp"
+#include "lower/memory.hpp"
+#include "lower/images.hpp"
 #include "support/built.hpp"
 
 namespace dragoman::test {

@@ -2,8 +2,8 @@
 #include <dragoman_vulkan.h>
 
 #include "cache/files.hpp"
+#include "check/validate.hpp"
 #include "support/samples.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::test {
 namespace {

@@ -1,9 +1,9 @@
 // What the layer checks in a stage, and what it hands down with one.
 #include <dragoman_vulkan.h>
 
+#include "check/validate.hpp"
 #include "container/magic.hpp"
 #include "mocked.hpp"
-#include "validate/validate.hpp"
 #include "ways.hpp"
 
 namespace dragoman::test {

@@ -8,7 +8,7 @@
 #include <filesystem>
 
 #include "cache/files.hpp"
-#include "container/envelope.hpp"
+#include "state/envelope.hpp"
 
 namespace dragoman::test {
 

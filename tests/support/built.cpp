@@ -1,9 +1,9 @@
 #include "support/built.hpp"
 
+#include "check/validate.hpp"
 #include "passes/passes.hpp"
 #include "spirv/emitter.hpp"
 #include "support/samples.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::test {
 

@@ -50,7 +50,7 @@ private:
     }
     void add(std::function<void()> work) { code[at].push_back(std::move(work)); }
     void end_block(std::initializer_list<BlockId> targets, BlockId next) {
-        program.blocks[at].exit = std::array{Exit::leave, Exit::jump, Exit::branch}[targets.size()];
+        program.blocks[at].exit = std::array{Exit::return_, Exit::jump, Exit::branch}[targets.size()];
         for (const BlockId target : targets) program.link(at, target);
         at = next;
     }
@@ -141,16 +141,16 @@ private:
     Ref from(Ref value, Ref other) {
         other = other & (lanes - 1);
         const Ref active = b->emit(Op::ExtractAt, Type::b32, {bits_of(b->boolean(true)), other >> 5});
-        return (active >> (other & 31) & 1).ne(0).pick((*b)(Op::Shuffle, {value, other}), 0);
+        return (active >> (other & 31) & 1).ne(0).select((*b)(Op::Shuffle, {value, other}), 0);
     }
 
     Ref exchange(const Statement& s, Ref y) {
         const Ref other = (thread() & ~(lanes - 1)) | ((lane() + s.number) & (lanes - 1));
         const Ref exists = other.ult(source.threads);
         if (s.kind == write_and_read) store(shared, cell(s.id, thread()), y);
-        const Ref found = load(shared, cell(s.id, exists.pick(other, thread())));
+        const Ref found = load(shared, cell(s.id, exists.select(other, thread())));
         if (s.kind == read_and_write) store(shared, cell(s.id, thread()), y);
-        return exists.pick(found, 0);
+        return exists.select(found, 0);
     }
 
     Ref result(const Statement& s, Ref y) {
@@ -165,9 +165,9 @@ private:
                 return bits[0] + bits[1] * 3;
             }
             case vote: {
-                const Ref any = with(Op::Any, {(y & 15).eq(0)}).pick(1, 0);
-                const Ref all = with(Op::All, {(y & 64).ne(0)}).pick(2, 0);
-                return any | all | with.emit(Op::Elect, Type::b1).pick(4, 0);
+                const Ref any = with(Op::Any, {(y & 15).eq(0)}).select(1, 0);
+                const Ref all = with(Op::All, {(y & 64).ne(0)}).select(2, 0);
+                return any | all | with.emit(Op::Elect, Type::b1).select(4, 0);
             }
             case first_lane: return with(Op::ReadFirst, {y});
             case read_lane: return from(y, s.number % 2 ? with.u32(s.number / 2) : with(Op::ReadFirst, {y}) >> 8);

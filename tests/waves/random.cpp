@@ -3,9 +3,9 @@
 #include <map>
 #include <random>
 
+#include "check/validate.hpp"
 #include "programs.hpp"
 #include "support/job.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::test {
 namespace {

@@ -45,7 +45,7 @@ enum class DescriptorType : uint8_t {
 };
 
 // How bits are read where Vulkan wants to know: at a stage's edge and in an image.
-enum class Number : uint8_t { real, uint, sint };
+enum class Number : uint8_t { floating, uint, sint };
 
 // How the guest's waves run on the host.
 struct Waves {

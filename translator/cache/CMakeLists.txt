@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-dragoman_room(cache PUBLIC dragoman_translate dragoman_container dragoman_validate PRIVATE PkgConfig::xxhash)
+dragoman_room(cache PUBLIC dragoman_translate dragoman_state dragoman_check PRIVATE PkgConfig::xxhash)
 
 # A digest of the translator's source stands for its version in the disk cache's keys.
 file(GLOB_RECURSE source_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/../*)

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "base/float_environment.hpp"
-#include "validate/validate.hpp"
+#include "check/validate.hpp"
 
 namespace dragoman {
 namespace {
@@ -19,9 +19,9 @@ double milliseconds(Work&& work) {
 }  // namespace
 
 // Puts each question to an oracle once, and remembers the answers in order.
-class ShaderCache::Interview {
+class ShaderCache::QueryLog {
 public:
-    explicit Interview(const Oracle& oracle) : oracle_(oracle) {}
+    explicit QueryLog(const Oracle& oracle) : oracle_(oracle) {}
 
     const std::string& ask(std::string_view key, std::string_view question) {
         for (const Answer& answer : answers_)
@@ -73,7 +73,7 @@ Target own_target(const Request& request) {
 
 Outcome ShaderCache::get(const Request& request, const Target& target) {
     Outcome outcome;
-    Interview live(request.oracle);
+    QueryLog live(request.oracle);
     Hash key = hash_of(request.blob).then(target.hash()).then(request.state);
     outcome.shader = live.search(key, [&](Hash variant) {
         return memory_.get(variant, [&] { return load_or_translate(request, target, live, outcome); });
@@ -81,30 +81,29 @@ Outcome ShaderCache::get(const Request& request, const Target& target) {
     return outcome;
 }
 
-ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& target, Interview& live,
+ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& target, QueryLog& live,
                                          Outcome& outcome) const {
     const DefaultFloatEnvironment environment;  // for the numbers in the state
     auto shader = std::make_shared<Shader>();
     Input& input = shader->input;
     Oracle recorded;
-    Interview replay(recorded);
-    Interview* interview = &live;
+    QueryLog replay(recorded);
+    QueryLog* queries = &live;
     outcome.origin = Outcome::translator;
     Hash key;
     try {
         input = open_input(request.blob, request.state, static_cast<bool>(request.oracle));
         if (target.host().spirv_version < 0x10300) fail("guest shaders need SPIR-V 1.3, and so a Vulkan 1.1 device");
         recorded = input.recorded();
-        if (recorded) interview = &replay;
+        if (recorded) queries = &replay;
         key = hash_of(input.blob).then(target.hash());
-        const auto stored = interview->search(key, [&](Hash variant) { return disk_.load(variant); });
+        const auto stored = queries->search(key, [&](Hash variant) { return disk_.load(variant); });
         if (stored && (stored->validated || !validate_)) {
             outcome.origin = Outcome::disk;
             shader->translation = std::move(stored->translation);
             shader->validated = stored->validated;
         } else {
-            const Options options{
-                .verify = verify_, .debug_info = target.debug_info(), .oracle = interview->as_oracle()};
+            const Options options{.verify = verify_, .debug_info = target.debug_info(), .oracle = queries->as_oracle()};
             outcome.translation_ms =
                 milliseconds([&] { shader->translation = translate(input.blob, target.host(), options); });
             shader->translation.spirv.shrink_to_fit();
@@ -118,7 +117,7 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& t
     } catch (const std::exception& error) {
         shader->error = fmt::format("a fault in Dragoman: {}", error.what());
     }
-    input.answers = interview->answers();
+    input.answers = queries->answers();
     shader->name = input.blob.empty() ? hash_of(request.blob) : input.name();
     if (outcome.origin == Outcome::translator && shader->error.empty()) outcome.disk_error = disk_.store(key, *shader);
     return shader;

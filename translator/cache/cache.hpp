@@ -48,9 +48,9 @@ public:
     const DiskCache& disk() const { return disk_; }
 
 private:
-    class Interview;
+    class QueryLog;
 
-    ShaderPtr load_or_translate(const Request& request, const Target& target, Interview& live, Outcome& outcome) const;
+    ShaderPtr load_or_translate(const Request& request, const Target& target, QueryLog& live, Outcome& outcome) const;
 
     MemoryCache memory_;
     DiskCache disk_;

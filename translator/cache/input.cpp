@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "container/envelope.hpp"
-#include "container/json.hpp"
 #include "container/magic.hpp"
-#include "container/tree.hpp"
+#include "state/envelope.hpp"
+#include "state/json.hpp"
+#include "state/tree.hpp"
 
 namespace dragoman {
 

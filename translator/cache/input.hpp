@@ -8,7 +8,7 @@
 
 #include "base/host.hpp"
 #include "cache/hash.hpp"
-#include "container/state.hpp"
+#include "state/state.hpp"
 
 namespace dragoman {
 

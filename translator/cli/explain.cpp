@@ -8,9 +8,9 @@
 #include <spirv/unified1/spirv.hpp>
 
 #include "cache/files.hpp"
+#include "check/validate.hpp"
 #include "flow_graph.hpp"
 #include "load.hpp"
-#include "validate/validate.hpp"
 
 namespace dragoman::cli {
 namespace {

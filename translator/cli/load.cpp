@@ -1,7 +1,7 @@
 #include "load.hpp"
 
 #include "cache/files.hpp"
-#include "container/json.hpp"
+#include "state/json.hpp"
 
 namespace dragoman::cli {
 

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "cache/files.hpp"
-#include "container/envelope.hpp"
+#include "check/validate.hpp"
 #include "container/magic.hpp"
 #include "load.hpp"
-#include "validate/validate.hpp"
+#include "state/envelope.hpp"
 
 namespace dragoman::cli {
 

@@ -4,9 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "container/source.hpp"
+#include "base/bytes.hpp"
 
 namespace dragoman {
+
+// `unknown` inside an envelope is bare code.
+enum class Format : uint8_t { unknown, spirv, envelope, dksh, cubin, hsa, orbis, dxil };
 
 // A damaged container still counts as its format, so that its own reader can say where the damage is.
 Format identify(Bytes blob) noexcept;

@@ -1,1 +1,1 @@
-dragoman_room(dxil PUBLIC dragoman_container dragoman_ir PRIVATE dragoman_passes)
+dragoman_room(dxil PUBLIC dragoman_state dragoman_lower)

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/listing.hpp"
-#include "container/source.hpp"
+#include "state/source.hpp"
 
 namespace dragoman::ir {
 class Sink;

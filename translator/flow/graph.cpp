@@ -18,7 +18,7 @@ struct Visit {
 };
 
 // The least semidominator on the path up from `from`, among the visits after `current`.
-uint32_t least_semi(Pile<Visit>& visits, uint32_t from, uint32_t current, Pile<uint32_t>& path) {
+uint32_t least_semi(PodVector<Visit>& visits, uint32_t from, uint32_t current, PodVector<uint32_t>& path) {
     for (uint32_t at = from; at > current && visits[at].ancestor > current; at = visits[at].ancestor)
         path.push_back(at);
     for (; !path.empty(); path.pop_back()) {
@@ -49,9 +49,9 @@ Dominators::Dominators(const Graph& graph) : nodes_(graph.size(), {}), order_(gr
         uint32_t visit;
         uint32_t next;
     };
-    Pile<Source> sources(graph.edge_count());
-    Pile<uint32_t> number(graph.size(), nowhere);
-    Pile<Visit> visits(graph.size());
+    PodVector<Source> sources(graph.edge_count());
+    PodVector<uint32_t> number(graph.size(), nowhere);
+    PodVector<Visit> visits(graph.size());
     uint32_t edges = 0;
     uint32_t reached = 0;
     uint32_t finished = 0;
@@ -75,7 +75,7 @@ Dominators::Dominators(const Graph& graph) : nodes_(graph.size(), {}), order_(gr
     order_.resize(reached);
     std::ranges::reverse(order_);
 
-    Pile<uint32_t> path;
+    PodVector<uint32_t> path;
     for (uint32_t at = size32(visits) - 1; at > 0; --at) {
         uint32_t semi = visits[at].dominator;
         for (uint32_t edge = visits[at].first_source; edge != nowhere; edge = sources[edge].next)
@@ -94,7 +94,7 @@ Dominators::Dominators(const Graph& graph) : nodes_(graph.size(), {}), order_(gr
         ++node.size;
         if (rank > 0) nodes_[node.parent].size += node.size;
     }
-    Pile<uint32_t>& next_free = number;
+    PodVector<uint32_t>& next_free = number;
     for (const uint32_t id : order_) {
         Node& node = nodes_[id];
         node.first = id == 0 ? 0 : next_free[node.parent];

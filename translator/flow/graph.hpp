@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
-#include "base/pile.hpp"
+#include "base/pod_vector.hpp"
 
 namespace dragoman::flow {
 
@@ -43,8 +43,8 @@ public:
     }
 
 private:
-    Pile<uint32_t> starts_;  // and the end of the last
-    Pile<uint32_t> targets_;
+    PodVector<uint32_t> starts_;  // and the end of the last
+    PodVector<uint32_t> targets_;
 };
 
 // By Semi-NCA (Georgiadis, Tarjan and Werneck, "Finding Dominators in Practice").
@@ -54,7 +54,7 @@ public:
     explicit Dominators(const Graph& graph);
 
     // The reachable nodes in reverse postorder, first successors first.
-    const Pile<uint32_t>& order() const { return order_; }
+    const PodVector<uint32_t>& order() const { return order_; }
     // The node's place in order(), or `nowhere`.
     uint32_t rank(uint32_t node) const { return nodes_[node].rank; }
     uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
@@ -72,8 +72,8 @@ private:
         uint32_t first = nowhere / 2;  // in a preorder of the tree
         uint32_t size = 0;
     };
-    Pile<Node> nodes_;
-    Pile<uint32_t> order_;
+    PodVector<Node> nodes_;
+    PodVector<uint32_t> order_;
 };
 
 }  // namespace dragoman::flow

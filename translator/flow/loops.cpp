@@ -10,7 +10,7 @@ Loops::Loops(const Graph& graph, const Dominators& dominators)
     : loops(1), loop_of(graph.size(), 0), is_entry(graph.size(), 0) {
     loops.reserve(8);
     const Graph sources = graph.reversed();
-    Pile<uint32_t> members;
+    PodVector<uint32_t> members;
     for (const uint32_t first : dominators.order()) {
         const uint32_t outer = loop_of[first];
         const auto joins = [&](uint32_t node) {

@@ -17,9 +17,9 @@ struct Loop {
 struct Loops {
     Loops(const Graph& graph, const Dominators& dominators);
 
-    std::vector<Loop> loops;  // the first stands for the whole graph
-    Pile<uint32_t> loop_of;   // by node, the innermost
-    Pile<uint8_t> is_entry;   // of that loop
+    std::vector<Loop> loops;      // the first stands for the whole graph
+    PodVector<uint32_t> loop_of;  // by node, the innermost
+    PodVector<uint8_t> is_entry;  // of that loop
 };
 
 }  // namespace dragoman::flow

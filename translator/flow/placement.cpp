@@ -11,7 +11,7 @@ public:
         : p(placement), traits(given), exits(p.nest.loops.size(), 0), depth(p.nest.loops.size(), 0) {}
 
     void connect(const Graph& graph, const Dominators& dominators) {
-        Pile<uint32_t> seen_from(p.blocks, nowhere);
+        PodVector<uint32_t> seen_from(p.blocks, nowhere);
         for (uint32_t block = 0; block < p.blocks; ++block) {
             p.forward.add_node();
             if (dominators.rank(block) == nowhere) continue;
@@ -44,7 +44,7 @@ public:
 
     void place() {
         find_lane_work();
-        Pile<uint32_t> common(p.items.size(), nowhere);  // the innermost loop that holds all predecessors
+        PodVector<uint32_t> common(p.items.size(), nowhere);  // the innermost loop that holds all predecessors
         common[0] = 0;
         for (const uint32_t item : p.tree.order()) {
             uint32_t home = common[item];
@@ -108,9 +108,9 @@ private:
 
     Placement& p;
     std::span<const Traits> traits;
-    Pile<uint32_t> exits;  // by loop
-    Pile<uint32_t> depth;  // by loop, as placed
-    Pile<uint32_t> lane_work;
+    PodVector<uint32_t> exits;  // by loop
+    PodVector<uint32_t> depth;  // by loop, as placed
+    PodVector<uint32_t> lane_work;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ struct Placement {
     Loops nest;
     Graph forward;  // of the items, with one edge for each pair of blocks
     Dominators tree;
-    Pile<Item> items;
+    PodVector<Item> items;
 };
 
 }  // namespace dragoman::flow

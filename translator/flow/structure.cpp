@@ -276,7 +276,7 @@ private:
     const Graph& graph;
     std::span<const Traits> traits;
     Placement p;
-    Pile<uint32_t> first_case;
+    PodVector<uint32_t> first_case;
     std::pmr::monotonic_buffer_resource arena{8192};
     Structure result;
 };

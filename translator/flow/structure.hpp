@@ -42,8 +42,8 @@ struct Structure {
         return std::span(targets).subspan(node.first_target, node.target_count);
     }
 
-    Pile<Node> nodes;  // in the order of the code; the first is the entry
-    Pile<uint32_t> targets;
+    PodVector<Node> nodes;  // in the order of the code; the first is the entry
+    PodVector<uint32_t> targets;
     bool has_selector = false;
 };
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "gcn/lifter.hpp"
-#include "ir/memory.hpp"
 #include "ir/trace.hpp"
+#include "lower/memory.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -35,7 +35,7 @@ Ref supplied_word(Lifter& l, uint32_t which, Ref offset) {
     const auto groups = [&](unsigned i) { return b.input(ir::Builtin::NumWorkgroups)[i]; };
     Ref result = b.u32(0);
     const auto at = [&](uint32_t place, auto value) {
-        if (const Ref hit = (offset >> 2).eq(place / 4); hit != ir::no) result = hit.pick(value(), result);
+        if (const Ref hit = (offset >> 2).eq(place / 4); hit != ir::no) result = hit.select(value(), result);
     };
     const auto sizes_at = [&](uint32_t place) {
         at(place, [&] { return size(0).with(Op::Or, size(1) << 16); });
@@ -43,8 +43,8 @@ Ref supplied_word(Lifter& l, uint32_t which, Ref offset) {
     };
     const auto threads = [&](unsigned i) { return size(i).with(Op::IMul, groups(i)); };
     const auto dimensions = [&] {
-        const Ref flat = threads(1).ugt(1).pick(2, 1);
-        return threads(2).ugt(1).pick(3, flat);
+        const Ref flat = threads(1).ugt(1).select(2, 1);
+        return threads(2).ugt(1).select(3, flat);
     };
     if (which == aperture::queue) {
         at(64, [&] { return l.aperture(aperture::lds); });
@@ -66,7 +66,7 @@ Ref supplied_word(Lifter& l, uint32_t which, Ref offset) {
         at(hidden + 196, [&] { return l.aperture(aperture::lds); });
         if (const Ref is_given = offset.ult((given + 3) & ~3U); is_given != ir::no) {
             const Ref arguments = l.unbound(ResourceKind::uniform_buffer);
-            result = is_given.pick(ir::load(b, arguments, is_given.pick(offset, 0)), result);
+            result = is_given.select(ir::load(b, arguments, is_given.select(offset, 0)), result);
         }
     }
     return result;
@@ -150,7 +150,7 @@ Words Lifter::access_aperture(uint32_t which, Pair address, Access how, const Wo
         case aperture::packet:
         case aperture::queue: return read_supplied(*this, which, address.low, how);
         default:
-            how.unaligned &= (program[address.low].ones & 3) != 0;
+            how.unaligned &= (program[address.low].nonzero_bits & 3) != 0;
             const Ref anywhere = unbound(ResourceKind::global);
             return access(anywhere, address.packed(), {}, how, data);
     }
@@ -206,7 +206,7 @@ Value Lifter::lower_access(Value value, uint32_t reach) {
         elsewhere = elsewhere & ~here;
         b.set_guard(guard & here);
         const Words own = access_aperture(which, address, how, data);
-        for (uint32_t i = 0; i < count; ++i) result[i] = result[i] ? here.pick(own[i], result[i]) : own[i];
+        for (uint32_t i = 0; i < count; ++i) result[i] = result[i] ? here.select(own[i], result[i]) : own[i];
     }
     return count ? b.vector(std::span(result).first(count)) : Value{};
 }

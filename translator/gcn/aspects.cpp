@@ -73,7 +73,7 @@ Value Lifter::aspect_of(uint32_t which, Value low, Value high, unsigned depth) {
     if (which != aspect::mine) return guest(Guest::lane, Type::b32, {lead, b.u32(which)});
     if (!is_pair) return (b.ref(lead) >> (lane_id() & 31) & 1).ne(0);
     const Value in_low = aspect_of(which, low, {}, depth + 1);
-    return lane_id().ult(32).pick(in_low, aspect_of(which, {}, high, depth + 1));
+    return lane_id().ult(32).select(in_low, aspect_of(which, {}, high, depth + 1));
 }
 
 Value Lifter::aspect_on_edge(const Aspect& aspect, BlockId block, size_t edge, unsigned depth) {

@@ -34,9 +34,9 @@ void lower_barycentrics(Lifter& l) {
         });
     };
     // Now that masks are lowered, many of the conditions fold.
-    l.program.has_news = true;
+    l.program.is_dirty = true;
     passes::simplify(l.b);
-    passes::prune(l.program);
+    passes::eliminate_dead_code(l.program);
     const bool has_barycentrics = l.source.host.has(Feature::fragmentShaderBarycentric);
     if (has_barycentrics && find_use(l.program, is_left, Uses::all))
         replace_by([&](Value value) { return from_host(l, value); });

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "gcn/lifter.hpp"
-#include "ir/formats.hpp"
+#include "lower/formats.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -113,7 +113,7 @@ Words Buffer::reach(Ref offset, Ref limit, Access how, const Words& data) {
         const Words own = l.is_in_image(words[1]) ? l.access_image(words[0] + at, part, range)
                                                   : l.access_address(add({words[0], words[1] & 0xffff}, {at, b.u32(0)}),
                                                                      part, i ? Words{data[i]} : data);
-        for (size_t k = 0; k < 2 && own[k]; ++k) result[i + k] = fits == ir::no ? b.u32(0) : fits.pick(own[k], 0);
+        for (size_t k = 0; k < 2 && own[k]; ++k) result[i + k] = fits == ir::no ? b.u32(0) : fits.select(own[k], 0);
     }
     b.set_guard(guard);
     return result;
@@ -161,13 +161,13 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
     if (index.constant() != 0 && !is_described)
         l.refuse("the V#'s stride is not known: the resource needs its \"words\"");
     if (const Ref adds_lane = words[3].field(23, 1).ne(0); adds_lane != ir::no)
-        index = index + adds_lane.pick(l.lane_id(), 0);
+        index = index + adds_lane.select(l.lane_id(), 0);
     const Ref is_swizzled = words[1].slt(0) & has_stride;
     const auto address = [&](Ref at) {
         const Ref plain = index * stride() + at;
-        return (is_swizzled == ir::no ? plain : is_swizzled.pick(swizzled(index, at), plain)) + scalar_offset;
+        return (is_swizzled == ir::no ? plain : is_swizzled.select(swizzled(index, at), plain)) + scalar_offset;
     };
-    const Ref limit = has_stride == ir::yes ? Ref{} : has_stride.pick(~0U, words[2]);
+    const Ref limit = has_stride == ir::yes ? Ref{} : has_stride.select(~0U, words[2]);
     const Ref is_record = (~has_stride).with(Op::Or, index.ult(words[2]));
     // The bound range holds a record, and so this access at its start.
     if (!limit && origin && is_swizzled == ir::no && words[2].constant() > 0 && stride().constant() >= how.bytes) {
@@ -185,7 +185,7 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
             result[i] = reach(address(offset + 4 * i), limit, {how.action, 4, how.coherent}, {data[i]})[0];
     }
     b.set_guard(guard);
-    for (Ref& word : result) word = !word ? word : is_record == ir::no ? b.u32(0) : is_record.pick(word, 0);
+    for (Ref& word : result) word = !word ? word : is_record == ir::no ? b.u32(0) : is_record.select(word, 0);
     inside = limit ? is_record & address(offset).ult(limit) : is_record;
     return result;
 }
@@ -262,12 +262,12 @@ Words VectorAccess::formatted(Buffer& buffer, const Words& data) const {
         return plain(buffer, how, ir::encode_texel(format, channels));
     }
     const Words channels = ir::decode_texel(format, plain(buffer, how, {}));
-    const Ref one = ir::number_of(format.encoding) == Number::real ? b.f32(1) : b.u32(1);
+    const Ref one = ir::number_of(format.encoding) == Number::floating ? b.f32(1) : b.u32(1);
     Words result;
     for (uint32_t i = 0; i < 4; ++i) {
         const uint32_t select = field(formats, 3 * i, 3);
         result[i] = select == 1 ? one : select < 4 ? b.u32(0) : channels[select - 4];
-        if (select >= 4 && format.bits[select - 4] == 0) result[i] = buffer.inside.pick(result[i], 0);
+        if (select >= 4 && format.bits[select - 4] == 0) result[i] = buffer.inside.select(result[i], 0);
     }
     return result;
 }
@@ -286,7 +286,7 @@ ir::TexelFormat texel_format(Lifter& l, uint32_t data_format, uint32_t number_fo
     if (!is_known || (number_format == real &&
                       std::ranges::any_of(layouts[data_format], [](uint8_t bits) { return bits == 2 || bits == 8; })))
         l.refuse("data format {} with number format {} is not supported", data_format, number_format);
-    return {layouts[data_format], number_format == real   ? ir::Encoding::real
+    return {layouts[data_format], number_format == real   ? ir::Encoding::floating
                                   : number_format == srgb ? ir::Encoding::srgb
                                                           : static_cast<ir::Encoding>(number_format)};
 }
@@ -312,7 +312,7 @@ void load_scalar_buffer(Lifter& l, Ref offset) {
 
 void lift_buffer(Lifter& l) {
     const Instruction& in = *l.in;
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     const BufferFields fields(in);
     const Access how{row.action, bytes_of(row.shape[0]), fields.glc};
     const Words data = l.gather_data(in.result, how);

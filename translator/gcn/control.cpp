@@ -24,7 +24,7 @@ void move_hardware_register(Lifter& l) {
     if (field(in.bits, 0, 6) != mode_register) l.refuse("of the hardware's registers, only MODE is supported");
     const uint32_t first = field(in.bits, 6, 5);
     const uint32_t count = std::min(field(in.bits, 11, 5) + 1, 32 - first);
-    const Ref skipping = l.get(slot::vskip).pick(1U << vskip_bit, 0);
+    const Ref skipping = l.get(slot::vskip).select(1U << vskip_bit, 0);
     const Ref whole = l.get(slot::mode) | skipping;
     if (in.name == Name::s_getreg_b32) return l.put(whole.field(first, count));
     const Ref changed = whole.insert(l.src(1), first, count);
@@ -122,7 +122,7 @@ void lift_relative(Lifter& l) {
             if (l.is(value[i], Guest::word) && l.module.resources.covering(l.place_of(value[i]))) value[i] = l.b.u32(0);
         }
         each_relative(l, in.source[0], words, [&](uint32_t code, Ref hit) {
-            for (uint32_t i = 0; i < words; ++i) value[i] = hit.pick(l.read(code + i), value[i]);
+            for (uint32_t i = 0; i < words; ++i) value[i] = hit.select(l.read(code + i), value[i]);
         });
     }
     if (!to_relative) {
@@ -130,7 +130,7 @@ void lift_relative(Lifter& l) {
         return;
     }
     each_relative(l, in.result, words, [&](uint32_t code, Ref hit) {
-        for (uint32_t i = 0; i < words; ++i) l.write(code + i, hit.pick(value[i], l.read(code + i)));
+        for (uint32_t i = 0; i < words; ++i) l.write(code + i, hit.select(value[i], l.read(code + i)));
     });
 }
 

@@ -1,7 +1,7 @@
 // Conversions between floats and integers, and packing.
 #include "gcn/lifter.hpp"
-#include "ir/floats.hpp"
-#include "ir/formats.hpp"
+#include "lower/floats.hpp"
+#include "lower/formats.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -34,7 +34,7 @@ Ref converted(Lifter& l) {
             const Ref floor = b(Op::FFloor, {x}, exact);
             const Ref goes_up = b.fcmp(ir::greater | ir::equal, b(Op::FSub, {x, floor}, exact), b.f32(0.5F), exact);
             const Ref whole = ir::to_integer(floor, Type::b32, true);
-            return whole + goes_up.pick(1, 0);
+            return whole + goes_up.select(1, 0);
         }
         case Name::v_cvt_f32_i32: return b(Op::SToF, {x}, flags);
         case Name::v_cvt_f32_u32: return b(Op::UToF, {x}, flags);

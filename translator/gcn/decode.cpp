@@ -4,7 +4,7 @@
 
 namespace dragoman::gcn {
 
-constexpr std::array<Row, static_cast<size_t>(Name::count)> rows{{
+constexpr std::array<OpcodeInfo, static_cast<size_t>(Name::count)> rows{{
 #define ROW(name, encoding, opcode, shape, family, action) \
     {#name, Encoding::encoding, opcode, {shape}, Family::family, Action::action},
 #include "gcn/instructions.inc"
@@ -118,7 +118,7 @@ private:
                                        : opcode < first_vop1 ? std::pair{Encoding::vop3, 0U}
                                                              : std::pair{Encoding::vop1, first_vop1};
         if (!set(encoding, opcode - first, vgpr(0), get(32, 9), get(41, 9), get(50, 9))) return false;
-        const Row& row = in_.row();
+        const OpcodeInfo& row = in_.row();
         for (size_t index = 0; index < 3; ++index)
             if (row.shape[index + 1] == 'l' || (row.shape[index + 1] && in_.source[index] == operand::literal))
                 return false;
@@ -171,7 +171,7 @@ SampleForm::SampleForm(uint32_t opcode) {
 }
 
 uint32_t data_words(const Instruction& in) {
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     if (row.encoding == Encoding::mimg) {
         const ImageFields fields(in);
         const bool gather = row.family == Family::sample && SampleForm(row.opcode).gather;

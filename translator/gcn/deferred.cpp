@@ -82,8 +82,7 @@ Value Lifter::make_phi(const Deferred& entry, std::span<const Value> incoming) {
 bool Lifter::is_invariant(Value value, uint32_t loop, unsigned depth) const {
     const ir::Inst& inst = program[value];
     if (!flow.contains(loop, inst.block)) return true;
-    if (depth == 4 || inst.op == Op::Phi || inst.op == Op::GuestValue || inst.effect() > ir::Effect::commutes)
-        return false;
+    if (depth == 4 || inst.op == Op::Phi || inst.op == Op::GuestValue || !inst.is_pure()) return false;
     return std::ranges::all_of(program.operands(inst), [&](Value part) { return is_invariant(part, loop, depth + 1); });
 }
 

@@ -71,8 +71,8 @@ bool Lifter::trace(Value word, std::vector<Origin>& origins, unsigned depth) {
                 }
                 same->when = same->when | other.when;
                 if (same->further || other.further)
-                    same->further = condition.pick(same->further ? same->further : b.u32(0),
-                                                   other.further ? other.further : b.u32(0));
+                    same->further = condition.select(same->further ? same->further : b.u32(0),
+                                                     other.further ? other.further : b.u32(0));
             }
             return true;
         }
@@ -229,7 +229,7 @@ Words Lifter::for_several(const std::vector<Origin>& origins, const std::functio
         b.set_guard(guard & origin.when);
         const Words own = work(origin);
         for (size_t i = 0; i < own.size(); ++i)
-            result[i] = result[i] && own[i] ? origin.when.pick(own[i], result[i]) : own[i];
+            result[i] = result[i] && own[i] ? origin.when.select(own[i], result[i]) : own[i];
     }
     b.set_guard(guard);
     return result;

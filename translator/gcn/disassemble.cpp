@@ -186,7 +186,7 @@ private:
     }
 
     const Instruction& in_;
-    const Row& row_;
+    const OpcodeInfo& row_;
     std::string text_;
     uint32_t operands_ = 0;
 };

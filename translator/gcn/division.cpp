@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "gcn/lifter.hpp"
-#include "ir/floats.hpp"
-#include "ir/memory.hpp"
+#include "lower/floats.hpp"
+#include "lower/memory.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -36,11 +36,13 @@ public:
     void fix_up();
 
 private:
-    Ref power(int exponent) { return b.real(type, std::ldexp(1.0, exponent)); }
+    Ref power(int exponent) { return b.float_constant(type, std::ldexp(1.0, exponent)); }
     Ref high(Ref of) const { return wide ? of.half(1) : of; }
     Ref with_high(Ref of, Ref word) { return wide ? b.pack(of.half(0), word) : word; }
-    Ref is_zero(Ref of) { return b.fcmp(ir::equal, of, b.real(type, 0), flags & ir::flag::flush); }
-    Ref is_infinite(Ref of) { return b.fcmp(ir::equal, b(Op::FAbs, {of}), b.real(type, INFINITY), ir::flag::relaxed); }
+    Ref is_zero(Ref of) { return b.fcmp(ir::equal, of, b.float_constant(type, 0), flags & ir::flag::flush); }
+    Ref is_infinite(Ref of) {
+        return b.fcmp(ir::equal, b(Op::FAbs, {of}), b.float_constant(type, INFINITY), ir::flag::relaxed);
+    }
     Ref same(Ref p, Ref q) { return b.fcmp(ir::equal, p, q, flags & ir::flag::flush); }
 
     Lifter& l;
@@ -71,14 +73,14 @@ void Division::scale() {
     const Ref up = power(step);
     const Ref down = power(-step);
     const Ref is_below = same(x, y);
-    Ref factor = above.ult(digits).pick(up, one);
-    factor = is_tiny.pick(same(x, z).pick(up, one), factor);
-    factor = has_large_below.pick((is_below | ~is_tiny).pick(down, one), factor);
-    factor = has_small_below.pick(up, factor);
-    factor = is_huge.pick(is_below.pick(up, one), factor);
+    Ref factor = above.ult(digits).select(up, one);
+    factor = is_tiny.select(same(x, z).select(up, one), factor);
+    factor = has_large_below.select((is_below | ~is_tiny).select(down, one), factor);
+    factor = has_small_below.select(up, factor);
+    factor = is_huge.select(is_below.select(up, one), factor);
     const Ref has_zero = is_zero(y);
     const Ref is_void = has_zero | is_zero(z);
-    l.put(is_void.pick(b.real(type, NAN), b(Op::FMul, {x, factor}, flags)));
+    l.put(is_void.select(b.float_constant(type, NAN), b(Op::FMul, {x, factor}, flags)));
     l.write_mask(l.in->flag, (is_huge | is_tiny).with(Op::And, ~is_void));
 }
 
@@ -89,7 +91,7 @@ void Division::multiply_add() {
     const Ref sum = b(Op::FFma, {x, y, z}, keeping);
     const Ref goes_up = exponent_field(z).ugt(bias);
     const std::array scales{power(step), power(-step), power(0)};
-    Ref result = b(Op::FMul, {sum, is_scaled.pick(goes_up.pick(scales[0], scales[1]), scales[2])}, flags);
+    Ref result = b(Op::FMul, {sum, is_scaled.select(goes_up.select(scales[0], scales[1]), scales[2])}, flags);
     if (flags == 0) {
         // A denormal result was rounded twice. That is wrong where the first made a tie, and the rest lay beyond it.
         const Ref lost = b(Op::FSub, {sum, b(Op::FMul, {result, power(step)})});
@@ -100,7 +102,7 @@ void Division::multiply_add() {
         const Ref lost_sign = high(lost);
         const Ref is_beyond = has_rest & ~(lost_sign ^ high(rest)).slt(0);
         const Ref moved = b(Op::FMul, {b(Op::FAdd, {sum, lost}), power(-step)});
-        result = (is_scaled & ~goes_up & is_tie & is_beyond).pick(moved, result);
+        result = (is_scaled & ~goes_up & is_tie & is_beyond).select(moved, result);
     }
     l.put(result);
 }
@@ -111,19 +113,19 @@ void Division::fix_up() {
     const Ref sign = (below ^ high(z)) & 0x80000000;
     const auto signed_as = [&](Ref size) { return with_high(size, (high(size) & 0x7fffffff) | sign); };
     const auto quiet = [&](Ref of) { return with_high(of, high(of) | (wide ? 0x00080000 : 0x00400000)); };
-    const Ref infinity = b.real(type, INFINITY);
-    const Ref zero = b.real(type, 0);
+    const Ref infinity = b.float_constant(type, INFINITY);
+    const Ref zero = b.float_constant(type, 0);
     const Ref above = exponent_field(z);
     const Ref vanishes = (above - exponent_field(y)).slt(1 - bias - digits);
     const std::array zeros{is_zero(y), is_zero(z)};
     const std::array infinities{is_infinite(y), is_infinite(z)};
-    Ref size = exponent_field(x).eq(2 * bias + 1).pick(infinity, x);
-    size = (vanishes | infinities[0] | zeros[1]).pick(zero, size);
-    Ref result = signed_as((zeros[0] | infinities[1]).pick(infinity, size));
+    Ref size = exponent_field(x).eq(2 * bias + 1).select(infinity, x);
+    size = (vanishes | infinities[0] | zeros[1]).select(zero, size);
+    Ref result = signed_as((zeros[0] | infinities[1]).select(infinity, size));
     const Ref both_zero = zeros[0] & zeros[1];
     result = (both_zero | (infinities[0] & infinities[1]))
-                 .pick(wide ? b.u64(0xfff8000000000000) : b.u32(0xffc00000), result);
-    for (const Ref side : {y, z}) result = ir::is_nan(side).pick(quiet(side), result);
+                 .select(wide ? b.u64(0xfff8000000000000) : b.u32(0xffc00000), result);
+    for (const Ref side : {y, z}) result = ir::is_nan(side).select(quiet(side), result);
     l.put(result);
 }
 
@@ -141,8 +143,8 @@ void select_segment(Lifter& l) {
     const Ref within = shift & 31;
     const Ref first = b.emit(Op::UToF, Type::b64, {shift_left({words[1], words[0]}, within).high});
     const Ref second = b.emit(Op::UToF, Type::b64, {shift_left({words[2], words[1]}, within).high >> 11});
-    const Ref bits = b(Op::FAdd, {b(Op::FMul, {first, b.real(Type::b64, 0x1p21)}), second});
-    const Ref scale = exponent.ult(1968).pick(-53, 128 - 53) - shift;
+    const Ref bits = b(Op::FAdd, {b(Op::FMul, {first, b.float_constant(Type::b64, 0x1p21)}), second});
+    const Ref scale = exponent.ult(1968).select(-53, 128 - 53) - shift;
     l.put(scale_by_power(bits, scale, l.float_flags(Type::b64)));
 }
 

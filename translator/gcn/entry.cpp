@@ -80,8 +80,8 @@ Ref Start::pixel_input(uint32_t bit) {
         case 11: return b(Op::FDiv, {b.f32(1), position(3)}, ir::flag::flush);
         case 12: {
             const Ref is_front = b.input(Builtin::FrontFacing);
-            return field(registers[Register::baryc_cntl], 24, 1) ? is_front.pick(1, 0)
-                                                                 : is_front.pick(b.f32(1), b.f32(-1));
+            return field(registers[Register::baryc_cntl], 24, 1) ? is_front.select(1, 0)
+                                                                 : is_front.select(b.f32(1), b.f32(-1));
         }
         case 13: {
             const Ref sample = (b.input(Builtin::SampleId) & 15) << 8;
@@ -129,12 +129,12 @@ void Start::compute() {
         const Ref waves = (count + 63) >> 6;
         const Ref wave = waves.constant() == 1 ? b.u32(0) : b.input(Builtin::LocalInvocationIndex).field(6, 6);
         l.take_for_uniform(wave);
-        const Ref is_first = wave.eq(0).pick(0x80000000, 0);
+        const Ref is_first = wave.eq(0).select(0x80000000, 0);
         sgpr((waves & 63).with(Op::Or, wave << 6) | is_first);
     }
     for (uint32_t i = 0; i <= std::min(field(rsrc2, 11, 2), 2U); ++i) {
         const Ref id = size[i] == 1 ? b.u32(0) : b.input(Builtin::LocalInvocationId)[i];
-        if (!id.constant()) l.program[id].ones = std::bit_ceil(size[i] ? size[i] : 2048) - 1;
+        if (!id.constant()) l.program[id].nonzero_bits = std::bit_ceil(size[i] ? size[i] : 2048) - 1;
         vgpr(id);
     }
 }

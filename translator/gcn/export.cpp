@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "gcn/lifter.hpp"
-#include "ir/floats.hpp"
-#include "ir/formats.hpp"
+#include "lower/floats.hpp"
+#include "lower/formats.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -23,7 +23,7 @@ Ref cut_to_half(Ref x) {
     // A half has eleven bits, and none below 2^-24. No step rounds.
     const Ref scaled = b(Op::FMul, {bounded & 0xffffe000, b.f32(0x1p24F)}, any);
     const Ref finite = b(Op::FMul, {b(Op::FTrunc, {scaled}, any), b.f32(0x1p-24F)}, any);
-    return is_bounded ? finite : b.fcmp(ir::less, b(Op::FAbs, {x}), b.f32(INFINITY), ir::flag::flush).pick(finite, x);
+    return is_bounded ? finite : b.fcmp(ir::less, b(Op::FAbs, {x}), b.f32(INFINITY), ir::flag::flush).select(finite, x);
 }
 
 class Export {
@@ -57,7 +57,7 @@ Ref Export::channel(uint32_t index, uint32_t format) {
     const Ref word = l.read(fields.source(index));
     if (!fields.compressed) return word;
     if (format == half && l.is(word, Guest::halves)) return cut_to_half(l.arg(word, index % 2));
-    constexpr std::array encodings{ir::Encoding::real, ir::Encoding::unorm, ir::Encoding::snorm, ir::Encoding::uint,
+    constexpr std::array encodings{ir::Encoding::floating, ir::Encoding::unorm, ir::Encoding::snorm, ir::Encoding::uint,
                                    ir::Encoding::sint};
     return ir::decode_channel(word, 16 * (index % 2), 16, encodings[format - half]);
 }
@@ -95,7 +95,7 @@ void Export::distances(uint32_t first) {
 
 void Export::vertex() {
     if (fields.target >= ExportFields::parameter)
-        return located(fields.target - ExportFields::parameter, Number::real, all());
+        return located(fields.target - ExportFields::parameter, Number::floating, all());
     if (fields.target - ExportFields::position > 3) l.refuse("a vertex shader has no such export");
     uint32_t later = fields.target - ExportFields::position;
     if (later == 0) return builtin(Builtin::Position, all());
@@ -127,9 +127,9 @@ void Export::colour() {
     const uint32_t target_number = field(registers[Register::color_info + location], 8, 3);
     const Number number = format == uint16 || target_number == 4   ? Number::uint
                           : format == sint16 || target_number == 5 ? Number::sint
-                                                                   : Number::real;
+                                                                   : Number::floating;
     if (format < half) fields.enabled &= format == red ? 1U : format == red_green ? 3U : 9U;
-    located(location, number, all(fields.compressed ? format : number == Number::real ? half : uint16));
+    located(location, number, all(fields.compressed ? format : number == Number::floating ? half : uint16));
 }
 
 void Export::pixel() {

@@ -97,7 +97,7 @@ void Flow::scan(Start start) {
 }
 
 void Flow::note(const Instruction& in) {
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     if (in.name == Name::s_wqm_b64) quad_users_.push_back(size32(code) - 1);
     if (row.encoding <= Encoding::smrd) return guess_addresses(in);
     if (row.shape[0] == 's' && in.result < addresses_.size()) addresses_[in.result].reset();
@@ -194,9 +194,9 @@ void Flow::link(ir::Program& program) {
                 add({block.context, last.next()});
         }
         ir::Block& made = program.blocks[id];
-        made.exit = made.successors.empty()       ? ir::Exit::leave
+        made.exit = made.successors.empty()       ? ir::Exit::return_
                     : made.successors.size() == 1 ? ir::Exit::jump
-                    : is_indirect(last.name)      ? ir::Exit::choose
+                    : is_indirect(last.name)      ? ir::Exit::switch_
                                                   : ir::Exit::branch;
     }
 }

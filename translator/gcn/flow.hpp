@@ -112,7 +112,7 @@ public:
         return blocks[block].loop != flow::nowhere && nesting_.dominates(loop + 1, blocks[block].loop + 1);
     }
 
-    Pile<Instruction> code;
+    PodVector<Instruction> code;
     std::vector<Block> blocks;
     std::vector<Loop> loops;
     uint32_t vgprs = 4;  // up to the last that is named
@@ -165,7 +165,7 @@ private:
 
 // Where the instruction may write, as a first slot and a count. Masks beside the result are not in it.
 inline std::pair<uint32_t, uint32_t> written_by(const Instruction& in) {
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     if (row.action == Action::store) return {};
     if (row.encoding < Encoding::mubuf) return {slot::of(in.result), row.result_words};
     return {slot::of(in.result), row.encoding == Encoding::exp ? 0 : data_words(in)};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/listing.hpp"
-#include "container/source.hpp"
+#include "state/source.hpp"
 
 namespace dragoman::ir {
 class Sink;

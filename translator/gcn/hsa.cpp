@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "container/elf.hpp"
-#include "container/tree.hpp"
 #include "gcn/module.hpp"
+#include "state/tree.hpp"
 
 namespace dragoman::gcn {
 namespace {

@@ -1,7 +1,7 @@
 // Images, texel by texel: loads, stores, atomics and sizes.
 #include "gcn/texture.hpp"
-#include "ir/formats.hpp"
-#include "ir/images.hpp"
+#include "lower/formats.hpp"
+#include "lower/images.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -56,13 +56,13 @@ Texels::Texels(Lifter& lifter, const Texture& of, bool has_level) : l(lifter), b
         if (is_storage && (!texture.words || field(texture.words[3], 12, 4) != field(texture.words[3], 16, 4)))
             l.refuse("a storage image has one level, and this may ask for another");
         inside = level.ult(is_storage ? b.u32(1) : b.emit(Op::ImageLevels, Type::b32, {at.image}));
-        at.lod = inside.pick(level, 0);
+        at.lod = inside.select(level, 0);
     }
     const Words size = size_at(b, texture, at.lod ? b.ref(at.lod) : b.u32(0));
     for (unsigned i = 0; i < count; ++i) inside = inside & b.ref(parts[i]).ult(size[i]);
     if (l.in->row().action < Action::store) {
-        for (unsigned i = 0; i < count; ++i) parts[i] = inside.pick(parts[i], 0);
-        if (at.sample) at.sample = inside.pick(at.sample, 0);
+        for (unsigned i = 0; i < count; ++i) parts[i] = inside.select(parts[i], 0);
+        if (at.sample) at.sample = inside.select(at.sample, 0);
     } else {
         b.set_guard(b.guard() & inside);
     }
@@ -71,14 +71,14 @@ Texels::Texels(Lifter& lifter, const Texture& of, bool has_level) : l(lifter), b
 
 Ref Texels::is_missing() {
     const Ref code = ir::fetch(b, at, ir::flag::residency | ir::flag::in_bounds);
-    return (inside & ~b(Op::Resident, {code})).pick(1, 0);
+    return (inside & ~b(Op::Resident, {code})).select(1, 0);
 }
 
 Words Texels::load(const std::optional<ir::TexelFormat>& format) {
     const Ref texel = ir::fetch(b, at, ir::flag::in_bounds);
     Words channels{texel[0], texel[1], texel[2], texel[3]};
     if (format) channels = ir::decode_texel(*format, channels);
-    for (Ref& channel : channels) channel = inside.pick(channel, 0);
+    for (Ref& channel : channels) channel = inside.select(channel, 0);
     return channels;
 }
 
@@ -94,9 +94,9 @@ Ref Texels::atomic() {
         l.refuse("atomics on 64-bit texels are not supported");
     const Words data = l.gather_data(l.in->result, {action, 4});
     const Ref value = action == Action::sub ? -data[0] : data[0];
-    return inside.pick(b.emit(Op::ImageAtomic, Type::b32, {at.image, at.coordinates, at.sample, value, data[1]},
-                              static_cast<uint32_t>(atomic_op(action))),
-                       0);
+    return inside.select(b.emit(Op::ImageAtomic, Type::b32, {at.image, at.coordinates, at.sample, value, data[1]},
+                                static_cast<uint32_t>(atomic_op(action))),
+                         0);
 }
 
 // Width, height, depth or layers, and levels. All but the levels are 0 for a level that the image lacks.
@@ -108,10 +108,10 @@ Words measure(Lifter& l, const Texture& texture) {
     const Ref levels = has_levels ? b.emit(Op::ImageLevels, Type::b32, {texture.descriptor}) : b.u32(1);
     const Ref level = type.multisampled ? b.u32(0) : l.read(l.in->source[0]);
     const Ref inside = level.constant() == 0 ? b.boolean(true) : level.ult(levels);
-    Words result = size_at(b, texture, inside.pick(level, 0));
+    Words result = size_at(b, texture, inside.select(level, 0));
     result[3] = levels;
     if (type.dim == ir::Dim::cube) result[2] = result[2] * 6;
-    for (unsigned i = 0; i < 3; ++i) result[i] = inside.pick(result[i], 0);
+    for (unsigned i = 0; i < 3; ++i) result[i] = inside.select(result[i], 0);
     return result;
 }
 
@@ -128,7 +128,7 @@ ir::TexelFormat packed_format(Lifter& l, const Texture& texture) {
 
 Words access_texels(Lifter& l, const Texture& texture, bool wants_residency) {
     const Instruction& in = *l.in;
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     if (row.action == Action::none) return wants_residency ? Words{l.b.u32(0)} : measure(l, texture);
     if (row.action >= Action::swap) return {Texels(l, texture, false).atomic()};
     const bool is_store = row.action == Action::store;
@@ -174,7 +174,7 @@ Texture::Texture(Lifter& l, const Origin& origin, Kind kind) {
     type.multisampled = given >= multisampled;
     if (words) {
         const uint32_t number = field(words[1], 26, 4);
-        type.number = number == 4 ? Number::uint : number == 5 ? Number::sint : Number::real;
+        type.number = number == 4 ? Number::uint : number == 5 ? Number::sint : Number::floating;
         if (is_storage && field(words[1], 20, 6) < 15) type.format = format(l);
     }
     descriptor = l.bind(origin, kind, type).descriptor;
@@ -192,7 +192,7 @@ void Texture::view_as_words(Lifter& l, const Origin& origin) {
     const std::pair binding(resource.set, resource.binding);
     if (l.in->row().action >= Action::swap && l.plan.atomic_images.insert(binding).second) throw Lifter::Again{};
     if (!l.plan.atomic_images.contains(binding)) return;
-    converted = words ? format(l) : ir::TexelFormat{{32}, ir::Encoding::real};
+    converted = words ? format(l) : ir::TexelFormat{{32}, ir::Encoding::floating};
     if (ir::texel_bits(*converted) != 32)
         l.refuse("atomics on {}-bit texels are not supported", ir::texel_bits(*converted));
     type.number = Number::uint;

@@ -4,7 +4,9 @@
 namespace dragoman::gcn {
 namespace {
 
-Ref low_24(Ref x, bool is_signed) { return x.builder->program[x].ones >> 23 == 0 ? x : x.field(0, 24, is_signed); }
+Ref low_24(Ref x, bool is_signed) {
+    return x.builder->program[x].nonzero_bits >> 23 == 0 ? x : x.field(0, 24, is_signed);
+}
 
 Ref distance(Ref x, Ref y) {
     const Ref larger = x.with(Op::UMax, y);
@@ -17,7 +19,7 @@ Ref sum_of_distances(Ref x, Ref y, unsigned bits, bool masked = false) {
     for (unsigned first = 0; first < 32; first += bits) {
         const Ref reference = y.field(first, bits);
         const Ref part = distance(x.field(first, bits), reference);
-        sum = sum + (masked ? reference.eq(0).pick(0, part) : part);
+        sum = sum + (masked ? reference.eq(0).select(0, part) : part);
     }
     return sum;
 }
@@ -99,7 +101,7 @@ Ref is_in_class(Ref x, Ref mask) {
     const auto has = [&](uint32_t bit) { return (mask & 1U << bit).ne(0); };
     const auto either = [&](uint32_t minus) {
         const Ref if_negative = has(minus);
-        return negative.pick(if_negative, has(11 - minus));
+        return negative.select(if_negative, has(11 - minus));
     };
     add(has(0), infinity + 1, infinity + normal / 2 - 1);
     add(has(1), infinity + normal / 2, 0x7fffffff);
@@ -114,7 +116,7 @@ Ref is_in_class(Ref x, Ref mask) {
 
 void lift_integer(Lifter& l) {
     const Instruction& in = *l.in;
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     if (row.shape[0] != 'b' && lift_wide_integer(l)) return;
     ir::Builder& b = l.b;
     const Ref x = l.src(0);
@@ -133,7 +135,7 @@ void lift_integer(Lifter& l) {
         case Name::v_cndmask_b32: {
             // The mask is often a compare's, and so has EXEC in it.
             const bool has_guard = l.program.is(z, Op::And) && (l.arg(z, 0) == b.guard() || l.arg(z, 1) == b.guard());
-            return l.put((has_guard ? l.arg(z, l.arg(z, 0) == b.guard() ? 1 : 0) : z).pick(y, x));
+            return l.put((has_guard ? l.arg(z, l.arg(z, 0) == b.guard() ? 1 : 0) : z).select(y, x));
         }
         case Name::v_add_i32: l.put(x + y); return l.write_carry(in.flag, x, y, false);
         case Name::v_sub_i32: l.put(x - y); return l.write_carry(in.flag, x, y, true);
@@ -201,7 +203,7 @@ void lift_integer(Lifter& l) {
 
 void lift_compare(Lifter& l) {
     constexpr uint32_t writes_exec = 0x10, is_integer = 0x80, is_unsigned = 0x40, is_class = 0x08;
-    const Row& row = l.in->row();
+    const OpcodeInfo& row = l.in->row();
     const uint32_t opcode = row.opcode;
     const uint32_t relation = (opcode & 7) | (opcode & is_unsigned ? 0 : uint32_t{ir::is_signed});
     Ref truth;

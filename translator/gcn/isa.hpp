@@ -15,7 +15,7 @@ enum class Encoding : uint8_t {
 };
 
 enum class Family : uint8_t {
-    scalar, scalar_compare, mask, flow, system, scalar_load, hint, refused, relative, lanes, integer, real, convert,
+    scalar, scalar_compare, mask, flow, system, scalar_load, hint, refused, relative, lanes, integer, floating, convert,
     division, cube, compare, interpolate, export_, lds, lds_pair, lds_pair64, buffer, formatted, flat, image, sample
 };
 
@@ -53,7 +53,7 @@ constexpr uint32_t words_of(char letter) {
     }
 }
 
-struct Row {
+struct OpcodeInfo {
     const char* text;
     Encoding encoding;
     uint16_t opcode;
@@ -70,7 +70,7 @@ struct Row {
     bool has_only_words = std::string_view(shape.data()).find_first_of("hdk") == std::string_view::npos;
 };
 
-extern const std::array<Row, static_cast<size_t>(Name::count)> rows;
+extern const std::array<OpcodeInfo, static_cast<size_t>(Name::count)> rows;
 
 constexpr uint8_t bytes_of(char letter) {
     return static_cast<uint8_t>(letter == '1' ? 1 : letter == '2' ? 2 : 4 * words_of(letter));
@@ -105,7 +105,7 @@ struct Instruction {
     uint8_t abs, neg, omod;
     bool clamp;
 
-    const Row& row() const { return rows[static_cast<size_t>(name)]; }
+    const OpcodeInfo& row() const { return rows[static_cast<size_t>(name)]; }
     bool is_modified() const { return (abs | neg | omod | uint8_t{clamp}) != 0; }
     uint32_t next() const { return offset + size; }
     uint32_t target() const { return next() + static_cast<uint32_t>(sign_extend(bits, 16) * 4); }

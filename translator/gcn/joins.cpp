@@ -8,11 +8,11 @@ namespace {
 
 constexpr uint32_t most_parts = 1U << 24;
 
-Value at(const Pile<Value>& state, uint32_t slot) { return slot < state.size() ? state[slot] : Value{}; }
+Value at(const PodVector<Value>& state, uint32_t slot) { return slot < state.size() ? state[slot] : Value{}; }
 
 // Calls `visit` with each slot that the two hold different values in. `longer` is not shorter.
 template <class Visit>
-void each_difference(const Pile<Value>& longer, const Pile<Value>& other, Visit visit) {
+void each_difference(const PodVector<Value>& longer, const PodVector<Value>& other, Visit visit) {
     constexpr uint32_t run = 8;
     const uint32_t common = size32(other) / run * run;
     for (uint32_t first = 0; first < common; first += run) {
@@ -26,7 +26,7 @@ void each_difference(const Pile<Value>& longer, const Pile<Value>& other, Visit 
 
 }  // namespace
 
-void Lifter::copy_state(const Pile<Value>& from, Pile<Value>& to) {
+void Lifter::copy_state(const PodVector<Value>& from, PodVector<Value>& to) {
     if (to.capacity() == 0 && !spare_states_.empty()) {
         to = std::move(spare_states_.back());
         spare_states_.pop_back();
@@ -140,7 +140,7 @@ void Lifter::merge(BlockId block, bool diverged) {
     bool is_first = true;
     for (const BlockId from : sources) {
         if (is_back_edge(from, block) || std::exchange(is_first, false)) continue;
-        const Pile<Value>& other = blocks_[from].exit;
+        const PodVector<Value>& other = blocks_[from].exit;
         if (other.size() > state_.size()) state_.resize(other.size());
         each_difference(state_, other, add_phi);
     }
@@ -169,7 +169,7 @@ void Lifter::merge(BlockId block, bool diverged) {
     incoming_.resize(first + count * phis.size());
     for (uint32_t edge = 0; edge < count; ++edge) {
         if (is_back_edge(sources[edge], block)) continue;
-        const Pile<Value>& other = blocks_[sources[edge]].exit;
+        const PodVector<Value>& other = blocks_[sources[edge]].exit;
         for (uint32_t index = 0; index < phis.size(); ++index) {
             phis[index].first = first + index * count;
             incoming_[phis[index].first + edge] = at(other, phis[index].slot);
@@ -181,8 +181,8 @@ void Lifter::merge(BlockId block, bool diverged) {
 void Lifter::check_loop(BlockId header) {
     for (const BlockId from : program.blocks[header].predecessors) {
         if (!blocks_[header].is_live || !is_back_edge(from, header) || !is_taken(from, header)) continue;
-        const Pile<Value>& entry = blocks_[header].entry;
-        const Pile<Value>& exit = blocks_[from].exit;
+        const PodVector<Value>& entry = blocks_[header].entry;
+        const PodVector<Value>& exit = blocks_[from].exit;
         const auto check = [&](uint32_t slot) {
             const Value before = at(entry, slot);
             if (is_deferred(before) && deferred(before).block == header) return;

@@ -1,5 +1,5 @@
 // The instructions through which a lane looks at others.
-#include "ir/lanes.hpp"
+#include "lower/lanes.hpp"
 
 #include "gcn/lifter.hpp"
 
@@ -20,7 +20,7 @@ void swizzle(Lifter& l) {
     // Lanes that are off give 0.
     const Ref guard = l.b.guard();
     const bool is_whole = l.is(guard, Guest::quad_any) && in.bit(15);
-    const Ref value = is_whole ? l.read(in.source[0]) : guard.pick(l.read(in.source[0]), 0);
+    const Ref value = is_whole ? l.read(in.source[0]) : guard.select(l.read(in.source[0]), 0);
     const uint32_t keep = field(in.bits, 0, 5);
     const uint32_t set = field(in.bits, 5, 5);
     const uint32_t flip = field(in.bits, 10, 5);
@@ -68,7 +68,7 @@ Ref read_first_lane(Lifter& l, Ref value) {
     const Pair exec = l.read_pair(operand::exec);
     const Ref low = l.b(Op::LowestBit, {exec.low});
     const Ref first = low.with(Op::UMin, l.b(Op::LowestBit, {exec.high}) | 32);
-    return l.guest(Guest::lane, Type::b32, {value, first.slt(0).pick(0, first)});
+    return l.guest(Guest::lane, Type::b32, {value, first.slt(0).select(0, first)});
 }
 
 Ref derivative_in(Lifter& l, Ref minuend, Ref subtrahend) {
@@ -96,7 +96,7 @@ Ref lower_quad(Lifter& l, Ref value, uint32_t pattern) {
     Ref result = from(0);
     for (uint32_t lane = 1; lane < 4; ++lane)
         if (const Ref other = from(lane); other != from(0))
-            result = (b.input(ir::Builtin::SubgroupLocalInvocationId) & 3).eq(lane).pick(other, result);
+            result = (b.input(ir::Builtin::SubgroupLocalInvocationId) & 3).eq(lane).select(other, result);
     return result;
 }
 
@@ -117,13 +117,13 @@ void lift_lanes(Lifter& l) {
             const Ref lane = l.src(1) & 63;
             const auto fixed = lane.constant();
             return l.put(fixed ? l.guest(Guest::parked, Type::b32, {old, value}, static_cast<uint32_t>(*fixed))
-                               : l.lane_id().eq(lane).pick(value, old));
+                               : l.lane_id().eq(lane).select(value, old));
         }
         default: {
             const Ref lane = l.lane_id();
             const Ref below = (l.b.u32(1) << (lane & 31)) - 1;
             const Ref is_low = lane.ult(32);
-            const Ref mask = in.name == Name::v_mbcnt_lo_u32_b32 ? is_low.pick(below, ~0U) : is_low.pick(0, below);
+            const Ref mask = in.name == Name::v_mbcnt_lo_u32_b32 ? is_low.select(below, ~0U) : is_low.select(0, below);
             const Ref count = l.b(Op::BitCount, {l.src(0) & mask});
             return l.put(count + l.src(1));
         }

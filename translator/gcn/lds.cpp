@@ -32,7 +32,7 @@ private:
     Lifter& l;
     ir::Builder& b;
     const Instruction& in;
-    const Row& row;
+    const OpcodeInfo& row;
     Ref memory;
     Ref size;
     Ref limit;
@@ -93,8 +93,8 @@ void Lds::exchange_if() {
     for (uint32_t i = 0; i < 2; ++i) {
         const Ref data = l.read(in.source[1] + i);
         const Ref stores = data.slt(0);
-        const Ref value = stores.pick(data & 0x7fffffff, 0);
-        const Ref mask = stores.pick(~0U, 0);
+        const Ref value = stores.select(data & 0x7fffffff, 0);
+        const Ref mask = stores.select(~0U, 0);
         old[i] = access(address + 4 * i, {Action::mskor, 4}, {value, mask})[0];
     }
     l.put(Pair{old[0], old[1]});
@@ -116,11 +116,11 @@ Ref read_lds_direct(Lifter& l) {
     const Ref first = (address & 3).with(Op::And, -bytes) << 3;
     const Ref extended = word.field(first, bytes << 3, true);
     const Ref plain = word.field(first, bytes << 3);
-    return m0.field(18, 1).ne(0).pick(extended, plain);
+    return m0.field(18, 1).ne(0).select(extended, plain);
 }
 
 void lift_lds(Lifter& l) {
-    const Row& row = l.in->row();
+    const OpcodeInfo& row = l.in->row();
     if (l.in->bit(ds_gds_bit)) l.refuse("the global data share (GDS) is not supported");
     Lds lds(l);
     if (row.family != Family::lds) return lds.pair();

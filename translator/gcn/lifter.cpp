@@ -52,7 +52,7 @@ bool Lifter::run() try {
 }
 
 [[gnu::always_inline]] inline void Lifter::lift_instruction() {
-    const Row& row = in->row();
+    const OpcodeInfo& row = in->row();
     if (row.encoding >= Encoding::vop2) {
         const std::array now{state_[operand::exec], state_[operand::exec + 1], state_[slot::vskip]};
         if (now[0] != guard_of_[0] || now[1] != guard_of_[1] || now[2] != guard_of_[2]) {
@@ -80,7 +80,7 @@ bool Lifter::run() try {
         case Family::relative: return lift_relative(*this);
         case Family::lanes: return lift_lanes(*this);
         case Family::integer: return lift_integer(*this);
-        case Family::real: return lift_real(*this);
+        case Family::floating: return lift_float(*this);
         case Family::convert: return lift_convert(*this);
         case Family::division: return lift_division(*this);
         case Family::cube: return lift_cube(*this);
@@ -132,7 +132,7 @@ void Lifter::leave(BlockId block) {
     ir::Block& made = program.blocks[block];
     const std::vector<uint32_t>& targets = flow.blocks[block].targets;
     if (jump_target) jumps_.push_back({block, jump_target});
-    if (made.exit == ir::Exit::choose) {
+    if (made.exit == ir::Exit::switch_) {
         // The first successor is the default: a fork's next instruction, or else the first target.
         const bool is_fork = in->name == Name::s_cbranch_g_fork;
         made.cases.assign(targets.begin() + (is_fork ? 0 : 1), targets.end());

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "gcn/flow.hpp"
-#include "ir/pair.hpp"
+#include "lower/pair.hpp"
 
 namespace dragoman::gcn {
 
@@ -276,8 +276,8 @@ private:
         std::array<Flags, 2> flags{};   // for 32 and for 64 bits
     };
     struct BlockState {
-        Pile<Value> entry;  // kept for a loop's header only
-        Pile<Value> exit;
+        PodVector<Value> entry;  // kept for a loop's header only
+        PodVector<Value> exit;
         // Blocks that lanes reach together have the same region.
         uint32_t region = 0;
         uint32_t readers = 0;
@@ -302,7 +302,7 @@ private:
     bool enter(BlockId block);
     void merge(BlockId block, bool diverged);
     bool find_region(BlockId block);
-    void copy_state(const Pile<Value>& from, Pile<Value>& to);
+    void copy_state(const PodVector<Value>& from, PodVector<Value>& to);
     void mark_lane_values(BlockId from, BlockId block);
     void lift_instruction();
     void leave(BlockId block);
@@ -363,7 +363,7 @@ private:
 
     // lower.cpp
     bool lower();
-    Pile<Value> find_placeholders() const;
+    PodVector<Value> find_placeholders() const;
     bool is_harmless(Value placeholder);
     bool check_placeholders(std::span<const Value> placeholders);
     void drop_placeholders(std::span<const Value> placeholders);
@@ -377,18 +377,18 @@ private:
     void check_barycentrics(Value user);
     bool check_jumps();
 
-    Pile<Value> state_;
-    Pile<Value> empty_state_;
-    std::vector<Pile<Value>> spare_states_;
-    Pile<Deferred> deferred_;
-    Pile<Value> incoming_;
-    Pile<Value> waiting_;
-    Pile<Value> open_phis_;  // of loops' headers, which lack the values of their back edges
+    PodVector<Value> state_;
+    PodVector<Value> empty_state_;
+    std::vector<PodVector<Value>> spare_states_;
+    PodVector<Deferred> deferred_;
+    PodVector<Value> incoming_;
+    PodVector<Value> waiting_;
+    PodVector<Value> open_phis_;  // of loops' headers, which lack the values of their back edges
     Mode mode_;
     bool is_plain_ = false;  // the instruction's operands are words as the registers hold them
     std::vector<BlockState> blocks_;
-    Pile<Note> notes_;
-    Pile<Value> judging_;
+    PodVector<Note> notes_;
+    PodVector<Value> judging_;
     std::vector<Aspect> aspects_;
     std::vector<std::pair<uint32_t, Value>> open_aspects_;  // each with the phi that it is of
     std::vector<std::pair<Value, Origin>> open_origins_;
@@ -422,7 +422,7 @@ void lift_scalar_load(Lifter& l);
 void lift_relative(Lifter& l);
 void lift_lanes(Lifter& l);
 void lift_integer(Lifter& l);
-void lift_real(Lifter& l);
+void lift_float(Lifter& l);
 void lift_convert(Lifter& l);
 void lift_division(Lifter& l);
 void lift_cube(Lifter& l);

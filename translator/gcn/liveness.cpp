@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "gcn/bdd.hpp"
+#include "ir/bdd.hpp"
 
 namespace dragoman::gcn {
 namespace {
 
+using ir::Bdd;
 using ir::BlockId;
 using ir::Op;
 using ir::Value;
@@ -137,8 +138,7 @@ private:
 
     Live through_body(BlockId id, Live live) {
         const ir::Block& block = program.blocks[id];
-        if (block.exit >= ir::Exit::branch)
-            add(live, block.condition, false, {Bdd::always, program[block.condition].origin});
+        if (block.is_conditional()) add(live, block.condition, false, {Bdd::always, program[block.condition].origin});
         std::vector<Value> body;
         for (const Value value : program.each(block.body)) body.push_back(value);
         for (; !body.empty(); body.pop_back()) {
@@ -153,7 +153,7 @@ private:
                 if (entry && !is_source(value)) demand_operands(live, inst, is_only_exported, entry.mapped());
                 if (entry && is_source(value) && !is_only_exported) found = entry.mapped().user;
             }
-            if (inst.effect() >= ir::Effect::writes) demand_effect(live, inst);
+            if (inst.has_side_effect()) demand_effect(live, inst);
         }
         return live;
     }

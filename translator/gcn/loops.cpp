@@ -10,7 +10,7 @@ namespace {
 // Whether the result is a mask in which lanes that no invocation holds are off, if they are in its sources.
 bool keeps_idle_lanes_off(const Instruction& in) {
     constexpr uint32_t all_ones = operand::last_positive + 1;
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     if (row.family != Family::mask) return row.family == Family::compare;
     const bool inverts = in.name == Name::s_not_b64 || sets_clear_bits(row.action);
     return !inverts && in.source[0] != all_ones && in.source[1] != all_ones;
@@ -18,7 +18,7 @@ bool keeps_idle_lanes_off(const Instruction& in) {
 
 void add_writes(const Instruction& in, Flow::Loop& loop) {
     Slots& written = loop.written;
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     if (row.is_arithmetic && row.result_words == 1 && row.action != Action::carry)
         return written.add(slot::of(in.result));
     const auto [first, count] = written_by(in);

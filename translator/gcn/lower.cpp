@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "gcn/barycentrics.hpp"
-#include "ir/floats.hpp"
 #include "ir/trace.hpp"
+#include "lower/floats.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::gcn {
@@ -15,7 +15,7 @@ constexpr size_t most_targets = 4096;
 Ref lower_quad_any(ir::Builder& b, Ref truth) {
     constexpr uint32_t fine = 2;
     for (uint32_t axis = 0; axis < 2; ++axis) {
-        const Ref change = b.emit(Op::Derivative, Type::b32, {truth.pick(b.f32(1), b.f32(0))}, fine | axis);
+        const Ref change = b.emit(Op::Derivative, Type::b32, {truth.select(b.f32(1), b.f32(0))}, fine | axis);
         truth = truth | b.fcmp(ir::less | ir::greater, change, b.f32(0), ir::flag::relaxed);
     }
     return truth;
@@ -54,7 +54,7 @@ Value Lifter::lower(Value value) {
         case Guest::half: {
             const auto bits = [&](Ref truth) {
                 if (truth == ir::no || (!whole && which == 1)) return b.u32(0);
-                return whole ? b.emit(Op::Ballot, ir::vector_of(Type::b32, 4), {truth})[which] : truth.pick(1, 0);
+                return whole ? b.emit(Op::Ballot, ir::vector_of(Type::b32, 4), {truth})[which] : truth.select(1, 0);
             };
             const Ref idle = arg(value, 1);
             const Ref mine = bits(x);
@@ -65,7 +65,7 @@ Value Lifter::lower(Value value) {
         case Guest::lane_value: return x;
         case Guest::parked:
             if (whole) need_idle_lanes(*this);
-            return lane_id().eq(which).pick(arg(value, 1), x);
+            return lane_id().eq(which).select(arg(value, 1), x);
         case Guest::lane: {
             if (!whole) return x;
             if (arg(value, 1).constant()) need_idle_lanes(*this);
@@ -106,7 +106,7 @@ bool Lifter::looks_at_others(Value value) {
 bool Lifter::is_own_lane(Value lane, unsigned depth) {
     const ir::Inst& inst = program[lane];
     if (is(lane, Guest::half)) return program.constant(inst.args[1]) == 0;
-    if (depth > 8 || inst.op == Op::Phi || inst.effect() > ir::Effect::commutes || inst.count == 0) return false;
+    if (depth > 8 || inst.op == Op::Phi || !inst.is_pure() || inst.count == 0) return false;
     return std::ranges::all_of(program.operands(inst),
                                [&](Value part) { return program.is(part, Op::Const) || is_own_lane(part, depth + 1); });
 }
@@ -144,8 +144,8 @@ bool Lifter::check_jumps() {
 }
 
 // In a pruned program.
-Pile<Value> Lifter::find_placeholders() const {
-    Pile<Value> found;
+PodVector<Value> Lifter::find_placeholders() const {
+    PodVector<Value> found;
     for (const ir::Inst& inst : program.insts)
         if (inst.op >= Op::GuestValue && inst.op <= Op::GuestEffect && (inst.uses != 0 || inst.op == Op::GuestEffect))
             found.push_back({static_cast<uint32_t>(&inst - program.insts.data())});
@@ -197,7 +197,7 @@ void Lifter::drop_placeholders(std::span<const Value> placeholders) {
         }
     }
     b.refold_users(placeholders);
-    program.has_news = false;
+    program.is_dirty = false;
 }
 
 void Lifter::rewrite_placeholders() {
@@ -205,7 +205,7 @@ void Lifter::rewrite_placeholders() {
     is_lowering_ = true;
     // Only what is made from a changed value can fold any further.
     const size_t count = program.insts.size();
-    Pile<uint8_t> changed(count, 0);
+    PodVector<uint8_t> changed(count, 0);
     const auto is_changed = [&](Value value) { return value.id >= count || changed[value.id]; };
     b.rewrite([&](Value value) -> Value {
         const Op op = program[value].op;
@@ -222,7 +222,7 @@ void Lifter::rewrite_placeholders() {
         if (result && result.id < count) changed[result.id] = 1;
         return result;
     });
-    program.has_news = false;
+    program.is_dirty = false;
 }
 
 bool Lifter::lower() {
@@ -234,11 +234,11 @@ bool Lifter::lower() {
         b.emit(Op::GuestEffect, Type::none, {target}, tag(Guest::target, 0));
     }
     // Much of what was lifted is masks and old values that nothing reads, and is not worth simplifying.
-    passes::prune(program);
-    Pile<Value> placeholders = find_placeholders();
+    passes::eliminate_dead_code(program);
+    PodVector<Value> placeholders = find_placeholders();
     if (!jumps_.empty() || !std::ranges::all_of(placeholders, [&](Value value) { return is_harmless(value); })) {
         passes::simplify(b);
-        passes::prune(program);
+        passes::eliminate_dead_code(program);
         placeholders = find_placeholders();
         if (!check_placeholders(placeholders)) return false;
     }

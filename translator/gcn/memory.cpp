@@ -1,5 +1,5 @@
 // Loads, stores and atomics on any kind of memory, with the guest's range checks.
-#include "ir/memory.hpp"
+#include "lower/memory.hpp"
 
 #include "gcn/lifter.hpp"
 
@@ -78,7 +78,8 @@ Words Lifter::access(Value memory, Ref offset, Ref limit, Access how, const Word
     Words result;
     // Each word is inside or outside by itself, but those of an aligned access are all alike.
     const uint32_t low_bits = std::bit_ceil(uint32_t{how.bytes}) - 1;
-    if (limit && !is_atomic && count > 1 && ((program[offset].ones | program[limit].ones) & low_bits) != 0) {
+    if (limit && !is_atomic && count > 1 &&
+        ((program[offset].nonzero_bits | program[limit].nonzero_bits) & low_bits) != 0) {
         for (uint32_t i = 0; i < count; ++i)
             result[i] = access(memory, offset + 4 * i, limit, {how.action, 4, how.coherent}, {data[i]})[0];
         return result;
@@ -96,7 +97,7 @@ Words Lifter::access_if(Ref inside, Value memory, Ref offset, Access how, const 
     } else if (how.action < Action::store) {
         // A load that is out of range reads the start in its place, which costs less than a branch.
         const auto words = std::span(result).first(count);
-        const Ref at = inside.pick(offset, 0);
+        const Ref at = inside.select(offset, 0);
         if (how.unaligned)
             ir::load_unaligned(b, memory, at, how.bytes, words, flags);
         else if (how.bytes < 4)
@@ -117,7 +118,7 @@ Words Lifter::access_if(Ref inside, Value memory, Ref offset, Access how, const 
             ir::store_words(b, memory, offset, std::span(data).first(count), flags);
         b.set_guard(guard);
     }
-    for (uint32_t i = 0; i < count && how.action != Action::store; ++i) result[i] = inside.pick(result[i], 0);
+    for (uint32_t i = 0; i < count && how.action != Action::store; ++i) result[i] = inside.select(result[i], 0);
     return result;
 }
 
@@ -155,10 +156,10 @@ Words Lifter::access_image(Ref offset, Access how, std::optional<Module::Range> 
     }
     if (fixed || how.action >= Action::store) return result;
     const bool has_base = program.is(offset, Op::IAdd) && arg(offset, 1).constant() &&
-                          *arg(offset, 1).constant() + program[arg(offset, 0)].ones < INT32_MAX;
+                          *arg(offset, 1).constant() + program[arg(offset, 0)].nonzero_bits < INT32_MAX;
     const uint32_t base = has_base ? static_cast<uint32_t>(*arg(offset, 1).constant()) : 0;
     const Ref rest = has_base ? arg(offset, 0) : offset;
-    const uint32_t ones = program[rest].ones;
+    const uint32_t ones = program[rest].nonzero_bits;
     const uint32_t end = has_base ? base + ones + how.bytes : UINT32_MAX;
     for (const Module::Range part : range ? std::span(&*range, 1) : std::span(module.data)) {
         const Module::Range reach{std::max(part.first, base) & ~3U, std::min({part.end, end, size32(module.image)})};

@@ -1,9 +1,9 @@
 // A blob, opened: its code, and what the container and the state say about it.
 #pragma once
 
-#include "container/source.hpp"
 #include "gcn/registers.hpp"
 #include "gcn/resources.hpp"
+#include "state/source.hpp"
 
 namespace dragoman::gcn {
 

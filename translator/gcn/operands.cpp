@@ -1,6 +1,6 @@
 // Registers, constants, and the modifiers around an instruction's operands.
 #include "gcn/lifter.hpp"
-#include "ir/floats.hpp"
+#include "lower/floats.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -31,8 +31,8 @@ Value Lifter::read_any(uint32_t code) {
     if (code >= zero && code <= last_positive) return b.u32(code - zero);
     if (code > last_positive && code <= last_negative) return b.u32(last_positive - code);
     if (code >= one_half && code <= minus_four) return b.f32(static_cast<float>(inline_float(code)));
-    if (code == vccz || code == execz) return any(read_pair(code == vccz ? vcc : operand::exec)).pick(0, 1);
-    if (code == operand::scc) return scc().pick(1, 0);
+    if (code == vccz || code == execz) return any(read_pair(code == vccz ? vcc : operand::exec)).select(0, 1);
+    if (code == operand::scc) return scc().select(1, 0);
     if (code == lds_direct && in->row().encoding >= Encoding::vop2) return read_lds_direct(*this);
     refuse("{}", code < m0 ? "the trap handler's registers are not supported" : "an operand is reserved");
 }
@@ -122,12 +122,12 @@ void Lifter::put_modified(Ref value) {
         // The hardware ignores the output modifier in IEEE mode, and where results keep their denormals.
         if (in->omod && !field(bits, ieee_bit, 1) && denormals != keeps_denormals && denormals != flushes_sources) {
             constexpr std::array factors{1.0, 2.0, 4.0, 0.5};
-            value = b(Op::FMul, {value, b.real(type, factors[in->omod])}, float_flags(type));
+            value = b(Op::FMul, {value, b.float_constant(type, factors[in->omod])}, float_flags(type));
         }
         if (denormals == flushes_results) value = ir::flush_denormal(value);
         if (in->clamp) {
             const Ref clamped = b(Op::FSaturate, {value}, float_flags(type) & ir::flag::flush);
-            value = field(bits, dx10_clamp_bit, 1) ? clamped : ir::is_nan(value).pick(value, clamped);
+            value = field(bits, dx10_clamp_bit, 1) ? clamped : ir::is_nan(value).select(value, clamped);
         }
         if (letter == 'h') value = ir::to_half(value, float_flags(Type::b32));
         if (letter == 'd') return put(Pair{value.half(0), value.half(1)});

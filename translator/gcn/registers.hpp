@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/reflection.hpp"
-#include "container/state.hpp"
+#include "state/state.hpp"
 
 namespace dragoman::gcn {
 

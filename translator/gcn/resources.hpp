@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "container/state.hpp"
+#include "state/state.hpp"
 
 namespace dragoman::gcn {
 

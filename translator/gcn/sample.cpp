@@ -1,6 +1,6 @@
 // Images through a sampler: samples, gathers and the level of detail.
 #include "gcn/texture.hpp"
-#include "ir/images.hpp"
+#include "lower/images.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -122,7 +122,7 @@ Sampling::Sampling(Lifter& lifter, const Texture& of, const Bound& sampler)
     for (unsigned i = 0; i < axes; ++i) coordinates[i] = next(true);
 
     const bool in_texels = fields.unorm || (sampler.words() && field(sampler.words()[0], 15, 1));
-    const bool is_shifted = form.gather && type.number != Number::real;
+    const bool is_shifted = form.gather && type.number != Number::floating;
     for (unsigned i = 0; i < axes; ++i) {
         if (in_texels) coordinates[i] = per_size(coordinates[i], i);
         if (is_shifted) coordinates[i] = b(Op::FAdd, {coordinates[i], per_size(b.f32(0.5F), i)}, ir::flag::flush);
@@ -160,7 +160,7 @@ Ref Sampling::sample(bool has_quads, Flags flags) {
     const unsigned count = ir::components(free.type());
     for (unsigned i = 0; i < count; ++i) {
         const Ref part = held[i];
-        parts[i] = acts.pick(part, free[i]);
+        parts[i] = acts.select(part, free[i]);
     }
     return vector(std::span(parts).first(count));
 }
@@ -181,11 +181,11 @@ Words Sampling::run(Flags flags) {
         at.lod = at.bias = at.min_lod = {};
         result = ir::gather(b, at, static_cast<uint32_t>(std::countr_zero(ImageFields(*l.in).dmask | 16)) % 4, flags);
     } else {
-        if (at.reference && (texture.type.dim == ir::Dim::d3 || texture.type.number != Number::real))
+        if (at.reference && (texture.type.dim == ir::Dim::d3 || texture.type.number != Number::floating))
             l.refuse("Vulkan does not compare with 3D or integer images");
         result = sample(has_quads, flags);
     }
-    if (flags) return {b(Op::Resident, {result}).pick(0, 1)};
+    if (flags) return {b(Op::Resident, {result}).select(0, 1)};
     return {result[0], result[1], result[2], result[3]};
 }
 

@@ -116,7 +116,7 @@ Ref difference_overflows(Lifter&, Ref difference, Ref x, Ref y) {
 
 Ref first_from_top(Ref x, bool is_signed) {
     const Ref highest = (*x.builder)(is_signed ? Op::HighestSigned : Op::HighestBit, {x});
-    return highest.slt(0).pick(highest, highest ^ 31);
+    return highest.slt(0).select(highest, highest ^ 31);
 }
 
 Ref masked_field(Ref x, Ref first, Ref count, bool is_signed) {
@@ -126,7 +126,7 @@ Ref masked_field(Ref x, Ref first, Ref count, bool is_signed) {
 
 void lift_scalar(Lifter& l) {
     const Instruction& in = *l.in;
-    const Row& row = in.row();
+    const OpcodeInfo& row = in.row();
     if ((row.shape[0] == 'B' || row.shape[1] == 'B') && lift_wide_scalar(l)) return;
     ir::Builder& b = l.b;
     const Ref x = l.src(0);
@@ -153,7 +153,7 @@ void lift_scalar(Lifter& l) {
         case Name::s_min_u32: return carried({bitwise(row.action, x, y), x.ult(y)});
         case Name::s_max_i32: return carried({bitwise(row.action, x, y), x.sgt(y)});
         case Name::s_max_u32: return carried({bitwise(row.action, x, y), x.ugt(y)});
-        case Name::s_cselect_b32: return l.put(l.scc().pick(x, y));
+        case Name::s_cselect_b32: return l.put(l.scc().select(x, y));
         case Name::s_lshl_b32: return tested(x << shift_count(y));
         case Name::s_lshr_b32: return tested(x >> shift_count(y));
         case Name::s_ashr_i32: return tested(x.sar(shift_count(y)));
@@ -173,7 +173,7 @@ void lift_scalar(Lifter& l) {
         case Name::s_movk_i32:
         case Name::s_mov_b32: return l.put(x);
         case Name::s_cmovk_i32:
-        case Name::s_cmov_b32: return l.put(l.scc().pick(x, l.read(in.result)));
+        case Name::s_cmov_b32: return l.put(l.scc().select(x, l.read(in.result)));
         case Name::s_not_b32: return tested(~x);
         case Name::s_wqm_b32: return tested(whole_quads(x));
         case Name::s_quadmask_b32: return tested(quad_mask(x));
@@ -197,7 +197,7 @@ void lift_scalar(Lifter& l) {
 void lift_scalar_compare(Lifter& l) {
     using namespace ir;
     constexpr std::array<uint32_t, 6> relations{equal, less | greater, greater, greater | equal, less, less | equal};
-    const Row& row = l.in->row();
+    const OpcodeInfo& row = l.in->row();
     const bool has_immediate = row.encoding == gcn::Encoding::sopk;
     const uint32_t index = row.opcode - (has_immediate ? 3U : 0U);
     const bool has_sign = index < relations.size();

@@ -10,40 +10,34 @@ namespace {
 
 constexpr size_t most_arguments = 15;
 
-constexpr auto effects = [] {
-    std::array<Effect, op_table.size()> all{};
-    for (size_t op = 0; op < all.size(); ++op) all[op] = op_table[op].effect;
-    return all;
-}();
-
-Effect effect_of(Head head) { return effects[static_cast<size_t>(head.op())]; }
+Effect effect_of(Head head) { return info(head.op()).effect; }
 
 }  // namespace
 
 Builder::Builder(Program& target) : program(target), rules_(rules(target.optimises).data()) {
     program.shared.reserve(program, 256);
     program.constants.reserve(program, 128);
-    next_round();
+    next_epoch();
     program.analyse();
 }
 
-void Builder::next_round() {
-    if (++program.round != 0) return;
+void Builder::next_epoch() {
+    if (++program.epoch != 0) return;
     // Old marks are about to look new.
-    for (Inst& inst : program.insts) inst.round = 0;
-    program.round = 1;
+    for (Inst& inst : program.insts) inst.epoch = 0;
+    program.epoch = 1;
 }
 
 Value Builder::leaf(Op op, Type type, uint64_t bits) {
     const Head head(op, type, 0, 0);
     const Value low{static_cast<uint32_t>(bits)};
     const Value high{static_cast<uint32_t>(bits >> 32)};
-    Value& slot = program.constants.find(Numbering::hash(head, low, high, {}), [&](Value known) {
+    Value& slot = program.constants.find(CseTable::hash(head, low, high, {}), [&](Value known) {
         return program[known].constant() == bits && Head(program[known]) == head;
     });
     if (slot) return slot;
     const Value made = slot =
-        program.make({.op = op, .type = type, .args{low, high}, .ones = op == Op::Const ? low.id : ~0U});
+        program.make({.op = op, .type = type, .args{low, high}, .nonzero_bits = op == Op::Const ? low.id : ~0U});
     program.constants.added(program);
     return made;
 }
@@ -59,7 +53,7 @@ Value Builder::number(Type type, uint64_t bits) {
     return type == Type::b1 ? (bits & 1 ? yes : no) : leaf(Op::Const, type, bits & low_mask(width(type)));
 }
 
-Ref Builder::real(Type type, double number) {
+Ref Builder::float_constant(Type type, double number) {
     if (type == Type::b64) return u64(std::bit_cast<uint64_t>(number));
     const auto bits = std::bit_cast<uint32_t>(static_cast<float>(number));
     if (type == Type::b32) return u32(bits);
@@ -71,7 +65,7 @@ Ref Builder::real(Type type, double number) {
 }
 
 [[gnu::always_inline]] inline bool Builder::is_at_hand(Value value) const {
-    return program[value].round == program.round && program.dominators.dominates(program[value].block, block_);
+    return program[value].epoch == program.epoch && program.dominators.dominates(program[value].block, block_);
 }
 
 // Gives an equal instruction that dominates the current block. Without one, adds this one, or puts it in the place of
@@ -79,14 +73,15 @@ Ref Builder::real(Type type, double number) {
 [[gnu::always_inline]] inline Value Builder::place(Head head, Value x, Value y, Value z, uint32_t count,
                                                    Value existing) {
     uint32_t ones = ~0U;
-    if (const auto possible = rules_[static_cast<size_t>(head.op())].ones; possible && head.type() == Type::b32) {
+    if (const auto possible = rules_[static_cast<size_t>(head.op())].nonzero_bits;
+        possible && head.type() == Type::b32) {
         ones = possible(program, head, x, y, z);
         if (ones == 0) return u32(0);
     }
     Value unshared = yes;
     Value* slot = &unshared;
-    if (effect_of(head) <= Effect::lookup) {
-        slot = &program.shared.find(Numbering::hash(head, x, y, z), [&](Value known) {
+    if (info(head.op()).is_function) {
+        slot = &program.shared.find(CseTable::hash(head, x, y, z), [&](Value known) {
             const Inst& other = program[known];
             if (Head(other) != head || other.args[2] != z || other.count != count) return false;
             return (other.args[0] == x && other.args[1] == y) ||
@@ -96,10 +91,10 @@ Ref Builder::real(Type type, double number) {
     }
     const Value value = existing ? existing : program.make_blank();
     Inst& inst = program[value];
-    head.write(inst, program.round);
+    head.write(inst, program.epoch);
     inst.count = count;
     inst.args = {x, y, z};
-    inst.ones = ones;
+    inst.nonzero_bits = ones;
     if (!existing) {
         inst.pool = inst.uses = 0;
         inst.origin = origin;
@@ -132,7 +127,8 @@ Ref Builder::real(Type type, double number) {
 }
 
 [[gnu::noinline]] Value Builder::build_guarded(Head head, Value x, Value y, Value z, uint32_t count) {
-    if (effect_of(head) >= Effect::lookup) return build(head, std::span<const Value>(std::array{x, y, z}).first(count));
+    if (!info(head.op()).is_function || effect_of(head) == Effect::lookup)
+        return build(head, std::span<const Value>(std::array{x, y, z}).first(count));
     ++program.blocks[block_].guarded_work;
     return build_folded(head, x, y, z, count);
 }
@@ -155,7 +151,7 @@ Value Builder::build(Head head, std::span<const Value> args) {
             return !arg || program.is(arg, Op::Const) || (program.is(arg, Op::Descriptor) && !program[arg].args[0]);
         };
         const bool guarded =
-            effect > Effect::lookup || (effect == Effect::lookup && !std::ranges::all_of(args, is_fixed));
+            !info(head.op()).is_function || (effect == Effect::lookup && !std::ranges::all_of(args, is_fixed));
         program.blocks[block_].guarded_work += guarded ? 64 : 1;
         if (guarded) {
             if (guard_ == no) return undef(head.type());
@@ -170,14 +166,14 @@ Value Builder::build_many(Head head, std::span<const Value> args, Value existing
     if (const Value simpler = fold_many(*this, head, args)) return simpler;
     Value unshared = yes;
     Value* slot = &unshared;
-    if (effect_of(head) <= Effect::lookup) {
-        slot = &program.shared.find(Numbering::hash(head, args), [&](Value known) {
+    if (info(head.op()).is_function) {
+        slot = &program.shared.find(CseTable::hash(head, args), [&](Value known) {
             return Head(program[known]) == head && std::ranges::equal(args, program.operands(program[known]));
         });
         if (*slot && is_at_hand(*slot)) return *slot;
     }
     const Value value = existing ? existing : program.make({.origin = origin}, args);
-    head.write(program[value], program.round);
+    head.write(program[value], program.epoch);
     if (!existing) program.append(program.blocks[block_].body, block_, value);
     if (!std::exchange(*slot, value)) program.shared.added(program);
     return value;
@@ -193,7 +189,7 @@ Value Builder::compare(uint32_t relation, Value x, Operand y) {
     return build({Op::ICmp, Type::b1, 0, relation}, x, operand(y, program[x].type), {}, 2);
 }
 
-Value Builder::pick(Value condition, Operand if_true, Operand if_false) {
+Value Builder::select_of(Value condition, Operand if_true, Operand if_false) {
     const Value typed = if_true.value ? if_true.value : if_false.value;
     const Type type = typed ? program[typed].type : Type::b32;
     return emit(Op::Select, type, {condition, operand(if_true, type), operand(if_false, type)});

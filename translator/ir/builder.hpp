@@ -69,7 +69,7 @@ struct Ref : Value {
     Ref sgt(Operand other) const { return compare(greater | is_signed, other); }
 
     // Of a boolean. Two numbers make 32 bits.
-    Ref pick(Operand if_true, Operand if_false) const;
+    Ref select(Operand if_true, Operand if_false) const;
     Ref field(Operand first, Operand count, bool is_signed = false) const;
     Ref insert(Operand field, Operand first, Operand count) const;
     Ref resize(Type type, bool is_signed = false) const;
@@ -98,7 +98,7 @@ public:
     Ref f32(float number) { return u32(std::bit_cast<uint32_t>(number)); }
     Ref boolean(bool truth) { return ref(truth ? yes : no); }
     // A float of any width; the number has to fit a half exactly.
-    Ref real(Type type, double number);
+    Ref float_constant(Type type, double number);
     Ref undef(Type type) { return ref(leaf(Op::Undef, type, 0)); }
     Ref operand(Operand given, Type type) { return given.value ? ref(given.value) : constant(type, given.bits); }
 
@@ -216,7 +216,7 @@ private:
     Value build(Head head, std::span<const Value> args);
     Value binary(Op op, Value x, Operand y);
     Value compare(uint32_t relation, Value x, Operand y);
-    Value pick(Value condition, Operand if_true, Operand if_false);
+    Value select_of(Value condition, Operand if_true, Operand if_false);
     Value number(Type type, uint64_t bits);
     Value word(uint32_t bits);
     Value leaf(Op op, Type type, uint64_t bits);
@@ -230,7 +230,7 @@ private:
     Value fold(Head head, Value& x, Value& y, Value z);
     Value place(Head head, Value x, Value y, Value z, uint32_t count, Value existing);
     bool is_at_hand(Value value) const;
-    void next_round();
+    void next_epoch();
     void learn(Value condition, bool truth, unsigned depth);
     void begin_rewrite();
     void prepare(Value value);
@@ -242,9 +242,9 @@ private:
     BlockId block_ = 0;
     Value guard_ = yes;
     unsigned folding_depth_ = 0;
-    Pile<Fact> facts_;
-    Pile<uint32_t> newest_fact_;  // by value
-    std::vector<BlockId> tails_;  // by block, where split() moved its exit
+    PodVector<Fact> facts_;
+    PodVector<uint32_t> newest_fact_;  // by value
+    std::vector<BlockId> tails_;       // by block, where split() moved its exit
 };
 
 // The result of an operation on constants, where it does not depend on the host.
@@ -256,8 +256,8 @@ inline Ref Ref::with(Op op, Operand other) const { return {builder->binary(op, *
 inline Ref Ref::compare(uint32_t relation, Operand other) const {
     return {builder->compare(relation, *this, other), builder};
 }
-inline Ref Ref::pick(Operand if_true, Operand if_false) const {
-    return {builder->pick(*this, if_true, if_false), builder};
+inline Ref Ref::select(Operand if_true, Operand if_false) const {
+    return {builder->select_of(*this, if_true, if_false), builder};
 }
 
 }  // namespace dragoman::ir

@@ -38,11 +38,11 @@ struct Constants {
         return (imm & outcome) != 0;
     }
 
-    double as_real(uint64_t operand) const {
+    double as_float(uint64_t operand) const {
         return w == 64 ? std::bit_cast<double>(operand) : std::bit_cast<float>(static_cast<uint32_t>(operand));
     }
-    double x() const { return as_real(a); }
-    double y() const { return as_real(b); }
+    double x() const { return as_float(a); }
+    double y() const { return as_float(b); }
 
     // No half and no denormal: neither the flags nor the application's own float mode can matter.
     bool plain() const {
@@ -68,7 +68,7 @@ struct Constants {
 
     Result value() const {
         switch (inst.op) {
-#define OP(name, signature, effect, ...) \
+#define OP(name, signature, effect, family, immediate, flags, ...) \
     case Op::name: return __VA_ARGS__;
 #include "ir/ops.inc"  // NOLINT(bugprone-branch-clone)
 #undef OP

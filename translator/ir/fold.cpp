@@ -30,7 +30,7 @@ public:
     Value add() const;
     Value subtract() const;
     Value multiply() const;
-    Value least() const { return x == y || y.constant() >= ones(x) ? x : Ref{}; }
+    Value least() const { return x == y || y.constant() >= nonzero_bits(x) ? x : Ref{}; }
     Value bitwise() const;
     Value undo() const { return is(x, head.op()) ? arg(x, 0) : Value{}; }
     Value shift() const;
@@ -39,7 +39,7 @@ public:
     Value decided_select() const { return x == yes ? y : x == no ? z : Ref{}; }
     Value select() const;
     Value compare() const;
-    Value real() const;
+    Value floating() const;
     Value root() const;
     Value vector() const;
     Value part() const;
@@ -53,9 +53,9 @@ private:
     bool is(Value value, Op op) const { return program.is(value, op); }
     Ref arg(Value value, size_t index) const { return b.ref(program[value].args[index]); }
     uint64_t all() const { return low_mask(width(x.type())); }
-    uint64_t ones(Value value) const {
+    uint64_t nonzero_bits(Value value) const {
         const Inst& of = program[value];
-        return of.type == Type::b32 ? of.ones : of.op == Op::Const ? of.constant() : low_mask(width(of.type));
+        return of.type == Type::b32 ? of.nonzero_bits : of.op == Op::Const ? of.constant() : low_mask(width(of.type));
     }
     // The constant in `op(something, constant)`.
     std::optional<uint64_t> step(Value value, Op op) const {
@@ -93,10 +93,10 @@ private:
 // A simpler value that agrees on the wanted bits, or none.
 [[gnu::always_inline]] inline Ref Folder::only_bits(Ref value, uint64_t wanted) const {
     if (const auto mask = step(value, Op::And); mask && (wanted & ~*mask) == 0) return arg(value, 0);
-    const bool is_sum = is(value, Op::IAdd) && (ones(arg(value, 0)) & ones(arg(value, 1))) == 0;
+    const bool is_sum = is(value, Op::IAdd) && (nonzero_bits(arg(value, 0)) & nonzero_bits(arg(value, 1))) == 0;
     if (is(value, Op::Or) || is(value, Op::Xor) || is_sum)
         for (size_t i = 0; i < 2; ++i)
-            if ((ones(arg(value, i)) & wanted) == 0) return arg(value, 1 - i);
+            if ((nonzero_bits(arg(value, i)) & wanted) == 0) return arg(value, 1 - i);
     return {};
 }
 
@@ -139,7 +139,7 @@ Value Folder::bitwise() const {
     if (const auto k = y.constant()) {
         if (const auto before = step(x, head.op())) return arg(x, 0).with(head.op(), y.with(head.op(), *before));
         if (head.op() == Op::Xor) return *k == 0 ? x : *k == all() ? ~x : Ref{};
-        if ((ones(x) & ~*k) == 0) return head.op() == Op::And ? x : y;
+        if ((nonzero_bits(x) & ~*k) == 0) return head.op() == Op::And ? x : y;
         if (*k == 0) return head.op() == Op::And ? y : x;
         const Ref simpler = head.op() == Op::And ? only_bits(x, *k) : Ref{};
         return simpler ? simpler & y : Value{};
@@ -148,8 +148,8 @@ Value Folder::bitwise() const {
     if (are_opposite(x, y)) return number(head.op() == Op::And ? 0 : all());
     // Two masks that stand for booleans.
     if (is_choice(x) && is_choice(y) && arg(x, 1) == arg(y, 1) && arg(x, 2) == arg(y, 2)) {
-        if (arg(x, 2).constant() == 0) return arg(x, 0).with(head.op(), arg(y, 0)).pick(arg(x, 1), 0);
-        if (arg(x, 1).constant() == 0) return (~arg(x, 0)).with(head.op(), ~arg(y, 0)).pick(arg(x, 2), 0);
+        if (arg(x, 2).constant() == 0) return arg(x, 0).with(head.op(), arg(y, 0)).select(arg(x, 1), 0);
+        if (arg(x, 1).constant() == 0) return (~arg(x, 0)).with(head.op(), ~arg(y, 0)).select(arg(x, 2), 0);
     }
     const Value result = bitwise_pair(x, y);
     return result ? result : bitwise_pair(y, x);
@@ -157,7 +157,7 @@ Value Folder::bitwise() const {
 
 // (base + addend) >> count. The words of one record then share the shift of its address.
 Value Folder::shifted_sum(Ref base, uint64_t addend, uint64_t count) const {
-    const uint64_t set = ones(base);
+    const uint64_t set = nonzero_bits(base);
     const uint64_t within = addend & (set ^ (set - 1)) >> 1;  // below all of the base's bits, so it carries nothing
     const bool is_aligned = (set & low_mask(static_cast<unsigned>(count))) == 0;
     if (within == addend || (is_aligned && addend <= all() - set)) return (base >> count) + (addend >> count);
@@ -168,7 +168,7 @@ Value Folder::shift() const {
     const auto k = y.constant();
     const unsigned bits = width(head.type());
     if (k == 0 || x.constant() == 0) return x;
-    if (head.op() == Op::Sar && ones(x) >> (bits - 1) == 0) return x >> y;
+    if (head.op() == Op::Sar && nonzero_bits(x) >> (bits - 1) == 0) return x >> y;
     if (!k || *k >= bits) return {};
     if (const auto before = step(x, head.op()); before && *before + *k < bits)
         return arg(x, 0).with(head.op(), *before + *k);
@@ -180,7 +180,7 @@ Value Folder::shift() const {
     if (!left || *left >= bits) return {};
     const Ref source = arg(x, 0);
     if (*left == *k) return source & all() >> *k;
-    if ((ones(source) & ~(all() >> *left)) != 0) return {};
+    if ((nonzero_bits(source) & ~(all() >> *left)) != 0) return {};
     return *left > *k ? source << (*left - *k) : source >> (*k - *left);
 }
 
@@ -193,7 +193,7 @@ Value Folder::field() const {
     if (*first + *count == 32) return head.op() == Op::UField ? x >> y : x.sar(y);
     if (head.op() == Op::UField && *first == 0) return x & wanted;
     if (const Ref simpler = only_bits(x, wanted)) return again(head.op(), {simpler, y, z});
-    if (head.op() == Op::UField && ones(x) >> (*first + *count) == 0) return x >> y;
+    if (head.op() == Op::UField && nonzero_bits(x) >> (*first + *count) == 0) return x >> y;
     return {};
 }
 
@@ -220,10 +220,10 @@ Value Folder::compare() const {
     if (is_equality && head.imm() != holds) return x.compare(holds, y);
     uint32_t possible = x == y ? equal : less | equal | greater;
     if (const auto k = y.constant()) {
-        if (*k & ~ones(x)) possible &= ~uint32_t{equal};
-        if (!(head.imm() & is_signed) || (ones(x) | *k) <= all() >> 1) {
+        if (*k & ~nonzero_bits(x)) possible &= ~uint32_t{equal};
+        if (!(head.imm() & is_signed) || (nonzero_bits(x) | *k) <= all() >> 1) {
             if (*k == 0) possible &= ~uint32_t{less};
-            if (*k >= ones(x)) possible &= ~uint32_t{greater};
+            if (*k >= nonzero_bits(x)) possible &= ~uint32_t{greater};
         }
         if (is_equality && *k == 0 && (is(x, Op::ISub) || is(x, Op::Xor))) return arg(x, 0).compare(holds, arg(x, 1));
     }
@@ -233,7 +233,7 @@ Value Folder::compare() const {
     return {};
 }
 
-Value Folder::real() const {
+Value Folder::floating() const {
     switch (head.op()) {
         case Op::FAbs: return is(x, Op::FNeg) || is(x, Op::FAbs) ? again(Op::FAbs, {arg(x, 0)}) : Value{};
         case Op::FAdd:
@@ -366,7 +366,7 @@ Value by(Builder& b, Head head, Value x, Value y, Value z) {
 
 template <Op... ops>
 constexpr void add_known_bits(Rules& table) {
-    ((table[static_cast<size_t>(ops)].ones = possible_ones<ops>), ...);
+    ((table[static_cast<size_t>(ops)].nonzero_bits = nonzero_bits_of<ops>), ...);
 }
 
 constexpr Rules make_rules(bool optimises) {
@@ -389,7 +389,7 @@ constexpr Rules make_rules(bool optimises) {
     rule({LoadConstant}, by<&Folder::load_constant>, 0, bits({Const}));
     // SPIR-V has no such comparisons as `never` and `always`.
     rule({ICmp}, by<&Folder::compare>, any);
-    rule({FCmp}, by<&Folder::real>, any);
+    rule({FCmp}, by<&Folder::floating>, any);
     if (!optimises) return table;
 
     rule({IAdd}, by<&Folder::add>, bits({ISub}), bits({Const, ISub}));
@@ -402,10 +402,10 @@ constexpr Rules make_rules(bool optimises) {
     rule({UField, SField}, by<&Folder::field>, any);
     rule({ZeroExtend}, by<&Folder::resize>, bits({Pack, ZeroExtend, SignExtend}));
     rule({Select}, by<&Folder::select>, any);
-    rule({FAbs}, by<&Folder::real>, bits({FNeg, FAbs}));
-    rule({FAdd, FSub}, by<&Folder::real>, bits({FNeg}), bits({FNeg}));
-    rule({FMul}, by<&Folder::real>, bits({FNeg}));
-    table[static_cast<size_t>(FFma)] = {bits({FNeg}), 0, by<&Folder::real>};
+    rule({FAbs}, by<&Folder::floating>, bits({FNeg, FAbs}));
+    rule({FAdd, FSub}, by<&Folder::floating>, bits({FNeg}), bits({FNeg}));
+    rule({FMul}, by<&Folder::floating>, bits({FNeg}));
+    table[static_cast<size_t>(FFma)] = {bits({FNeg}), 0, by<&Folder::floating>};
     rule({FSqrt, FRsqrt}, by<&Folder::root>, bits({FAbs}));
     rule({Vector}, by<&Folder::vector>, bits({Extract}));
     rule({Pack}, by<&Folder::pack>, any);

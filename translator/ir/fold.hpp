@@ -13,7 +13,7 @@ struct Rule {
     // An equal value that is simpler than the instruction, or none.
     Value (*apply)(Builder& b, Head head, Value x, Value y, Value z) = nullptr;
     // The bits that a 32-bit result may have set, where that can be told.
-    uint32_t (*ones)(const Program& program, Head head, Value x, Value y, Value z) = nullptr;
+    uint32_t (*nonzero_bits)(const Program& program, Head head, Value x, Value y, Value z) = nullptr;
 };
 using Rules = std::array<Rule, op_table.size()>;
 

@@ -3,7 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
+
+#include "ir/op.hpp"
 
 namespace dragoman::ir {
 
@@ -28,46 +29,6 @@ constexpr unsigned components(Type type) { return (static_cast<unsigned>(type) >
 constexpr unsigned width(Type type) {
     return static_cast<unsigned>(0x00'40'20'10'01'00 >> 8 * static_cast<unsigned>(scalar_of(type)) & 0xff);
 }
-
-enum class Op : uint8_t {
-#define OP(name, ...) name,
-#include "ir/ops.inc"
-#undef OP
-};
-
-enum class Effect : uint8_t {
-    pure,
-    commutes,    // pure, and its two operands may change places
-    derivative,  // depends on the other lanes of the quad: shared like a pure one, but never guarded or moved
-    lookup,      // reads what never changes: shared, but guarded unless its operands are constant
-    reads,       // from here on: guarded, and never shared
-    lanes,       // depends on which lanes run it together
-    writes,      // from here on: kept without uses
-    barrier,
-};
-
-struct OpInfo {
-    const char* name;
-    char result;
-    std::array<char, 12> operands;  // the signature's last letter is repeated to fill it
-    Effect effect;
-
-    constexpr OpInfo(const char* op, std::string_view signature, Effect kind)
-        : name(op), result(signature[0]), operands{}, effect(kind) {
-        for (size_t i = 0; i < operands.size(); ++i)
-            operands[i] = i + 2 < signature.size() ? signature[i + 2] : signature.back();
-    }
-    constexpr char operand(size_t index) const {
-        return operands[index < operands.size() ? index : operands.size() - 1];
-    }
-};
-
-inline constexpr std::array op_table{
-#define OP(name, signature, effect, ...) OpInfo{#name, signature, Effect::effect},
-#include "ir/ops.inc"
-#undef OP
-};
-constexpr const OpInfo& info(Op op) { return op_table[static_cast<size_t>(op)]; }
 
 using Flags = uint8_t;
 namespace flag {
@@ -157,17 +118,17 @@ struct Inst {
     Op op = Op::Undef;
     Type type = Type::none;
     Flags flags = 0;
-    uint8_t round = 0;  // no part of it: Program::round, once the builder has come by here
+    uint8_t epoch = 0;  // no part of it: Program::epoch, once the builder has come by here
     uint32_t imm = 0;
     uint32_t count = 0;           // of operands
     std::array<Value, 3> args{};  // the first three operands, if there are no more; a constant's two words
 
     uint32_t pool = 0;  // where its operands start in Program::pool, if there are more
     BlockId block = 0;
-    Value next;           // in its block
-    uint32_t origin = 0;  // the offset of the guest instruction that it came from
-    uint32_t uses = 0;    // as of the last prune()
-    uint32_t ones = ~0U;  // the bits that a 32-bit value may have set
+    Value next;                   // in its block
+    uint32_t origin = 0;          // the offset of the guest instruction that it came from
+    uint32_t uses = 0;            // as of the last eliminate_dead_code()
+    uint32_t nonzero_bits = ~0U;  // the bits that a 32-bit value may have set
 
     uint64_t constant() const { return args[0].id | uint64_t{args[1].id} << 32; }
     // Those that say nothing of a guard.
@@ -177,6 +138,10 @@ struct Inst {
                (op == Op::Load || op == Op::Fetch || op == Op::ImageRead || op == Op::ImageWrite);
     }
     Effect effect() const { return info(op).effect; }
+    Family family() const { return info(op).family; }
+    bool is_pure() const { return info(op).is_pure; }
+    bool is_function() const { return info(op).is_function; }
+    bool has_side_effect() const { return info(op).has_side_effect; }
 };
 
 }  // namespace dragoman::ir

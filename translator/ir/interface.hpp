@@ -11,11 +11,11 @@
 
 namespace dragoman::ir {
 
-enum class Encoding : uint8_t { unorm, snorm, uscaled, sscaled, uint, sint, real, srgb };
+enum class Encoding : uint8_t { unorm, snorm, uscaled, sscaled, uint, sint, floating, srgb };
 
 struct TexelFormat {
     std::array<uint8_t, 4> bits{};  // of each channel, from the lowest bits up; all 0 for an unknown format
-    Encoding encoding = Encoding::real;
+    Encoding encoding = Encoding::floating;
     bool blue_first = false;
 
     bool known() const { return bits[0] != 0; }
@@ -28,7 +28,7 @@ struct ImageType {
     Dim dim = Dim::d2;
     bool arrayed = false;
     bool multisampled = false;
-    Number number = Number::real;
+    Number number = Number::floating;
     Type scalar = Type::b32;
     TexelFormat format;  // of a storage image
 
@@ -108,7 +108,7 @@ struct Varying {
     Builtin builtin = Builtin::none;
     uint32_t location = 0;
     uint32_t component = 0;
-    Number number = Number::real;
+    Number number = Number::floating;
     Type type = Type::b32;  // a scalar or a vector
     uint32_t elements = 0;  // if it is an array of them
     uint32_t vertices = 0;  // if there is one for each vertex
@@ -141,8 +141,6 @@ struct FloatMode {
     Rounding rounding = Rounding::any;
 };
 
-using Row = WorkgroupRow;
-
 struct Modes {
     std::array<uint32_t, 3> workgroup_size{};  // 0: specialization constants 0 to 2
 
@@ -170,7 +168,7 @@ struct Modes {
 
     // Chosen by the passes.
     Waves waves;
-    Row row;
+    WorkgroupRow row;
     std::array<FloatMode, 3> floats;  // for 16, 32 and 64 bits
 };
 

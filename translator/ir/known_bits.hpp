@@ -26,10 +26,10 @@ inline uint32_t possible_component(const Program& program, uint32_t varying, uin
 }
 
 template <Op op>
-uint32_t possible_ones(const Program& program, Head head, Value x, Value y, Value z) {
+uint32_t nonzero_bits_of(const Program& program, Head head, Value x, Value y, Value z) {
     const Inst& first = program[x];
-    const uint32_t a = first.ones;
-    const uint32_t b = program[y].ones;
+    const uint32_t a = first.nonzero_bits;
+    const uint32_t b = program[y].nonzero_bits;
     const bool by_constant = program.is(y, Op::Const) && b < 32;
     switch (op) {
         case Op::And: return a & b;
@@ -39,14 +39,15 @@ uint32_t possible_ones(const Program& program, Head head, Value x, Value y, Valu
         case Op::SMin:
         case Op::SMax: return a | b;
         case Op::UMin: return up_to(std::min(a, b)) & (a | b);
-        case Op::Select: return b | program[z].ones;
+        case Op::Select: return b | program[z].nonzero_bits;
         case Op::IAdd: return a & b ? up_to(uint64_t{a} + b) & from_lowest(a | b) : a | b;
         case Op::ISub: return from_lowest(a | b);
         case Op::IMul: return up_to(uint64_t{a} * b) & from_lowest((a & (0 - a)) * (b & (0 - b)));
         case Op::Shl: return by_constant ? a << b : from_lowest(a);
         case Op::Shr: return by_constant ? a >> b : up_to(a);
         case Op::UField:
-            return (by_constant ? a >> b : ~0U) & static_cast<uint32_t>(low_mask(std::min(program[z].ones, 32U)));
+            return (by_constant ? a >> b : ~0U) &
+                   static_cast<uint32_t>(low_mask(std::min(program[z].nonzero_bits, 32U)));
         case Op::BitCount: return 63;
         case Op::ToHalf: return 0xffff;
         case Op::ZeroExtend: return first.type == Type::b16 ? 0xffff : ~0U;

@@ -45,7 +45,7 @@ std::string print(const Program& program) {
         for (const List& list : {block.phis, block.body})
             for (const Value value : program.each(list)) text += line_of(program, value);
         text += fmt::format("        {}", exits[static_cast<size_t>(block.exit)]);
-        if (block.exit >= Exit::branch) text += ' ' + text_of(program, block.condition);
+        if (block.is_conditional()) text += ' ' + text_of(program, block.condition);
         for (const uint32_t number : block.cases) text += fmt::format(" {}", number);
         if (!block.successors.empty()) text += " ->" + labels(block.successors);
         if (block.merge != flow::nowhere) text += fmt::format("; merge B{}", block.merge);

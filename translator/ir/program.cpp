@@ -13,8 +13,8 @@ constexpr size_t most_blocks = size_t{1} << 18;
 Program::Program() {
     insts.reserve(8);
     insts.push_back({});
-    insts.push_back({.op = Op::Const, .type = Type::b1, .ones = 0});
-    insts.push_back({.op = Op::Const, .type = Type::b1, .args{Value{1}}, .ones = 1});
+    insts.push_back({.op = Op::Const, .type = Type::b1, .nonzero_bits = 0});
+    insts.push_back({.op = Op::Const, .type = Type::b1, .args{Value{1}}, .nonzero_bits = 1});
 }
 
 void Program::expect(size_t instructions) {
@@ -35,7 +35,7 @@ void Program::replace(Value old, Value by) {
     inst.flags = 0;
     inst.count = 1;
     inst.args[0] = by;
-    has_news = true;
+    is_dirty = true;
 }
 
 uint32_t Program::add(Resource resource) {

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "flow/graph.hpp"
-#include "ir/census.hpp"
+#include "ir/cse_table.hpp"
 #include "ir/inst.hpp"
 #include "ir/interface.hpp"
-#include "ir/numbering.hpp"
+#include "ir/op_summary.hpp"
 
 namespace dragoman::ir {
 
@@ -20,11 +20,11 @@ namespace dragoman::ir {
 inline constexpr size_t most_operations = size_t{1} << 21;
 
 enum class Exit : uint8_t {
-    leave,        // the invocation ends
+    return_,      // the invocation ends
     unreachable,  // no invocation gets here
     jump,
-    branch,  // to the first successor where the condition is true, else to the second
-    choose,  // to successor 1 + n where the condition equals case n, else to the first
+    branch,   // to the first successor where the condition is true, else to the second
+    switch_,  // to successor 1 + n where the condition equals case n, else to the first
 };
 
 enum class Hint : uint8_t { none, flatten, branch, unroll, loop };
@@ -40,7 +40,7 @@ struct Block {
 
     List phis;
     List body;
-    Exit exit = Exit::leave;
+    Exit exit = Exit::return_;
     Value condition;
     std::pmr::vector<BlockId> successors;
     std::pmr::vector<BlockId> predecessors;  // each once
@@ -49,6 +49,8 @@ struct Block {
     // For a guest that says where its lanes rejoin: how many such points are pending on entry.
     uint32_t pending_joins = 0;
     uint32_t guarded_work = 0;  // a measure of what the builder put here under guards
+
+    bool is_conditional() const { return exit == Exit::branch || exit == Exit::switch_; }
 
     // Set by the structurizer. A loop's header has both.
     BlockId merge = flow::nowhere;
@@ -69,20 +71,21 @@ public:
 
     bool optimises = true;  // else only what a front end depends on is folded, to have a result to compare with
 
-    Pile<Inst> insts;
-    Pile<Value> pool;
+    PodVector<Inst> insts;
+    PodVector<Value> pool;
     std::vector<Block> blocks;  // the first is the entry, and has no predecessor
     flow::Graph edges;          // as of the last analyse()
     flow::Dominators dominators;
     std::vector<BlockId> order;   // of the reachable blocks, each after those that dominate it
     std::vector<Type> variables;  // the structurizer's
-    bool has_news = false;        // a value was replaced since simplify() last ran
+    bool is_dirty = false;        // a value was replaced since simplify() last ran
 
-    // The builders' memory. An instruction is only shared in the round in which it was made or rewritten.
-    Numbering shared;
-    Numbering constants;
+    // The builders' memory. An instruction is only shared in the epoch in which it was made or rewritten: each
+    // builder and each rewrite starts a new one.
+    CseTable shared;
+    CseTable constants;
     std::array<Value, 64> small_numbers{};
-    uint8_t round = 0;
+    uint8_t epoch = 0;
 
     // Makes room for about that many instructions.
     void expect(size_t instructions);
@@ -118,9 +121,9 @@ public:
     // The caller takes `old` off its list.
     void replace(Value old, Value by);
 
-    const Census& census() {
-        census_.update(insts);
-        return census_;
+    const OpSummary& summary() {
+        summary_.update(insts);
+        return summary_;
     }
 
     uint32_t add(Resource resource);
@@ -173,7 +176,7 @@ public:
 private:
     void make_room();
 
-    Census census_;
+    OpSummary summary_;
 };
 
 // Takes a module's entry points from a front end.

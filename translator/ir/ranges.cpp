@@ -63,13 +63,14 @@ public:
             const int64_t number = sign_extend(inst.constant(), 32);
             return {number, number};
         }
-        if (budget == 0 || inst.type != Type::b32) return {0, inst.ones};
+        if (budget == 0 || inst.type != Type::b32) return {0, inst.nonzero_bits};
         --budget;
         Interval result = by_operation(value, inst);
         if (result.most - result.least > UINT32_MAX || !result.lies_within({-(1LL << 33), 1LL << 33}))
             result = any_unsigned;
-        if (inst.ones <= INT32_MAX)
-            result = {result.as(any_unsigned).least, std::min<int64_t>(result.as(any_unsigned).most, inst.ones)};
+        if (inst.nonzero_bits <= INT32_MAX)
+            result = {result.as(any_unsigned).least,
+                      std::min<int64_t>(result.as(any_unsigned).most, inst.nonzero_bits)};
         // A signed fact may make the value positive, and an unsigned one then applies to that.
         for (const uint32_t reading : {uint32_t{is_signed}, 0U})
             for (size_t i = first_fact; i < facts.size(); ++i)

@@ -38,8 +38,8 @@ constexpr Type type_of(RayProperty property) {
 
 constexpr Number number_of(RayProperty property) {
     using enum RayProperty;
-    const bool is_real = components(type_of(property)) > 1 || property == least_distance || property == distance;
-    return is_real ? Number::real : Number::uint;
+    const bool is_float = components(type_of(property)) > 1 || property == least_distance || property == distance;
+    return is_float ? Number::floating : Number::uint;
 }
 
 constexpr uint32_t ray_question(RayProperty property, bool committed, uint32_t column) {

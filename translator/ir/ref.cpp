@@ -22,7 +22,7 @@ Ref Ref::insert(Operand field, Operand first, Operand count) const {
 Ref Ref::resize(Type to, bool is_signed) const {
     if (to == type()) return *this;
     if (to == Type::b1) return (*this & 1).ne(0);
-    if (type() == Type::b1) return pick(builder->constant(to, is_signed ? ~uint64_t{0} : 1), 0);
+    if (type() == Type::b1) return select(builder->constant(to, is_signed ? ~uint64_t{0} : 1), 0);
     return builder->emit(is_signed && width(to) > width(type()) ? Op::SignExtend : Op::ZeroExtend, to, {*this});
 }
 

@@ -6,7 +6,7 @@
 namespace dragoman::ir {
 
 void Builder::begin_rewrite() {
-    next_round();
+    next_epoch();
     facts_.clear();
     newest_fact_.clear();
     tails_.clear();
@@ -24,13 +24,13 @@ void Builder::prepare(Value value) {
 
 void Builder::settle(Value value, Value result) {
     if (result != value) return program.replace(value, result ? result : undef(program[value].type));
-    program[value].round = program.round;
+    program[value].epoch = program.epoch;
     program.append(program.blocks[block_].body, block_, value);
 }
 
 // A change reaches an instruction's users, and theirs, as far as a rule may look: not through arithmetic on floats.
 void Builder::refold_users(std::span<const Value> replaced) {
-    Pile<uint8_t> changed(program.insts.size(), 0);
+    PodVector<uint8_t> changed(program.insts.size(), 0);
     for (const Value value : replaced) {
         changed[value.id] = 1;
         // A branch on it may now decide more.
@@ -39,14 +39,14 @@ void Builder::refold_users(std::span<const Value> replaced) {
     const auto is_changed = [marks = changed.data()](Value value) { return marks[value.id]; };
     rewrite_blocks([&](BlockId id) {
         List& body = program.blocks[id].body;
-        const uint8_t round = program.round;
+        const uint8_t epoch = program.epoch;
         Value last;
         for (Value value = body.first, next; value; value = next) {
             Inst& inst = program[value];
             next = inst.next;
             if (inst.count <= 3 ? !(is_changed(inst.args[0]) | is_changed(inst.args[1]) | is_changed(inst.args[2]))
                                 : std::ranges::none_of(program.operands(inst), is_changed)) {
-                inst.round = round;
+                inst.epoch = epoch;
                 last = value;
                 continue;
             }

@@ -37,7 +37,7 @@ void Variables::forecast(std::span<const Set> writes) {
     const flow::Dominators& tree = program.dominators;
     // Each block is visited once for each loop around it, and deep nests are not worth that.
     size_t budget = 16 * program.blocks.size();
-    Pile<BlockId> visited_for(program.blocks.size(), flow::nowhere);
+    PodVector<BlockId> visited_for(program.blocks.size(), flow::nowhere);
     loop_of_.resize(program.blocks.size());
     for (const BlockId header : program.order) {
         for (const BlockId source : program.blocks[header].predecessors) {

@@ -69,13 +69,14 @@ private:
     Value redeemed(Value ticket, BlockId block);
 
     Builder& builder_;
-    Pile<Value> cells_;    // a row for each variable, with its value at the end of each block; the first row is empty
-    Pile<uint32_t> rows_;  // by variable: where it starts
-    Pile<BlockId> only_source_;  // by block, or `nowhere`
-    Pile<uint32_t> loop_of_;     // by header, in loop_writes_
-    Pile<Set> loop_writes_;
-    Pile<Open> open_;
-    Pile<BlockId> stack_;
+    PodVector<Value>
+        cells_;  // a row for each variable, with its value at the end of each block; the first row is empty
+    PodVector<uint32_t> rows_;        // by variable: where it starts
+    PodVector<BlockId> only_source_;  // by block, or `nowhere`
+    PodVector<uint32_t> loop_of_;     // by header, in loop_writes_
+    PodVector<Set> loop_writes_;
+    PodVector<Open> open_;
+    PodVector<BlockId> stack_;
 };
 
 }  // namespace dragoman::ir

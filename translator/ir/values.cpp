@@ -24,9 +24,10 @@ public:
             result.emplace(range.least <= range.most ? range.most - range.least + 1 : 0);
             std::iota(result->begin(), result->end(), range.least);
         } else if (!result && program[value].type == Type::b32 &&
-                   size_t{1} << std::popcount(program[value].ones) <= limit) {
+                   size_t{1} << std::popcount(program[value].nonzero_bits) <= limit) {
             result.emplace(1);
-            for (uint32_t bits = program[value].ones; bits != 0; bits = (bits - 1) & program[value].ones)
+            for (uint32_t bits = program[value].nonzero_bits; bits != 0;
+                 bits = (bits - 1) & program[value].nonzero_bits)
                 result->push_back(bits);
         }
         if (!result) return {};
@@ -70,7 +71,7 @@ private:
     // From clamps, and from the branches that lead to the block.
     Range range_of(Value value, BlockId block) const {
         const Inst& inst = program[value];
-        Range range{0, inst.type == Type::b32 ? inst.ones : low_mask(width(inst.type))};
+        Range range{0, inst.type == Type::b32 ? inst.nonzero_bits : low_mask(width(inst.type))};
         const uint64_t sign = uint64_t{1} << (width(inst.type) - 1);
         for (const Inst* clamp = &inst; clamp->op == Op::UMin || clamp->op == Op::SMin || clamp->op == Op::SMax;) {
             const uint64_t bound = program.constant(clamp->args[1]).value_or(sign);
@@ -131,7 +132,7 @@ private:
     }
 
     Set from_operands(const Inst& inst, BlockId block, unsigned depth) {
-        if (inst.effect() > Effect::commutes || inst.count == 0 || inst.count > 3 || !inst.args[0]) return {};
+        if (!inst.is_pure() || inst.count == 0 || inst.count > 3 || !inst.args[0]) return {};
         std::array<std::vector<uint64_t>, 3> sets{{{0}, {0}, {0}}};
         for (size_t i = 0; i < inst.count; ++i) {
             Set set = inst.args[i] ? values(inst.args[i], block, depth) : Set{};

@@ -30,7 +30,7 @@ public:
         for (const BlockId target : block.successors)
             if (std::ranges::count(program.blocks[target].predecessors, id) != 1)
                 fail("internal: B{} is not a predecessor of B{}", id, target);
-        if (block.exit >= Exit::branch) {
+        if (block.is_conditional()) {
             const Type type = program[program.resolve(block.condition)].type;
             if (type != (block.exit == Exit::branch ? Type::b1 : Type::b32) || !reaches(block.condition, id, ~0U))
                 fail("internal: B{} has a bad condition", id);

@@ -4,8 +4,8 @@
 // numbers.
 #include <algorithm>
 
-#include "ir/formats.hpp"
-#include "ir/memory.hpp"
+#include "lower/formats.hpp"
+#include "lower/memory.hpp"
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
@@ -146,7 +146,7 @@ Ref Lifter::read_bank(uint32_t bank, Ref offset, uint32_t base) {
         if (part.bank != bank || part.bytes.empty()) continue;
         const Ref within = offset - part.offset;
         const Ref word = load(b, constants_descriptor(part), within);
-        value = value ? within.ult(part.bytes.size()).pick(word, value) : word;
+        value = value ? within.ult(part.bytes.size()).select(word, value) : word;
     }
     if (!value)
         refuse("nothing describes constant bank {:#x}: the state needs it in \"resources\" or \"constants\"", bank);
@@ -176,7 +176,7 @@ Ref Lifter::read_table(uint32_t bank, Ref offset, uint32_t base) {
     Ref value = read_bank({bank, base & ~3U});
     for (const uint32_t place : offsets) {
         const Ref other = read_bank({bank, place & ~3U});
-        value = offset.eq(place).pick(other, value);
+        value = offset.eq(place).select(other, value);
     }
     return value;
 }
@@ -242,7 +242,7 @@ Lifter::Words Lifter::for_each(std::span<const Candidate> all, const std::functi
         const Words words = visit(candidate);
         b.set_guard(guard);
         for (size_t i = 0; i < words.size(); ++i)
-            if (words[i]) joined[i] = joined[i] ? candidate.chosen.pick(words[i], joined[i]) : words[i];
+            if (words[i]) joined[i] = joined[i] ? candidate.chosen.select(words[i], joined[i]) : words[i];
     }
     return joined;
 }

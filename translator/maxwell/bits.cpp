@@ -63,7 +63,7 @@ constexpr std::array<std::array<uint16_t, 4>, 6> byte_orders{{
 Ref Lifter::in_lanes(Ref value, uint32_t quad_mask) {
     if (quad_mask == 15) return value;
     const Ref moves = (b.u32(quad_mask) >> quad_lane() & 1).ne(0);
-    return moves.pick(value, reg(0));
+    return moves.select(value, reg(0));
 }
 
 void Lifter::move() { result(in_lanes(integer_b(), bits(39, 4))); }
@@ -108,7 +108,7 @@ void Lifter::shift_left() {
     const Ref x = reg(8);
     const Ref count = bit(39) ? integer_b() & 31 : integer_b();
     const Ref shifted = x << count;
-    integer_result(count.ult(32).pick(shifted, 0));
+    integer_result(count.ult(32).select(shifted, 0));
 }
 
 void Lifter::shift_right() {
@@ -117,7 +117,7 @@ void Lifter::shift_right() {
     const Ref count = bit(39) ? integer_b() & 31 : integer_b();
     if (bit(48)) return integer_result(x.sar(count.with(Op::UMin, 31)));
     const Ref shifted = x >> count;
-    integer_result(count.ult(32).pick(shifted, 0));
+    integer_result(count.ult(32).select(shifted, 0));
 }
 
 // The high word of the pair, shifted by less than 32.
@@ -141,8 +141,8 @@ void Lifter::funnel_shift() {
     // The words from the one that the result starts in on, in the direction that bits come from.
     std::array words = is_left ? std::array{high, low, fill} : std::array{low, high, fill};
     if (!is_left && bit(48)) words = {high, fill, fill};
-    const Ref near = in_first.pick(words[0], in_second.pick(words[1], fill));
-    const Ref far = in_first.pick(words[1], fill);
+    const Ref near = in_first.select(words[0], in_second.select(words[1], fill));
+    const Ref far = in_first.select(words[1], fill);
     integer_result(is_left ? funnel_left(far, near, within) : funnel_right(near, far, within), 47, bit(49));
 }
 
@@ -168,7 +168,7 @@ void Lifter::leading_one() {
     const Ref place = b(bit(48) ? Op::HighestSigned : Op::HighestBit, {bit(40) ? ~integer_b() : integer_b()});
     if (!bit(41)) return integer_result(place);
     const Ref from_top = place ^ 31;
-    integer_result(place.slt(0).pick(place, from_top));
+    integer_result(place.slt(0).select(place, from_top));
 }
 
 void Lifter::count_ones() { result(b(Op::BitCount, {bit(40) ? ~integer_b() : integer_b()})); }
@@ -180,15 +180,17 @@ void Lifter::permute() {
     if (const uint32_t mode = bits(48, 4); mode != 0) {
         const auto& orders = byte_orders[mode - 1];
         const Ref first = (selector & 1) << 4;
-        selector = (selector & 2).ne(0).pick(orders[2] | orders[3] << 16, orders[0] | orders[1] << 16).field(first, 16);
+        selector =
+            (selector & 2).ne(0).select(orders[2] | orders[3] << 16, orders[0] | orders[1] << 16).field(first, 16);
     }
     Ref value = zero;
     for (uint32_t place = 0; place < 4; ++place) {
         const Ref digit = selector.field(4 * place, 4);
-        const Ref word = (digit & 4).ne(0).pick(high, low);
+        const Ref word = (digit & 4).ne(0).select(high, low);
         const Ref byte = word.field((digit & 3) << 3, 8);
         const Ref spreads_sign = (digit & 8).ne(0);
-        value = value | (spreads_sign == no ? byte : spreads_sign.pick(byte.ugt(127).pick(255, 0), byte)) << 8 * place;
+        value = value | (spreads_sign == no ? byte : spreads_sign.select(byte.ugt(127).select(255, 0), byte))
+                            << 8 * place;
     }
     result(value);
 }

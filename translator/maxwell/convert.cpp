@@ -1,5 +1,5 @@
 // Conversions. A size field is the logarithm of a number of bytes; the result's is at bit 8, the source's at bit 10.
-#include "ir/floats.hpp"
+#include "lower/floats.hpp"
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
@@ -49,7 +49,7 @@ void Lifter::float_to_float() {
     } else if (from == 3) {
         // Rounded to odd, so that the second rounding is right.
         const Ref cut = b.emit(Op::FConvert, Type::b32, {value}, 0, flag::to_zero);
-        value = cut | b.fcmp(less | greater, b.emit(Op::FConvert, Type::b64, {cut}), value).pick(1, 0);
+        value = cut | b.fcmp(less | greater, b.emit(Op::FConvert, Type::b64, {cut}), value).select(1, 0);
     }
     converted_result(value, flags, bit(50));
 }
@@ -65,7 +65,7 @@ void Lifter::float_to_integer() {
     if (size < 2)
         value = is_signed ? value.with(Op::SMin, top - 1).with(Op::SMax, 0 - top) : value.with(Op::UMin, 2 * top - 1);
     // With 64 bits on either side, a NaN gives the top bit of a word or of two.
-    if (size == 3 || (size == 2 && source.type() == Type::b64)) value = is_nan(source).pick(top, value);
+    if (size == 3 || (size == 2 && source.type() == Type::b64)) value = is_nan(source).select(top, value);
     if (size != 3) return integer_result(value);
     put_pair(bits(0, 8), value);
     if (!bit(47)) return;
@@ -92,7 +92,7 @@ void Lifter::integer_to_float() {
     Ref value = b.emit(is_signed ? Op::SToF : Op::UToF, type, {source}, 0, is_exact ? 0 : before_sign);
     if (negates) {
         const Ref negated = b(Op::FNeg, {value});
-        value = source.eq(0).pick(value, negated);
+        value = source.eq(0).select(value, negated);
     }
     converted_result(value, rounding, false);
 }
@@ -110,7 +110,7 @@ void Lifter::integer_to_integer() {
         const Ref is_negative = (bit(49) ? b.boolean(false) : was_negative) ^ b.boolean(bit(45));
         const uint64_t most = low_mask(size - to_signed);
         const Ref below = to_signed ? -magnitude.with(Op::UMin, most + 1) : zero;
-        value = is_negative.pick(below, magnitude.with(Op::UMin, most));
+        value = is_negative.select(below, magnitude.with(Op::UMin, most));
     }
     // Only .SAT fills the upper bits with the sign.
     integer_result(value.field(0, size, to_signed && bit(50)));

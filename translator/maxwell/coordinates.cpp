@@ -22,19 +22,19 @@ void centre_on_face(Builder& b, Ref side, std::span<Ref> direction) {
     const Ref on_y = y_is_longest & ~on_z;
     const std::array is_major{~(on_y | on_z), on_y, on_z};
     // Whether the face's texels run against each axis. Rounding goes up in the order of the texels.
-    const Ref is_negative = holds(less, on_z.pick(direction[2], on_y.pick(direction[1], direction[0])), b.f32(0));
+    const Ref is_negative = holds(less, on_z.select(direction[2], on_y.select(direction[1], direction[0])), b.f32(0));
     const std::array is_reversed{on_z & is_negative, b.boolean(true), is_negative ^ is_major[0]};
 
     const Ref half_side = relaxed(Op::FMul, side, b.f32(0.5F));
     const Ref last = relaxed(Op::FSub, side, b.f32(0.25F));
     for (size_t i = 0; i < 3; ++i) {
-        const Ref sign = is_reversed[i].pick(b.f32(-1), b.f32(1));
+        const Ref sign = is_reversed[i].select(b.f32(-1), b.f32(1));
         const Ref across = b(Op::FFma, {relaxed(Op::FDiv, direction[i], major), sign, b.f32(1)}, flag::relaxed);
         // A corner on the face's edge would leave it to the host which face is meant.
         const Ref corner = relaxed(Op::FMin, relaxed(Op::FMax, nearest_corner(across, half_side), b.f32(0.25F)), last);
         const Ref moved = relaxed(Op::FMul, relaxed(Op::FSub, corner, half_side), sign);
-        const Ref outward = is_negative.pick(b(Op::FNeg, {half_side}), half_side);
-        direction[i] = is_major[i].pick(outward, moved);
+        const Ref outward = is_negative.select(b(Op::FNeg, {half_side}), half_side);
+        direction[i] = is_major[i].select(outward, moved);
     }
 }
 

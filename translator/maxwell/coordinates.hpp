@@ -1,7 +1,7 @@
 // Texture coordinates, changed so that the host's sampler reads the texels that the guest's would.
 #pragma once
 
-#include "ir/images.hpp"
+#include "lower/images.hpp"
 
 namespace dragoman::maxwell {
 

@@ -19,7 +19,7 @@ std::string register_name(uint32_t number) { return number >= rz ? "RZ" : fmt::f
 std::string predicate_name(uint32_t number) { return number == pt ? "PT" : fmt::format("P{}", number); }
 
 template <class Real>
-std::string real_text(Real number) {
+std::string float_text(Real number) {
     if (std::isfinite(number)) return fmt::format("{:.{}}", number, std::numeric_limits<Real>::max_digits10);
     return std::string(std::signbit(number) ? "-" : "+") + (std::isinf(number) ? "INF" : "NAN");
 }
@@ -29,7 +29,7 @@ std::string half_text(uint32_t half) {
     const auto fraction = static_cast<float>(field(half, 0, 10));
     const float size = exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
                                       : std::ldexp(exponent ? fraction + 1024 : fraction, std::max(exponent, 1) - 25);
-    return real_text(half & 0x8000 ? -size : size);
+    return float_text(half & 0x8000 ? -size : size);
 }
 
 class Printer {
@@ -76,8 +76,8 @@ private:
         if (at.form == Form::bank) return bank();
         if (at.form != Form::immediate) return register_name(at.bits(at.form == Form::reg ? 20 : 39, 8));
         if (kind == 'j') return fmt::format("{:#x}", at.immediate());
-        if (kind == 'f') return real_text(std::bit_cast<float>(at.immediate() << 12));
-        if (kind == 'd') return real_text(std::bit_cast<double>(uint64_t{at.immediate()} << 44));
+        if (kind == 'f') return float_text(std::bit_cast<float>(at.immediate() << 12));
+        if (kind == 'd') return float_text(std::bit_cast<double>(uint64_t{at.immediate()} << 44));
         return signed_hex(static_cast<uint32_t>(sign_extend(at.immediate(), 20)));
     }
 
@@ -112,7 +112,7 @@ private:
             case 'A': return address(at.bits(first, count));
             case 't': return signed_hex(at.relative_target());
             case 'c': return at.form == Form::c_in_bank ? bank() : register_name(at.bits(39, 8));
-            case 'F': return real_text(std::bit_cast<float>(at.bits(first, 32)));
+            case 'F': return float_text(std::bit_cast<float>(at.bits(first, 32)));
             case 'h':
                 return half_text(count == 16 ? at.bits(first, 16) : at.bits(first, 9) << 6 | at.bits(scale, 1) << 15);
             case 'l': return list(at.bits(first, count));

@@ -71,8 +71,8 @@ private:
     static constexpr uint8_t target = 1;
 
     static ir::Exit exit_of(FlowBlock::End end, size_t successors) {
-        if (end == FlowBlock::End::indirect) return successors == 0 ? ir::Exit::unreachable : ir::Exit::choose;
-        return end == FlowBlock::End::exit          ? ir::Exit::leave
+        if (end == FlowBlock::End::indirect) return successors == 0 ? ir::Exit::unreachable : ir::Exit::switch_;
+        return end == FlowBlock::End::exit          ? ir::Exit::return_
                : end == FlowBlock::End::conditional ? ir::Exit::branch
                                                     : ir::Exit::jump;
     }
@@ -241,13 +241,13 @@ private:
 
     const Shader& shader;
     const IndirectTargets& indirect;
-    Pile<uint8_t> marks;  // by word
+    PodVector<uint8_t> marks;  // by word
     uint32_t rounds = 0;
     size_t taken = 0;  // instructions, in all blocks
-    Pile<Token> stacks{1, {}};
+    PodVector<Token> stacks{1, {}};
     std::pmr::monotonic_buffer_resource arena{4096};
     std::pmr::map<std::tuple<uint32_t, Opcode, uint32_t>, uint32_t> tokens{&arena};
-    Pile<Node> nodes;
+    PodVector<Node> nodes;
     std::pmr::unordered_map<uint64_t, Number> numbers{&arena};
     flow::Graph edges;
     Instruction at;

@@ -30,8 +30,8 @@ struct FlowBlock {
 };
 
 struct Flow {
-    Pile<Instruction> instructions;  // in the order of the code; only those of a block are decoded
-    Pile<FlowBlock> blocks;          // as the program's
+    PodVector<Instruction> instructions;  // in the order of the code; only those of a block are decoded
+    PodVector<FlowBlock> blocks;          // as the program's
 
     std::span<const Instruction> code_of(const FlowBlock& block) const {
         return {instructions.data() + block.first, block.count};
@@ -42,6 +42,6 @@ struct Flow {
 Flow find_flow(const Shader& shader, const IndirectTargets& indirect, ir::Program& program);
 
 // By block.
-Pile<ir::Variables::Set> forecast_writes(const Flow& flow);
+PodVector<ir::Variables::Set> forecast_writes(const Flow& flow);
 
 }  // namespace dragoman::maxwell

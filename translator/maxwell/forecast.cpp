@@ -58,8 +58,8 @@ uint32_t count_of(const Instruction& at, ir::Variables::Set& set) {
 
 }  // namespace
 
-Pile<ir::Variables::Set> forecast_writes(const Flow& flow) {
-    Pile<ir::Variables::Set> sets(flow.blocks.size(), {});
+PodVector<ir::Variables::Set> forecast_writes(const Flow& flow) {
+    PodVector<ir::Variables::Set> sets(flow.blocks.size(), {});
     for (size_t id = 0; id < sets.size(); ++id)
         for (const Instruction& at : flow.code_of(flow.blocks[id])) {
             const uint32_t count = usual_counts[static_cast<size_t>(at.opcode)];

@@ -1,5 +1,5 @@
 // Pairs of halves.
-#include "ir/floats.hpp"
+#include "lower/floats.hpp"
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
@@ -26,7 +26,7 @@ Ref with_any_nan(Ref half) {
 }  // namespace
 
 // `half` is `number` rounded, or `number` itself.
-Ref Lifter::with_half_nan(Ref number, Ref half) { return is_nan(number).pick(half_nan, half); }
+Ref Lifter::with_half_nan(Ref number, Ref half) { return is_nan(number).select(half_nan, half); }
 
 Ref Lifter::packed_halves(Ref low, Ref high) {
     const Ref word = b.emit(Op::PackHalves, Type::b32, {b.vector({low, high})});
@@ -134,8 +134,8 @@ void Lifter::half_set() {
     const bool in_registers = at.form == Form::reg;
     const Halves truths = half_tests(bits(in_registers ? 35 : 49, 4));
     const uint32_t one = bit(in_registers ? 49 : 53) ? 0x3c00 : 0xffff;
-    const Ref low = truths[0].pick(one, 0);
-    result(low | truths[1].pick(one << 16, 0));
+    const Ref low = truths[0].select(one, 0);
+    result(low | truths[1].select(one << 16, 0));
 }
 
 void Lifter::half_set_predicate() {

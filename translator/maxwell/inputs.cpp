@@ -46,7 +46,7 @@ Ref Lifter::each_attribute(Ref address, bool output, bool patch, const std::func
         b.set_guard(guard & chosen);
         const Ref found = visit(word);
         b.set_guard(guard);
-        if (found) value = chosen.pick(found, value);
+        if (found) value = chosen.select(found, value);
     }
     return value;
 }
@@ -136,7 +136,7 @@ Ref Lifter::interpolated(uint32_t word) {
         return multiplies ? b(Op::FMul, {value, factor}, flag::flush) : value;
     };
 
-    if (word == attribute::front_face) return b.input(Builtin::FrontFacing).pick(~0U, 0);
+    if (word == attribute::front_face) return b.input(Builtin::FrontFacing).select(~0U, 0);
     if (word - attribute::point_coordinate < 2) return moved_by(b.input(Builtin::PointCoord)[word % 4], offset);
     if (attribute::is_position(word)) {
         const Ref centre = read_attribute(word, {});
@@ -149,7 +149,7 @@ Ref Lifter::interpolated(uint32_t word) {
     Ref value = at_place(word, where == centroid, offset);
     if (shader.is_two_sided && word >= attribute::colour && word < attribute::back_colour) {
         const Ref back = at_place(word - attribute::colour + attribute::back_colour, where == centroid, offset);
-        value = b.input(Builtin::FrontFacing).pick(value, back);
+        value = b.input(Builtin::FrontFacing).select(value, back);
     }
     const Interpolated mode = how == by_shade_model ? shader.interpolation(word) : shader.header.interpolation(word);
     if (mode == Interpolated::perspective && how != constant)
@@ -174,7 +174,7 @@ void Lifter::load_pixel() {
         case 1: result(coverage()); break;
         case 2:
             truth = (coverage() >> sample & 1).ne(0);
-            result(truth.pick(~0U, 0));
+            result(truth.select(~0U, 0));
             break;
         case 5:
             // Without per-sample invocation, an invocation has no sample of its own.

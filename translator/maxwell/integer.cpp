@@ -14,13 +14,13 @@ Ref Lifter::sum(Addend x, Addend y, SumOptions options) {
     const bool subtracts = y.negated && !options.extends;
     const auto second = [&] { return y.negated ? ~y.value : y.value; };
     Ref total = subtracts ? x.value - y.value : x.value + second();
-    if (!subtracts && carry_in != no) total = total + carry_in.pick(1, 0);
+    if (!subtracts && carry_in != no) total = total + carry_in.select(1, 0);
     if (!options.sets_flags && !options.saturates) return total;
 
     const Ref first_changed = x.value ^ total;
     const Ref overflow = (first_changed & (second() ^ total)).slt(0);
     const Ref wrapped = total;
-    if (options.saturates) total = overflow.pick(x.value.sar(31) ^ 0x7fffffff, total);
+    if (options.saturates) total = overflow.select(x.value.sar(31) ^ 0x7fffffff, total);
     if (!options.sets_flags) return total;
     Ref carry = subtracts ? x.value.compare(greater | equal, y.value) : wrapped.ult(x.value);
     if (!subtracts && carry_in != no) carry = carry | (carry_in & wrapped.eq(x.value));
@@ -59,18 +59,18 @@ void Lifter::add_three() {
         const bool subtracts = negated && !extends;
         total = subtracts ? total - value : total + (negated ? ~value : value);
         if (counts)
-            carries = carries + (subtracts ? before.compare(greater | equal, value) : total.ult(before)).pick(1, 0);
+            carries = carries + (subtracts ? before.compare(greater | equal, value) : total.ult(before)).select(1, 0);
     };
     take(part(reg(8), 35), bit(51));
     take(part(integer_b(), 33), bit(50));
-    if (extends) take(test_flag(overflow_flag).pick(1, 0), false);
+    if (extends) take(test_flag(overflow_flag).select(1, 0), false);
     if (shift == 1) total = (total >> 16).insert(carries - (bits(51, 1) + bits(50, 1)), 16, 16);
     if (shift == 2) total = total << 16;
     const Ref first_carries = shift == 0 ? carries : zero;
     // -0 - 0 carries twice, and leaves the second adder room for one of them.
     carries = bit(51) && bit(50) ? first_carries >> 1 : zero;
     take(part(reg(39), 31), bit(49));
-    if (extends) take(test_flag(carry_flag).pick(1, 0), false);
+    if (extends) take(test_flag(carry_flag).select(1, 0), false);
     integer_result(total, 47, extends);
     if (!bit(47)) return;
     b.write(overflow_flag, first_carries.ne(0));
@@ -114,13 +114,13 @@ void Lifter::extreme() {
         };
         if (const auto known = least.constant()) return integer_result(with(*known != 0));
         const Ref smaller = with(true);
-        return integer_result(least.pick(smaller, with(false)));
+        return integer_result(least.select(smaller, with(false)));
     }
     // From the highest word down, the condition code says whether there was a tie so far, and if not, which was less.
     const Ref was_tie = place == 3 ? b.boolean(true) : test_flag(zero_flag);
     const Ref is_less_here = place == 3 && bit(48) ? x.slt(y) : x.ult(y);
-    const Ref is_less = was_tie.pick(is_less_here, test_flag(sign_flag));
-    result((is_less ^ least).pick(y, x));
+    const Ref is_less = was_tie.select(is_less_here, test_flag(sign_flag));
+    result((is_less ^ least).select(y, x));
     if (bit(47)) set_flags(was_tie & x.eq(y), is_less);
 }
 

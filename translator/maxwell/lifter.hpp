@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "ir/builder.hpp"
-#include "ir/images.hpp"
+#include "lower/images.hpp"
 #include "maxwell/flow.hpp"
 #include "maxwell/slots.hpp"
 
@@ -430,7 +430,7 @@ private:
     std::array<BankWord, 64> recent_words{};
     std::optional<uint32_t> tally;  // the resource that BAR.RED counts in
     std::vector<Slot*> guessed_shapes;
-    Pile<HalfProduct> half_products;
+    PodVector<HalfProduct> half_products;
     std::unordered_map<uint32_t, uint32_t> made_products;  // by value
     struct Located {
         uint32_t vector;  // the first word of the attribute that it holds, or holds a part of

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/listing.hpp"
-#include "container/source.hpp"
 #include "ir/program.hpp"
+#include "state/source.hpp"
 
 namespace dragoman::maxwell {
 

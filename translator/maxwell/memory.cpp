@@ -1,5 +1,5 @@
 // Loads, stores and atomics. A size field is 0 to 3 for U8, S8, U16 and S16, then 4 to 6 for one, two and four words.
-#include "ir/memory.hpp"
+#include "lower/memory.hpp"
 
 #include <algorithm>
 
@@ -38,7 +38,7 @@ Ref Lifter::unbound(ResourceKind kind) {
 Ref Lifter::local_offset(Ref address) {
     if (shader.high_local_size == 0) return address;
     const Ref offset = address.field(0, 24, true);
-    return offset + offset.slt(0).pick(shader.local_size + shader.high_local_size, 0);
+    return offset + offset.slt(0).select(shader.local_size + shader.high_local_size, 0);
 }
 
 Lifter::Words Lifter::at_address(bool is_wide, uint32_t offset, bool is_generic, const Access& access) {
@@ -131,7 +131,7 @@ void Lifter::load_constant() {
         const Ref chosen = later.eq(bank - first_bank);
         if (chosen == no || (chosen != yes && bank != first_bank && !slots.is_listed(bank))) continue;
         for (uint32_t i = 0; i < words_of(size); ++i)
-            words[i] = chosen.pick(read_bank(bank, offset + 4 * i, base + 4 * i), words[i]);
+            words[i] = chosen.select(read_bank(bank, offset + 4 * i, base + 4 * i), words[i]);
     }
     if (size < 4) words[0] = words[0].field((offset & (4 - bytes_of(size))) << 3, 8 * bytes_of(size));
     loaded(words, size);
@@ -261,7 +261,7 @@ void Lifter::atomic_shared() {
     if (at.opcode != Opcode::ATOMS_cast) return loaded(old, kind.is_wide ? 5 : 4);
     // .CAST says whether it stored.
     const Ref expected = atomic_operands(kind, bits(20, 8)).second;
-    result((kind.is_wide ? b.pack(old[0], old[1]) : old[0]).eq(expected).pick(1, 0));
+    result((kind.is_wide ? b.pack(old[0], old[1]) : old[0]).eq(expected).select(1, 0));
 }
 
 void Lifter::memory_barrier() {

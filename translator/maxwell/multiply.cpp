@@ -123,7 +123,7 @@ Ref Lifter::make_product(uint32_t number) {
     if (mode.adjustment == signed_fixup)
         for (const auto& [half, other] : {std::pair(x_half, y), std::pair(y_half, x)}) {
             const Ref is_negative = half.slt(0);
-            z = z - (is_negative & (other & 0xffff).ne(0)).pick(0x10000, 0);
+            z = z - (is_negative & (other & 0xffff).ne(0)).select(0x10000, 0);
         }
     Ref total = sum({x_half * y_half << (mode.shifts ? 16 : 0)}, {z}, {mode.extends, product.at.bit(47)});
     if (mode.merges) {
@@ -161,8 +161,8 @@ void Lifter::multiply_halves() {
         if (merged.is_merged && merged.x == product.x) add_terms(product, merged.factor, high_low | low_high);
     }
     if (product.terms != 0) {
-        const uint32_t absent =
-            (program[product.x].ones >> 16 ? 0U : high_low) | (program[product.factor].ones >> 16 ? 0U : low_high);
+        const uint32_t absent = (program[product.x].nonzero_bits >> 16 ? 0U : high_low) |
+                                (program[product.factor].nonzero_bits >> 16 ? 0U : low_high);
         if ((product.terms | absent) == all_terms) {
             const Ref whole_product = b.ref(product.x) * product.factor;
             return result(product.base == zero ? whole_product : whole_product + product.base);

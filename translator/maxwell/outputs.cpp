@@ -13,7 +13,7 @@ constexpr uint32_t all_viewports = 0xffff;
 // Whether the way in which the value is made shows that it has one bit at most.
 bool has_one_bit(const Program& program, Value value, unsigned depth = 0) {
     const Inst& inst = program[value];
-    if (std::popcount(inst.ones) <= 1) return true;
+    if (std::popcount(inst.nonzero_bits) <= 1) return true;
     if (depth == 4) return false;
     const auto args = program.operands(inst);
     const auto holds = [&](Value arg) { return arg && has_one_bit(program, arg, depth + 1); };
@@ -106,9 +106,9 @@ void Lifter::store_attribute() {
 // can be run once for each. Elsewhere, the mask has to be seen to have one bit at most.
 void Lifter::note_viewport_mask(Ref mask) {
     using enum Findings::Viewports;
-    const auto needed = (program[mask].ones & all_viewports) <= 1 ? first
-                        : has_one_bit(program, mask)              ? any_one
-                                                                  : several;
+    const auto needed = (program[mask].nonzero_bits & all_viewports) <= 1 ? first
+                        : has_one_bit(program, mask)                      ? any_one
+                                                                          : several;
     const bool stores_to_memory = shader.header.bits(16, 1);
     if (needed == several && (!shader.passthrough || stores_to_memory || !shader.feedback.empty()))
         refuse("its viewport mask may have several bits, and Vulkan sends a primitive to one viewport");
@@ -150,7 +150,7 @@ void Lifter::store_vertex(uint32_t stream) {
         if (word == attribute::position && shader.converts_depth)
             parts[2] = b(Op::FMul, {b(Op::FAdd, {parts[2], parts[3]}), b.f32(0.5F)});
         // Clipping leaves nothing of a primitive whose w is negative.
-        if (word == attribute::position && mask) parts[3] = mask.eq(0).pick(b.f32(-1), parts[3]);
+        if (word == attribute::position && mask) parts[3] = mask.eq(0).select(b.f32(-1), parts[3]);
         b.output(home.varying, b.vector(std::span(parts).first(count)));
     }
 }

@@ -68,7 +68,7 @@ void Lifter::set_both(Ref truth) {
 }
 
 void Lifter::set_mask(Ref truth, bool as_float) {
-    integer_result(combined(truth, predicate(39), bits(45, 2)).pick(as_float ? 0x3f800000 : ~0U, 0));
+    integer_result(combined(truth, predicate(39), bits(45, 2)).select(as_float ? 0x3f800000 : ~0U, 0));
 }
 
 Ref Lifter::integer_test(Ref x, Ref y) {
@@ -77,9 +77,9 @@ Ref Lifter::integer_test(Ref x, Ref y) {
     if (!bit(43) || holds == 0 || holds == (less | equal | greater)) return x.compare(holds | sign, y);
     // .X goes on with the subtraction of the lower words, which left a carry unless it borrowed.
     const Ref borrows = ~test_flag(carry_flag);
-    const Ref is_less = x.eq(y).pick(borrows, x.compare(less | sign, y));
+    const Ref is_less = x.eq(y).select(borrows, x.compare(less | sign, y));
     const Ref was_equal = test_flag(zero_flag);
-    const Ref is_equal = x.eq(y + borrows.pick(1, 0)) & was_equal;
+    const Ref is_equal = x.eq(y + borrows.select(1, 0)) & was_equal;
     // The tests that hold for `greater` are the opposites of those that do not.
     const uint32_t tested = holds & greater ? ~holds : holds;
     const Ref truth = !(tested & equal) ? is_less : tested & less ? is_less | is_equal : is_equal;
@@ -153,7 +153,7 @@ void Lifter::predicates_to_register() {
     const Ref mask = (integer_b() & 0xff) << shift;
     Ref all = zero;
     for (uint32_t i = 0; i < (bit(40) ? 4U : 7U); ++i)
-        all = all | b.read((bit(40) ? zero_flag : first_predicate) + i, Type::b1).pick(1U << (shift + i), 0);
+        all = all | b.read((bit(40) ? zero_flag : first_predicate) + i, Type::b1).select(1U << (shift + i), 0);
     const Ref kept = reg(8).with(Op::And, ~mask);
     result(kept | (all & mask));
 }
@@ -165,7 +165,7 @@ void Lifter::register_to_predicates() {
         const uint32_t variable = (bit(40) ? zero_flag : first_predicate) + i;
         const Ref wanted = (mask & 1U << i).ne(0);
         const Ref value = (source & 1U << (8 * bits(41, 2) + i)).ne(0);
-        b.write(variable, wanted.pick(value, b.read(variable, Type::b1)));
+        b.write(variable, wanted.select(value, b.read(variable, Type::b1)));
     }
 }
 

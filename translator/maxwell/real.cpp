@@ -1,5 +1,5 @@
 // Floats and doubles. The rounding fields count as ir::Flags do: to nearest, down, up, toward zero.
-#include "ir/floats.hpp"
+#include "lower/floats.hpp"
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
@@ -77,7 +77,7 @@ Ref Lifter::float_extreme_of(Ref x, Ref y, Flags flags) {
     const Ref least = predicate(39);
     if (const auto known = least.constant()) return b(*known ? Op::FMin : Op::FMax, {x, y}, flags);
     const Ref smaller = b(Op::FMin, {x, y}, flags);
-    return least.pick(smaller, b(Op::FMax, {x, y}, flags));
+    return least.select(smaller, b(Op::FMax, {x, y}, flags));
 }
 
 void Lifter::float_extreme() {
@@ -97,8 +97,8 @@ void Lifter::function() {
     const uint32_t which = bits(20, 4);
     const bool on_high_word = which == 6 || which == 7;
     const Ref x = with_sign(on_high_word ? b.pack(zero, reg(8)) : reg(8), 48, 46);
-    const Ref value =
-        ops[which] == Op::FDiv ? b(Op::FDiv, {b.real(x.type(), 1), x}, flag::flush) : b(ops[which], {x}, flag::flush);
+    const Ref value = ops[which] == Op::FDiv ? b(Op::FDiv, {b.float_constant(x.type(), 1), x}, flag::flush)
+                                             : b(ops[which], {x}, flag::flush);
     if (on_high_word) return result(value.half(1));
     float_result(value, bit(50), false);
 }
@@ -118,9 +118,10 @@ void Lifter::swizzled_add() {
         return float_result(difference == 0 ? slope : b(Op::FNeg, {slope}), false, bit(47));
     }
     const Ref how = b.u32(pattern) >> ((quad_lane() ^ 3) << 1) & 3;
-    const Ref first = x ^ how.eq(1).pick(0x80000000, 0);
-    const Ref second = y ^ how.eq(2).pick(0x80000000, 0);
-    float_result(b(Op::FAdd, {how.eq(3).pick(zero, first), second}, float_flags(bits(39, 2), bit(44))), false, bit(47));
+    const Ref first = x ^ how.eq(1).select(0x80000000, 0);
+    const Ref second = y ^ how.eq(2).select(0x80000000, 0);
+    float_result(b(Op::FAdd, {how.eq(3).select(zero, first), second}, float_flags(bits(39, 2), bit(44))), false,
+                 bit(47));
 }
 
 void Lifter::double_add() {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "container/source.hpp"
 #include "ir/interface.hpp"
 #include "maxwell/attributes.hpp"
+#include "state/source.hpp"
 
 namespace dragoman::maxwell {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/formats.hpp"
+#include "lower/formats.hpp"
 
 namespace dragoman::maxwell {
 namespace {

@@ -1,5 +1,5 @@
 // Storage images. .P moves a texel's channels, and .D its raw bits, which are packed and unpacked here by its format.
-#include "ir/formats.hpp"
+#include "lower/formats.hpp"
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
@@ -124,7 +124,7 @@ void Lifter::atomic_surface() {
     const Words old =
         at_surface(has_own_type || bit(51), is_raw && bit(reduces ? 23 : 28), usual, [&](const Surface& at_texel) {
             const AtomicKind kind = kind_for(at_texel.format.encoding == Encoding::sint);
-            if (at_texel.format.encoding == Encoding::real && kind.op != AtomicOp::exchange)
+            if (at_texel.format.encoding == Encoding::floating && kind.op != AtomicOp::exchange)
                 refuse("Vulkan's images of floats take no atomic but exchange");
             const auto [value, comparand] = atomic_operands(kind, bits(reduces ? 0 : 20, 8));
             const Ref found =

@@ -3,8 +3,8 @@
 //   second registers:  handle, level or bias, offsets, reference or sample        TXD: the gradients
 #include <algorithm>
 
-#include "ir/floats.hpp"
-#include "ir/formats.hpp"
+#include "lower/floats.hpp"
+#include "lower/formats.hpp"
 #include "maxwell/coordinates.hpp"
 #include "maxwell/lifter.hpp"
 
@@ -66,7 +66,7 @@ ImageType Lifter::shape_of(Slot& slot, std::optional<ImageType> used) {
     if (used) shape.multisampled = used->multisampled;
     if (shape.multisampled && shape.dim != Dim::d2) refuse("only a 2D texture has samples");
     if (shape.dim == Dim::d3 && shape.arrayed) refuse("Vulkan has no arrays of 3D textures");
-    shape.number = slot.format ? number_of(slot.format->encoding) : Number::real;
+    shape.number = slot.format ? number_of(slot.format->encoding) : Number::floating;
     return shape;
 }
 
@@ -125,7 +125,7 @@ Lifter::Words Lifter::texture_from(const Texturing& job, const Candidate& candid
         refuse("a texture of this type cannot be read in this way");
     if (job.job == Job::gather && image.dim != Dim::d2 && image.dim != Dim::cube)
         refuse("only 2D and cube textures can be gathered");
-    if (job.compares && (image.dim == Dim::d3 || image.number != Number::real))
+    if (job.compares && (image.dim == Dim::d3 || image.number != Number::floating))
         refuse("this texture cannot be compared with");
     ImageAccess access = job.access;
     access.image = descriptor_of(*candidate.slot, candidate.index, image);
@@ -331,9 +331,9 @@ void Lifter::query_texture() {
         const Ref level = has_levels ? get(bits(8, 8) + (is_bindless ? 1 : 0)) : zero;
         // A side that the texture lacks is 0, and so are all sides past its last level.
         const Ref exists = level == zero ? b.boolean(true) : level.ult(levels);
-        const Ref size = image_size(b, descriptor, exists.pick(level, 0));
+        const Ref size = image_size(b, descriptor, exists.select(level, 0));
         Words words{zero, zero, zero, levels};
-        for (unsigned i = 0; i < components(size.type()); ++i) words[i] = exists.pick(size[i], 0);
+        for (unsigned i = 0; i < components(size.type()); ++i) words[i] = exists.select(size[i], 0);
         // To the guest, a cube that is stored to is an array of faces.
         if (is_storage && image.dim == Dim::cube) words[2] = image.arrayed ? words[2] * 6 : b.u32(6);
         return words;

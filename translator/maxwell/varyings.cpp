@@ -62,7 +62,7 @@ Lifter::Home Lifter::located_home(uint32_t word, bool output, bool patch) {
         program.add({.output = output,
                      .location = location,
                      .component = part.first - whole.first,
-                     .number = shader.stage == Stage::vertex && !output ? shader.inputs[location] : Number::real,
+                     .number = shader.stage == Stage::vertex && !output ? shader.inputs[location] : Number::floating,
                      .type = vector_of(Type::b32, findings.is_crowded && !is_interpolated ? used : part.count),
                      .interpolation = mode == Interpolated::flat     ? Interpolation::flat
                                       : mode == Interpolated::linear ? Interpolation::linear

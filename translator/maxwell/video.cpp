@@ -46,7 +46,7 @@ Ref Lifter::video_operation(Ref x, Ref y) {
     if (at.opcode == Opcode::VSHR) return x.sar(count);
     // An unsigned word shifted by 32 would reach the sign.
     const Ref shifted = x << count;
-    return bit(48) ? shifted : shifted.slt(0).pick((shifted & INT64_MAX) | uint64_t{1} << 62, shifted);
+    return bit(48) ? shifted : shifted.slt(0).select((shifted & INT64_MAX) | uint64_t{1} << 62, shifted);
 }
 
 void Lifter::video() {

@@ -1,5 +1,5 @@
 // Special registers, and what the lanes of a warp or a workgroup do together.
-#include "ir/memory.hpp"
+#include "lower/memory.hpp"
 #include "maxwell/lifter.hpp"
 
 namespace dragoman::maxwell {
@@ -66,7 +66,7 @@ Ref Lifter::special(uint32_t number) {
     if (name == "INVOCATION_INFO") return input_vertices() << 16;
     if (name == "PRIM_TYPE") return input_vertices() << 8;
     if (name == "Y_DIRECTION") return b.f32(shader.y_direction);
-    if (name == "THREAD_KILL") return stage == Stage::fragment ? b.emit(Op::IsHelper, Type::b1).pick(~0U, 0) : zero;
+    if (name == "THREAD_KILL") return stage == Stage::fragment ? b.emit(Op::IsHelper, Type::b1).select(~0U, 0) : zero;
     if (name.starts_with("WSCALEFACTOR")) return b.f32(1);
     if (name == "SWINLO") return b.u32(shared_window);
     if (name == "LWINLO") return b.u32(local_window);
@@ -108,7 +108,7 @@ void Lifter::shuffle() {
                        : mode == down  ? own + step
                                        : own ^ step;
     const Ref inside = wanted.compare((mode == up ? greater : less) | equal | is_signed, bound);
-    result(b(Op::Shuffle, {value, inside.pick(wanted, own)}));
+    result(b(Op::Shuffle, {value, inside.select(wanted, own)}));
     set_predicate(48, inside);
 }
 
@@ -149,12 +149,12 @@ void Lifter::barrier() {
     wait_for_all();
     atomic(b, word, zero, AtomicOp::exchange, zero);
     wait_for_all();
-    atomic(b, word, zero, AtomicOp::add, predicate(39).pick(1, 0x10000));
+    atomic(b, word, zero, AtomicOp::add, predicate(39).select(1, 0x10000));
     wait_for_all();
     const Ref counts = load(b, word, zero);
     const Ref truth = bits(35, 2) == 1 ? counts.ult(0x10000) : (counts & 0xffff).ne(0);
     b.write(barrier_truth, truth);
-    b.write(barrier_count, bits(35, 2) == 0 ? counts & 0xffff : truth.pick(~0U, 0));
+    b.write(barrier_count, bits(35, 2) == 0 ? counts & 0xffff : truth.select(~0U, 0));
 }
 
 void Lifter::barrier_result() {

@@ -1,1 +1,1 @@
-dragoman_room(passes PUBLIC dragoman_ir PRIVATE dragoman_floats dragoman_waves)
+dragoman_room(passes PUBLIC dragoman_lower PRIVATE dragoman_waves)

@@ -4,8 +4,8 @@
 // A check is left out where the index is known to be in range, and where the host's robustness does the same.
 #include <algorithm>
 
-#include "ir/images.hpp"
 #include "ir/ranges.hpp"
+#include "lower/images.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -16,8 +16,6 @@ using namespace ir;
 constexpr uint32_t largest_uniform_buffer = 65536;  // of any guest
 constexpr uint32_t row_past_any_buffer = UINT32_MAX / 16;
 
-bool is_arithmetic(Op op) { return op >= Op::IAdd && op <= Op::UnpackHalves; }
-
 class Checker {
 public:
     Checker(Builder& builder, const Host& target) : b(builder), program(builder.program), host(target) {}
@@ -27,7 +25,7 @@ public:
         std::vector<Value> unsafe;
         for (const BlockId id : program.order)
             for (const Value value : program.each(program.blocks[id].body))
-                if (!is_arithmetic(program[value].op) && is_unsafe(program[value])) unsafe.push_back(value);
+                if (!info(program[value].op).is_arithmetic && is_unsafe(program[value])) unsafe.push_back(value);
         for (Resource* const buffer : read_past_the_end) buffer->size = largest_uniform_buffer;
         if (unsafe.empty()) return;
         std::ranges::sort(unsafe, {}, &Value::id);
@@ -90,7 +88,7 @@ private:
     bool may_leave(const Inst& inst, const Index& index) const {
         if (index.count == 0) return false;
         const Value value = program.resolve(program.operands(inst)[index.operand]);
-        return value && program[value].ones >= index.count &&
+        return value && program[value].nonzero_bits >= index.count &&
                upper_bound(program, value, inst.block, program.guard_of(inst)) >= index.count;
     }
 
@@ -140,7 +138,7 @@ private:
                 inside = inside & index.ult(count);
             } else if (inst.op == Op::Descriptor) {
                 // An array may be bound only in part, and then its first element is the likeliest to be there.
-                args[operand] = index.ult(count).pick(index, 0);
+                args[operand] = index.ult(count).select(index, 0);
             } else {
                 args[operand] = index.with(Op::UMin, count - 1);
             }
@@ -156,7 +154,7 @@ private:
     // The host gives the zeros. But the bound range may be longer than the guest's buffer.
     Value checked_row() {
         const Ref row = b.ref(args[1]);
-        args[1] = row.ult(largest_uniform_buffer / 16).pick(row, row_past_any_buffer);
+        args[1] = row.ult(largest_uniform_buffer / 16).select(row, row_past_any_buffer);
         if (program.is(args[1], Op::Const)) return b.constant(inst.type, 0);
         return again();
     }
@@ -177,7 +175,7 @@ private:
         const bool has_level = has_all_operands && args[lod];
         if (has_level) {
             check(b.ref(args[lod]), [&] { return b.emit(Op::ImageLevels, Type::b32, {image}); });
-            args[lod] = inside.pick(args[lod], 0);
+            args[lod] = inside.select(args[lod], 0);
         }
         // The first level's size is the same in all lanes, which not every driver can do without.
         const Ref size = image_size(b, image);
@@ -196,17 +194,18 @@ private:
     Value only_if(Ref inside) {
         b.set_guard(b.guard() & inside);
         const Ref result = again();
-        return inst.type == Type::none ? Value{} : inside.pick(result, b.constant(inst.type, 0));
+        return inst.type == Type::none ? Value{} : inside.select(result, b.constant(inst.type, 0));
     }
 
     // A load needs no branch: it can read the first element instead.
     Value access(Ref inside, std::initializer_list<size_t> indices) {
-        if (inst.effect() >= Effect::writes) return only_if(inside);
+        if (inst.has_side_effect()) return only_if(inside);
         for (const size_t operand : indices)
-            if (args[operand]) args[operand] = inside.pick(args[operand], b.constant(program[args[operand]].type, 0));
+            if (args[operand]) args[operand] = inside.select(args[operand], b.constant(program[args[operand]].type, 0));
         const Ref result = again();
-        return inst.op >= Op::Sample && inst.flags & flag::residency ? result
-                                                                     : inside.pick(result, b.constant(inst.type, 0));
+        return inst.family() == Family::image && inst.flags & flag::residency
+                   ? result
+                   : inside.select(result, b.constant(inst.type, 0));
     }
 
     Builder& b;

@@ -16,7 +16,7 @@
 #include <set>
 
 #include "flow/loops.hpp"
-#include "ir/memory.hpp"
+#include "lower/memory.hpp"
 #include "passes/passes.hpp"
 #include "passes/ssa_repair.hpp"
 #include "waves/divergence.hpp"
@@ -47,7 +47,7 @@ public:
         program.analyse();
         fill_stations();
         repair.run();
-        program.has_news = true;
+        program.is_dirty = true;
         simplify(b);
     }
 
@@ -142,7 +142,7 @@ private:
         const std::vector<BlockId> blocks = region();
         join = program.add_block();
         for (const BlockId id : blocks)
-            if (program.blocks[id].exit == Exit::leave) jump(id, join);
+            if (program.blocks[id].exit == Exit::return_) jump(id, join);
     }
 
     // Each barrier of the region becomes an empty block, a "stop".
@@ -200,7 +200,7 @@ private:
 
     // Ends a block with a choice by `next`, whose values are the targets' numbers.
     void dispatch(BlockId from, const std::set<BlockId>& targets, BlockId otherwise) {
-        program.blocks[from].exit = Exit::choose;
+        program.blocks[from].exit = Exit::switch_;
         program.link(from, otherwise);
         for (const BlockId target : targets) {
             program.link(from, target);
@@ -295,7 +295,7 @@ private:
 
 void converge_barriers(Builder& b) {
     Program& program = b.program;
-    if (program.stage == Stage::compute && program.modes.wave_size != 0 && program.census().has(Op::Barrier))
+    if (program.stage == Stage::compute && program.modes.wave_size != 0 && program.summary().has(Op::Barrier))
         BarrierConverger(b).run();
 }
 

@@ -1,6 +1,6 @@
 // Also lets helper lanes out of the guest's own loops, and widens shared memory that 64-bit atomics act on, since
 // Vulkan cannot view it under two types.
-#include "ir/memory.hpp"
+#include "lower/memory.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -76,7 +76,7 @@ private:
         b.set_guard(yes);
         const Ref is_helper = b.emit(Op::IsHelper, Type::b1);
         b.set_guard(guard);
-        return is_helper.pick(success, old);
+        return is_helper.select(success, old);
     }
 
     Value in_half(const Inst& inst, std::span<const Value> args) {
@@ -84,11 +84,11 @@ private:
         const Ref is_high = (b.ref(args[1]) & 1).ne(0);
         const auto own = [&](Ref both) {
             const Ref high = both.half(1);
-            return is_high.pick(high, both.half(0));
+            return is_high.select(high, both.half(0));
         };
         const auto with = [&](Ref both, Ref word) {
-            const Ref low = is_high.pick(both.half(0), word);
-            return b.pack(low, is_high.pick(word, both.half(1)));
+            const Ref low = is_high.select(both.half(0), word);
+            return b.pack(low, is_high.select(word, both.half(1)));
         };
         const auto atomic = [&](AtomicOp op, Value operand, Value comparand = {}) {
             return b.emit(Op::Atomic, Type::b64, {args[0], index, operand, comparand}, static_cast<uint32_t>(op));
@@ -117,7 +117,7 @@ private:
 }  // namespace
 
 void expand_atomics(Builder& b) {
-    if (const Census& census = b.program.census(); census.has(Op::Atomic) || census.has(Op::ImageAtomic))
+    if (const OpSummary& summary = b.program.summary(); summary.has(Op::Atomic) || summary.has(Op::ImageAtomic))
         Expander(b).run();
 }
 

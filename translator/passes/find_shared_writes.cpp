@@ -20,7 +20,7 @@ Resource* accessed_by(Program& program, const Inst& inst) {
     const bool is_access = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic ||
                            inst.op == Op::ImageRead || inst.op == Op::ImageWrite || inst.op == Op::ImageAtomic;
     Resource* const resource = is_access ? &program.resources[program[program.operands(inst)[0]].imm] : nullptr;
-    return resource && may_change(*resource, inst.effect() >= Effect::writes) ? resource : nullptr;
+    return resource && may_change(*resource, inst.has_side_effect()) ? resource : nullptr;
 }
 
 // Whether some path has a write, then a barrier for such memory, then a read.
@@ -36,7 +36,7 @@ bool hands_over_at_barriers(Program& program) {
             const Inst& inst = program[value];
             if (inst.op == Op::Barrier && inst.imm & (buffers | images) && progress == written) progress = fenced;
             if (!accessed_by(program, inst)) continue;
-            if (inst.effect() >= Effect::writes) progress = std::max(progress, written);
+            if (inst.has_side_effect()) progress = std::max(progress, written);
             if (inst.effect() == Effect::reads && progress == fenced) return true;
         }
         for (const BlockId next : block.successors)
@@ -51,9 +51,9 @@ bool hands_over_at_barriers(Program& program) {
 }  // namespace
 
 void find_shared_writes(Program& program) {
-    const Census& census = program.census();
-    if (!census.has(Op::Store) && !census.has(Op::Atomic) && !census.has(Op::ImageWrite) &&
-        !census.has(Op::ImageAtomic))
+    const OpSummary& summary = program.summary();
+    if (!summary.has(Op::Store) && !summary.has(Op::Atomic) && !summary.has(Op::ImageWrite) &&
+        !summary.has(Op::ImageAtomic))
         return;
     std::vector<Resource*> used;
     bool writes = false;
@@ -61,12 +61,12 @@ void find_shared_writes(Program& program) {
         for (const Value value : program.each(program.blocks[id].body))
             if (Resource* const resource = accessed_by(program, program[value])) {
                 if (used.empty() || used.back() != resource) used.push_back(resource);
-                writes |= program[value].effect() >= Effect::writes;
+                writes |= program[value].has_side_effect();
             }
     if (!writes) return;
     const bool are_several =
         std::ranges::any_of(used, [&](const Resource* each) { return each != used[0] || each->count != 1; });
-    const bool is_handed_over = census.has(Op::Barrier) && hands_over_at_barriers(program);
+    const bool is_handed_over = summary.has(Op::Barrier) && hands_over_at_barriers(program);
     for (Resource* const resource : used) {
         resource->aliased = are_several;
         resource->coherent |= is_handed_over;

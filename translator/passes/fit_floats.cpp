@@ -2,7 +2,7 @@
 // what is done where they do not reach.
 #include <algorithm>
 
-#include "floats/region.hpp"
+#include "lower/exact_floats/region.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -13,12 +13,12 @@ using floats::Demand;
 
 // Direct3D's ordinary arithmetic asks for nothing.
 bool asks_anything(Program& program) {
-    const Census& census = program.census();
-    if (census.has(Op::UnpackHalves)) return true;
+    const OpSummary& summary = program.summary();
+    if (summary.has(Op::UnpackHalves)) return true;
     for (auto number = static_cast<unsigned>(Op::FAdd); number <= static_cast<unsigned>(Op::ToHalf); ++number) {
         const auto op = static_cast<Op>(number);
         const bool has_no_denormals = op == Op::UToF || op == Op::SToF || op == Op::FToU || op == Op::FToS;
-        for (uint32_t sets = census.flag_sets(op); sets != 0; sets &= sets - 1) {
+        for (uint32_t sets = summary.flag_sets(op); sets != 0; sets &= sets - 1) {
             const auto flags = static_cast<Flags>(std::countr_zero(sets));
             if (flags & flag::rounding || !(has_no_denormals || flags & flag::any_denormals)) return true;
         }

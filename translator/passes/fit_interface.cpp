@@ -98,7 +98,7 @@ private:
     // What the instruction would give for another varying. Integers are not interpolated.
     ir::Ref read(const ir::Inst& inst, std::span<const ir::Value> args, uint32_t index) {
         const ir::Varying& varying = program.varyings[index];
-        if (is_interpolation(inst.op) && varying.number != Number::real) return b.input(index, {}, args[0]);
+        if (is_interpolation(inst.op) && varying.number != Number::floating) return b.input(index, {}, args[0]);
         return b.emit(inst.op, varying.type, args, index, inst.own_flags());
     }
 
@@ -114,11 +114,11 @@ private:
         const std::vector<ir::Value> args(given.begin(), given.end());
         const ir::Varying& whole = program.varyings[inst.imm];
         if (!pieces.contains(inst.imm))
-            return is_interpolation(inst.op) && whole.number != Number::real ? read(inst, args, inst.imm) : value;
+            return is_interpolation(inst.op) && whole.number != Number::floating ? read(inst, args, inst.imm) : value;
         std::vector<ir::Value> parts;
         for (const Piece& piece : pieces.at(inst.imm)) {
             const bool is_w = whole.component + parts.size() == 3;
-            const ir::Ref missing = !is_w ? b.u32(0) : whole.number == Number::real ? b.f32(1) : b.u32(1);
+            const ir::Ref missing = !is_w ? b.u32(0) : whole.number == Number::floating ? b.f32(1) : b.u32(1);
             parts.push_back(piece.varying ? read(inst, args, *piece.varying)[piece.component] : missing);
         }
         return b.vector(parts);

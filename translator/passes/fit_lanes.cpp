@@ -19,10 +19,10 @@ public:
 
     void run() {
         const bool is_workgroup = program.stage == Stage::compute && lanes != 0;
-        const Census& census = program.census();
-        if (census.has(Op::LaneId) || census.has(Op::HasThread) || census.has<Effect::lanes>() ||
-            (lacks_quads() && (census.has(Op::QuadSwap) || census.has(Op::QuadBroadcast))) ||
-            (is_workgroup && (census.has(Op::Atomic) || census.has(Op::ImageAtomic))))
+        const OpSummary& summary = program.summary();
+        if (summary.has(Op::LaneId) || summary.has(Op::HasThread) || summary.has<Effect::lanes>() ||
+            (lacks_quads() && (summary.has(Op::QuadSwap) || summary.has(Op::QuadBroadcast))) ||
+            (is_workgroup && (summary.has(Op::Atomic) || summary.has(Op::ImageAtomic))))
             survey();
         modes.waves.lanes = lanes;
         is_workgroup ? fit_workgroup() : fit_loose_waves();
@@ -48,7 +48,7 @@ private:
     }
 
     void survey() {
-        prune(program);
+        eliminate_dead_code(program);
         for (const BlockId id : program.order)
             for (const Value value : program.each(program.blocks[id].body)) {
                 const Inst& inst = program[value];
@@ -170,12 +170,12 @@ private:
     void emulate(uint32_t width) {
         const auto tidy = [&] {
             simplify(b);
-            prune(program);
+            eliminate_dead_code(program);
         };
         tidy();
         if (waves::Divergence(program, waves::Divergence::Among::wave).splits_lanes()) {
             waves::mask_flow(program);
-            program.has_news = true;
+            program.is_dirty = true;
             tidy();
         }
         waves::widen(program, width);

@@ -1,7 +1,7 @@
 // Guests have texel offsets of up to six bits, and hosts may have four. Drivers clamp or wrap what passes their limit.
 #include <algorithm>
 
-#include "ir/images.hpp"
+#include "lower/images.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -25,8 +25,8 @@ void fit_offsets(Builder& b, const Host& host) {
         if (!program.is(offset, Op::Vector)) return !is_within(offset);
         return !std::ranges::all_of(program.operands(program[offset]), is_within);
     };
-    const Census& census = program.census();
-    if (!census.has(Op::Sample) && !census.has(Op::SampleLod) && !census.has(Op::Gather)) return;
+    const OpSummary& summary = program.summary();
+    if (!summary.has(Op::Sample) && !summary.has(Op::SampleLod) && !summary.has(Op::Gather)) return;
     if (std::ranges::none_of(program.insts, passes_limit)) return;
     b.rewrite([&](Value value) -> Value {
         const Inst inst = program[value];

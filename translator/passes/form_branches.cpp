@@ -49,11 +49,11 @@ public:
     }
 
 private:
-    enum class Place : uint8_t { settled, waiting, inside, after };
+    enum class Position : uint8_t { settled, waiting, inside, after };
     struct State {
         Condition need;
         uint32_t uses = 0;  // under its need; later, in its run
-        Place place = Place::settled;
+        Position place = Position::settled;
         uint8_t work = 0;  // of a condition: what it is needed for, up to branch_cost
     };
 
@@ -62,7 +62,7 @@ private:
         return program.is(value, Op::Not) ? Condition{program[value].args[0], !truth} : Condition{value, truth};
     }
     static bool is_movable(const Inst& inst) {
-        return !(inst.flags & flag::guarded) && (inst.effect() <= Effect::commutes || inst.effect() == Effect::lookup);
+        return !(inst.flags & flag::guarded) && (inst.is_pure() || inst.effect() == Effect::lookup);
     }
 
     static uint32_t work_of(const Inst& inst) {
@@ -103,41 +103,41 @@ private:
             Condition& need = states[value.id].need;
             if (states[need.value.id].work < branch_cost) need = always;
             if (need != always && program[need.value].block == id && !program.is(need.value, Op::Phi))
-                states[need.value.id].place = Place::waiting;
+                states[need.value.id].place = Position::waiting;
         }
         return is_worth;
     }
 
-    bool uses(const Inst& inst, Place place) const {
+    bool uses(const Inst& inst, Position place) const {
         return std::ranges::any_of(program.operands(inst), [&](Value arg) { return states[arg.id].place == place; });
     }
 
     [[gnu::always_inline]] void put(Value value) {
         program.append(program.blocks[b.block()].body, b.block(), value);
-        states[value.id].place = Place::settled;
+        states[value.id].place = Position::settled;
     }
 
     void take(Value value) {
         const Inst& inst = program[value];
         const Condition need = states[value.id].need;  // a copy, as closing a run grows `states`
         if (!inside.empty()) {
-            if (need == open && !uses(inst, Place::after)) return enter(value);
+            if (need == open && !uses(inst, Position::after)) return enter(value);
             if (need == always && is_movable(inst)) {
-                if (!uses(inst, Place::inside) && !uses(inst, Place::after)) return put(value);
-                states[value.id].place = Place::after;
+                if (!uses(inst, Position::inside) && !uses(inst, Position::after)) return put(value);
+                states[value.id].place = Position::after;
                 after.push_back(value);
                 return;
             }
             close();
         }
-        if (need == always || states[need.value.id].place != Place::settled) return put(value);
+        if (need == always || states[need.value.id].place != Position::settled) return put(value);
         open = need;
         enter(value);
     }
 
     void enter(Value value) {
         work += work_of(program[value]);
-        states[value.id].place = Place::inside;
+        states[value.id].place = Position::inside;
         inside.push_back(value);
     }
 
@@ -174,7 +174,7 @@ private:
         for (const Value value : after)
             if (!make_phi(value, tail)) after[left++] = value;
         after.resize(left);
-        for (const Value phi : program.each(program.blocks[tail].phis)) states[phi.id].place = Place::settled;
+        for (const Value phi : program.each(program.blocks[tail].phis)) states[phi.id].place = Position::settled;
         // The users outside keep the value's name, which now is a phi, and those inside get a copy.
         for (const Value value : inside) {
             const Inst inst = program[value];
@@ -184,7 +184,7 @@ private:
                 renamed.emplace_back(value, kept);
             }
             program.append(program.blocks[then].body, then, kept);
-            states[value.id].place = Place::settled;
+            states[value.id].place = Position::settled;
         }
         rename(then, tail);
         for (const Value value : after) put(value);
@@ -231,7 +231,7 @@ private:
         if (inst.op != Op::Select || inst.args[0] != open.value) return false;
         const Value ran = inst.args[open.truth ? 1 : 2];
         const Value skipped = inst.args[open.truth ? 2 : 1];
-        if (states[ran.id].place != Place::inside || states[skipped.id].place != Place::settled) return false;
+        if (states[ran.id].place != Position::inside || states[skipped.id].place != Position::settled) return false;
         ++states[ran.id].uses;
         become_phi(value, skipped, ran, tail);
         return true;
@@ -239,12 +239,12 @@ private:
 
     Builder& b;
     Program& program;
-    Pile<State> states;  // by value
-    Pile<Value> body;
-    Pile<Value> conditional;
+    PodVector<State> states;  // by value
+    PodVector<Value> body;
+    PodVector<Value> conditional;
     Condition open;
-    Pile<Value> inside;
-    Pile<Value> after;
+    PodVector<Value> inside;
+    PodVector<Value> after;
     std::vector<std::pair<Value, Value>> renamed;
     uint32_t work = 0;
 };

@@ -8,8 +8,8 @@ using namespace ir;
 
 void lower_demote(Builder& b, const Host& host) {
     Program& program = b.program;
-    const bool discards = program.census().has(Op::Demote);
-    if (host.has(Feature::shaderDemoteToHelperInvocation) || !(discards || program.census().has(Op::IsHelper))) return;
+    const bool discards = program.summary().has(Op::Demote);
+    if (host.has(Feature::shaderDemoteToHelperInvocation) || !(discards || program.summary().has(Op::IsHelper))) return;
     const uint32_t variable = program.add({.kind = ResourceKind::scratch, .size = 4, .data = {0}});
     const auto is_discarded = [&] {
         if (!discards) return b.boolean(false);
@@ -40,10 +40,10 @@ void lower_demote(Builder& b, const Host& host) {
         return b.emit(inst.op, inst.type, program.unguarded(program[value]), inst.imm, inst.own_flags());
     });
     b.rewrite_blocks([&](BlockId id) {
-        if (!discards || program.blocks[id].exit != Exit::leave) return;
+        if (!discards || program.blocks[id].exit != Exit::return_) return;
         const BlockId tail = b.split_by_branch(is_discarded(), Hint::none);
         b.emit(Op::Kill, Type::none);
-        program.blocks[b.block()].exit = Exit::leave;
+        program.blocks[b.block()].exit = Exit::return_;
         b.move_to(tail);
     });
 }

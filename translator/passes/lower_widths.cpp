@@ -2,7 +2,7 @@
 // exact form of that kind is left on the whole values, and the emitter then names the feature that it needs.
 #include <algorithm>
 
-#include "ir/floats.hpp"
+#include "lower/floats.hpp"
 #include "passes/passes.hpp"
 #include "passes/word_pairs.hpp"
 
@@ -156,15 +156,14 @@ private:
         if (inst.op == Op::FNeg) return {parts(args[0]).low ^ 0x8000};
         if (inst.op == Op::FAbs) return {parts(args[0]).low & 0x7fff};
         const auto is_other = [&](Type type) { return type == Type::b64 || components(type) > 1; };
-        const bool is_arithmetic =
-            inst.op >= Op::IAdd && inst.op <= Op::FToS && inst.op != Op::UMulHigh && inst.op != Op::SMulHigh;
+        const bool is_arithmetic = info(inst.op).is_arithmetic && inst.op != Op::UMulHigh && inst.op != Op::SMulHigh;
         if (!is_arithmetic || is_other(inst.type) || is_other(program[args[0]].type)) return {};
         static constexpr std::array signed_ops{Op::SDiv, Op::SRem, Op::IAbs, Op::SMin, Op::SMax, Op::Sar, Op::SToF};
         const bool reads_signs = inst.op == Op::ICmp ? inst.imm & is_signed : std::ranges::count(signed_ops, inst.op);
         for (size_t i = 0; i < args.size(); ++i) {
             if (program[args[i]].type != Type::b16) continue;
-            const bool is_real = info(inst.op).operand(i) == 'f';
-            args[i] = is_real ? from_half(parts(args[i]).low) : integer(args[i], reads_signs);
+            const bool is_float = info(inst.op).operand(i) == 'f';
+            args[i] = is_float ? from_half(parts(args[i]).low) : integer(args[i], reads_signs);
         }
         const Ref word =
             inst.op == Op::FConvert ? b.ref(args[0]) : again(inst.type == Type::b16 ? Type::b32 : inst.type);
@@ -217,7 +216,7 @@ private:
 
 void lower_widths(Builder& b, const Host& host) {
     Lowering lowering(b, host);
-    const auto needs = [&](Type type) { return lowering.is_lowered(type) && b.program.census().has(type); };
+    const auto needs = [&](Type type) { return lowering.is_lowered(type) && b.program.summary().has(type); };
     if (needs(Type::b16) || needs(Type::b64)) lowering.run();
 }
 

@@ -228,7 +228,7 @@ private:
             return is_vote ? any_in_patch(program[value].args[0])
                            : b.emit(Op::Barrier, Type::none, {}, program[value].imm);
         });
-        program.has_news = true;
+        program.is_dirty = true;
         simplify(b);
     }
 

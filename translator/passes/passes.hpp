@@ -12,7 +12,7 @@ namespace dragoman::passes {
 void simplify(ir::Builder& b);
 
 // Removes what no effect depends on, and counts uses.
-void prune(ir::Program& program);
+void eliminate_dead_code(ir::Program& program);
 
 // Keeps every access within its array, buffer or image.
 void check_bounds(ir::Builder& b, const Host& host);

@@ -12,7 +12,7 @@ using namespace ir;
 
 bool is_ordered(const Program& program, Value value) {
     const Inst& inst = program[value];
-    if (inst.count == 0 || info(inst.op).operand(0) != 'd' || inst.effect() < Effect::reads) return false;
+    if (inst.count == 0 || info(inst.op).operand(0) != 'd' || inst.is_function()) return false;
     return program.resource_of(program.resolve(program.operand(value, 0))).ordered;
 }
 
@@ -28,7 +28,7 @@ void insert_after(Program& program, BlockId block, Value previous, Op op) {
 std::vector<BlockId> spine_of(const Program& program) {
     std::vector<BlockId> spine;
     for (const BlockId id : program.order)
-        if (program.blocks[id].exit == Exit::leave) spine.push_back(id);
+        if (program.blocks[id].exit == Exit::return_) spine.push_back(id);
     if (spine.size() != 1) fail("a shader with ordered accesses must end, and in one place");
     while (spine.back() != 0) spine.push_back(program.dominators.parent(spine.back()));
     std::ranges::reverse(spine);

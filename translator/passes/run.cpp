@@ -26,7 +26,7 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("fit_floats");
     lower_widths(b, host);
     after("lower_widths");
-    prune(program);
+    eliminate_dead_code(program);
     after("prune");
     find_shared_writes(program);
     place_interlock(program);

@@ -17,8 +17,8 @@ public:
     }
 
     // Gives those that it has replaced.
-    Pile<Value> remove_needless(const Builder& b) {
-        Pile<Value> replaced;
+    PodVector<Value> remove_needless(const Builder& b) {
+        PodVector<Value> replaced;
         if (phis.empty()) return replaced;
         holds.extend(program.insts.size());
         for (const Value phi : phis) holds[phi.id] = {};
@@ -95,20 +95,20 @@ private:
     }
 
     Program& program;
-    Pile<Value> phis;
-    Pile<Value> holds;  // by phi
+    PodVector<Value> phis;
+    PodVector<Value> holds;  // by phi
 };
 
 bool remove_decided_branches(Program& program) {
     bool changed = false;
     for (const BlockId id : program.order) {
         Block& block = program.blocks[id];
-        if (block.exit < Exit::branch) continue;
+        if (!block.is_conditional()) continue;
         const auto decided = program.constant(program.resolve(block.condition));
         if (!decided && !std::ranges::all_of(block.successors, [&](BlockId to) { return to == block.successors[0]; }))
             continue;
         size_t taken = decided == 0 ? 1 : 0;
-        if (block.exit == Exit::choose) {
+        if (block.exit == Exit::switch_) {
             const auto found = std::ranges::find(block.cases, decided.value_or(0));
             taken = found == block.cases.end() ? 0 : static_cast<size_t>(found - block.cases.begin()) + 1;
         }
@@ -129,15 +129,15 @@ void simplify(Builder& b) {
     // Each round is sound by itself, so stopping early only leaves the program larger.
     for (int round = 0; round < 8; ++round) {
         const bool has_fewer_edges = remove_decided_branches(program);
-        const bool has_other_news = program.has_news;
-        const Pile<Value> replaced = PhiValues(program).remove_needless(b);
-        if (!program.has_news) return;
-        if (has_other_news || has_fewer_edges) {
+        const bool was_dirty = program.is_dirty;
+        const PodVector<Value> replaced = PhiValues(program).remove_needless(b);
+        if (!program.is_dirty) return;
+        if (was_dirty || has_fewer_edges) {
             b.rewrite([&](Value value) { return b.refold(value); });
         } else {
             b.refold_users(replaced);
         }
-        program.has_news = false;
+        program.is_dirty = false;
     }
 }
 

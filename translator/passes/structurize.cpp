@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "flow/structure.hpp"
-#include "ir/lanes.hpp"
+#include "lower/lanes.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -14,12 +14,12 @@ using flow::nowhere;
 using flow::Structure;
 
 std::vector<flow::Traits> traits_of(Program& program) {
-    const bool has_lanes = program.census().has<Effect::lanes>() || program.census().has(Op::Barrier);
+    const bool has_lanes = program.summary().has<Effect::lanes>() || program.summary().has(Op::Barrier);
     constexpr uint32_t light_work = 24;
     std::vector<flow::Traits> all(program.blocks.size());
     for (const BlockId id : program.order) {
         const Block& block = program.blocks[id];
-        flow::Traits& traits = all[id] = {block.exit == Exit::choose, true, false, block.pending_joins};
+        flow::Traits& traits = all[id] = {block.exit == Exit::switch_, true, false, block.pending_joins};
         uint32_t work = 0;
         for (const Value value : program.each(block.body)) {
             const Effect effect = program[value].effect();
@@ -171,7 +171,7 @@ private:
 
     void repair(const flow::Dominators& old_tree) {
         // By block: whether one of its dominators is none any more.
-        Pile<uint8_t> is_cut_off(program.blocks.size(), 0);
+        PodVector<uint8_t> is_cut_off(program.blocks.size(), 0);
         for (const BlockId id : std::span(old_tree.order()).subspan(1))
             is_cut_off[id] = is_cut_off[old_tree.parent(id)] || !program.dominators.dominates(old_tree.parent(id), id);
         const auto mend = [&](Value user, size_t index, BlockId block) {
@@ -206,10 +206,10 @@ private:
     Structure plan;
     flow::Graph old_sources{old_blocks};
     uint32_t selector = nowhere;
-    Pile<uint32_t> operand_of;  // by old block, for the phis at hand
-    Pile<uint32_t> picks;
-    Pile<Value> old_args;
-    Pile<Spill> spills;  // by value
+    PodVector<uint32_t> operand_of;  // by old block, for the phis at hand
+    PodVector<uint32_t> picks;
+    PodVector<Value> old_args;
+    PodVector<Spill> spills;  // by value
 };
 
 }  // namespace

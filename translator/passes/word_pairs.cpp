@@ -16,7 +16,7 @@ Pair compute_pair(Op op, Pair x, Pair y) {
     switch (op) {
         case Op::IAdd: return add(x, y);
         case Op::ISub: {
-            const Ref borrow = x.low.ult(y.low).pick(1, 0);
+            const Ref borrow = x.low.ult(y.low).select(1, 0);
             return {x.low - y.low, x.high - y.high - borrow};
         }
         case Op::IMul: {
@@ -48,7 +48,7 @@ Ref pair_to_float(Pair x, bool is_signed) {
     const Ref leading = shift_right(x, excess, false).low;
     const Ref differs = shift_left({leading, b.u32(0)}, excess).low.ne(x.low);
     const Ref dropped = x.high.ne(0) & differs;
-    const Ref rounded = b.emit(Op::UToF, Type::b32, {leading | dropped.pick(1, 0)});
+    const Ref rounded = b.emit(Op::UToF, Type::b32, {leading | dropped.select(1, 0)});
     return (rounded + (excess << 23)) | sign;
 }
 

@@ -1,7 +1,7 @@
 // The IR's operations on 64-bit integers that are held in two words.
 #pragma once
 
-#include "ir/pair.hpp"
+#include "lower/pair.hpp"
 
 namespace dragoman::passes {
 

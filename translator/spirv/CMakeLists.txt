@@ -1,2 +1,2 @@
 find_package(SPIRV-Headers REQUIRED)
-dragoman_room(spirv PUBLIC dragoman_ir SPIRV-Headers::SPIRV-Headers)
+dragoman_room(spirv PUBLIC dragoman_lower SPIRV-Headers::SPIRV-Headers)

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ir/floats.hpp"
+#include "lower/floats.hpp"
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {
@@ -14,7 +14,7 @@ enum class Form : uint8_t { other, core, extended, logic, integer_test, float_te
 struct Simple {
     uint16_t opcode = 0;  // or its number in GLSL.std.450
     Form form = Form::other;
-    bool gives_real = false;
+    bool gives_float = false;
     bool takes_reals = false;
     uint16_t on_booleans = 0;
 };
@@ -102,7 +102,7 @@ constexpr auto simple_ops = [] {
     glsl(Op::PackHalves, GLSLstd450PackHalf2x16);
     glsl(Op::UnpackHalves, GLSLstd450UnpackHalf2x16);
     for (size_t op = 0; op < table.size(); ++op) {
-        table[op].gives_real = op_table[op].result == 'f';
+        table[op].gives_float = op_table[op].result == 'f';
         table[op].takes_reals = op_table[op].operands[0] == 'f';
     }
     return table;
@@ -154,15 +154,15 @@ inline void Emitter::note_float(const Inst& inst, Id result) {
 [[gnu::always_inline]] inline bool Emitter::emit_common(const Inst& inst, Value value) {
     const Simple& simple = simple_ops[static_cast<size_t>(inst.op)];
     auto* const known = ids.data();
-    const auto operand = [&](size_t index, bool is_real) {
-        const Id found = known[inst.args[index].id][is_real];
-        return found ? found : new_id(inst.args[index], is_real);
+    const auto operand = [&](size_t index, bool is_float) {
+        const Id found = known[inst.args[index].id][is_float];
+        return found ? found : new_id(inst.args[index], is_float);
     };
     // Gives the place after the type and the result.
-    const auto begin = [&](Word opcode, size_t more, bool is_real) __attribute__((always_inline)) {
+    const auto begin = [&](Word opcode, size_t more, bool is_float) __attribute__((always_inline)) {
         Word* const at = code.start(static_cast<spv::Op>(opcode), 2 + more);
-        at[0] = module.type(inst.type, number(is_real));
-        Id& own = known[value.id][is_real];
+        at[0] = module.type(inst.type, number(is_float));
+        Id& own = known[value.id][is_float];
         at[1] = own = own ? own : module.fresh();
         return at + 2;
     };
@@ -176,16 +176,16 @@ inline void Emitter::note_float(const Inst& inst, Id result) {
         at[0] = operand(0, simple.takes_reals);
         if (inst.count > 1) at[1] = operand(1, simple.takes_reals);
         if (inst.count > 2) at[2] = operand(2, simple.takes_reals);
-        if (simple.gives_real) note_float(inst, known[value.id][1]);
+        if (simple.gives_float) note_float(inst, known[value.id][1]);
         return true;
     };
     if (simple.form == Form::core) [[likely]]
-        return plain(begin(simple.opcode, inst.count % 4, simple.gives_real));
+        return plain(begin(simple.opcode, inst.count % 4, simple.gives_float));
     switch (simple.form) {
         case Form::extended: {
             if (inst.imm != 0 && !module.host.fuses_fma && module.host.has(fma_features[width(inst.type) / 32]))
                 return false;
-            Word* const at = begin(spv::OpExtInst, 2 + inst.count % 4, simple.gives_real);
+            Word* const at = begin(spv::OpExtInst, 2 + inst.count % 4, simple.gives_float);
             at[0] = module.glsl();
             at[1] = simple.opcode;
             return plain(at + 2);
@@ -197,18 +197,18 @@ inline void Emitter::note_float(const Inst& inst, Id result) {
             return float_comparisons[inst.imm] != spv::OpNop && binary(float_comparisons[inst.imm], true);
         case Form::select: {
             if (components(inst.type) > 1) return false;
-            const bool is_real = typing.is_real(value);
-            Word* const at = begin(spv::OpSelect, 3, is_real);
+            const bool is_float = typing.is_float(value);
+            Word* const at = begin(spv::OpSelect, 3, is_float);
             at[0] = operand(0, false);
-            at[1] = operand(1, is_real);
-            at[2] = operand(2, is_real);
+            at[1] = operand(1, is_float);
+            at[2] = operand(2, is_float);
             return true;
         }
         case Form::extract: {
             if (program[inst.args[0]].uses == 1 && is_lone_component(inst.args[0])) return false;
-            const bool is_real = typing.is_real(value);
-            Word* const at = begin(spv::OpCompositeExtract, 2, is_real);
-            at[0] = operand(0, is_real);
+            const bool is_float = typing.is_float(value);
+            Word* const at = begin(spv::OpCompositeExtract, 2, is_float);
+            at[0] = operand(0, is_float);
             at[1] = inst.imm;
             return true;
         }
@@ -231,8 +231,8 @@ void Emitter::emit_body(const List& body) {
 
 // Those that ask only whether an operand is a NaN.
 void Emitter::emit_float_comparison(const Inst& inst) {
-    const Id x = as_real(inst.args[0]);
-    const Id y = as_real(inst.args[1]);
+    const Id x = as_float(inst.args[0]);
+    const Id y = as_float(inst.args[1]);
     if (x == y) return inst.imm == unordered ? define(spv::OpIsNan, {x}) : define(spv::OpFOrdEqual, {x, x});
     const Id truth = type_of(current);
     const Operands either{compute(spv::OpIsNan, truth, {x}), compute(spv::OpIsNan, truth, {y})};
@@ -246,17 +246,17 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
             // One that only guarded has lost its uses to a branch.
             if (inst.uses != 0) define(inst.type == Type::b1 ? spv::OpLogicalNot : spv::OpNot, {as_uint(args[0])});
             break;
-        case Op::Opaque: define(spv::OpCopyObject, {id(args[0], typing.is_real(current))}); break;
+        case Op::Opaque: define(spv::OpCopyObject, {id(args[0], typing.is_float(current))}); break;
         case Op::Vector: {
-            const bool is_real = typing.is_real(current);
+            const bool is_float = typing.is_float(current);
             Word* at = code.start(spv::OpCompositeConstruct, 2 + args.size());
-            *at++ = module.type(inst.type, number(is_real));
-            *at++ = id(current, is_real);
-            for (const Value part : args) *at++ = id(part, is_real);
+            *at++ = module.type(inst.type, number(is_float));
+            *at++ = id(current, is_float);
+            for (const Value part : args) *at++ = id(part, is_float);
             break;
         }
         case Op::ExtractAt:
-            define(spv::OpVectorExtractDynamic, {id(args[0], typing.is_real(current)), as_uint(args[1])});
+            define(spv::OpVectorExtractDynamic, {id(args[0], typing.is_float(current)), as_uint(args[1])});
             break;
         case Op::Insert:
             define(spv::OpBitFieldInsert, {as_uint(args[0]), as_uint(args[1]), as_uint(args[2]), as_uint(args[3])});
@@ -266,19 +266,19 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
             module.need(static_cast<spv::Capability>(fma_capability));
             module.need_extension("SPV_KHR_fma");
             module.glsl();  // for the Fma that validate() puts in its place
-            define(static_cast<spv::Op>(fma_opcode), {as_real(args[0]), as_real(args[1]), as_real(args[2])});
-            note_float(inst, as_real(current));
+            define(static_cast<spv::Op>(fma_opcode), {as_float(args[0]), as_float(args[1]), as_float(args[2])});
+            note_float(inst, as_float(current));
             break;
         case Op::FCmp: emit_float_comparison(inst); break;
         case Op::Select: {
-            const bool is_real = typing.is_real(current);
+            const bool is_float = typing.is_float(current);
             const unsigned count = components(inst.type);
             const Id one = as_uint(args[0]);
             const std::array each{one, one, one, one};
             const Id condition =
                 compute(spv::OpCompositeConstruct, module.type(vector_of(Type::b1, count), Number::uint),
                         std::span(each).first(count));
-            define(spv::OpSelect, {condition, id(args[1], is_real), id(args[2], is_real)});
+            define(spv::OpSelect, {condition, id(args[1], is_float), id(args[2], is_float)});
             break;
         }
         case Op::Extract: {
@@ -288,10 +288,10 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
         }
         case Op::Pack: {
             const Type half = program[args[0]].type;
-            const bool is_real = half == Type::b16;
-            const Id both = module.type(vector_of(half, 2), number(is_real));
+            const bool is_float = half == Type::b16;
+            const Id both = module.type(vector_of(half, 2), number(is_float));
             define(spv::OpBitcast,
-                   {compute(spv::OpCompositeConstruct, both, {id(args[0], is_real), id(args[1], is_real)})});
+                   {compute(spv::OpCompositeConstruct, both, {id(args[0], is_float), id(args[1], is_float)})});
             break;
         }
         case Op::Unpack: define(spv::OpBitcast, {as_own(args[0])}); break;
@@ -322,13 +322,13 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
         case Op::FSaturate: {
             auto& [zero, one] = unit_range[width(inst.type) / 32];
             if (!zero) {
-                zero = module.constant(inst.type, Number::real, 0);
+                zero = module.constant(inst.type, Number::floating, 0);
                 one = module.constant(
-                    inst.type, Number::real,
+                    inst.type, Number::floating,
                     std::array<uint64_t, 3>{0x3c00, 0x3f800000, 0x3ff0ULL << 48}[width(inst.type) / 32]);
             }
-            define(spv::OpExtInst, {module.glsl(), GLSLstd450NClamp, as_real(args[0]), zero, one});
-            note_float(inst, as_real(current));
+            define(spv::OpExtInst, {module.glsl(), GLSLstd450NClamp, as_float(args[0]), zero, one});
+            note_float(inst, as_float(current));
             break;
         }
         default: return false;

@@ -47,25 +47,25 @@ private:
     // The key starts with a descriptor. `spread` picks the place; it must not come from the numbers of values, which
     // depend on the compiler's order of evaluation.
     Id& reusable(const std::array<Word, 4>& key, Word spread, bool across_blocks);
-    static Number number(bool is_real) { return is_real ? Number::real : Number::uint; }
-    Id id(ir::Value value, bool is_real) {
-        const Id known = ids[value.id][is_real];
-        return known ? known : new_id(value, is_real);
+    static Number number(bool is_float) { return is_float ? Number::floating : Number::uint; }
+    Id id(ir::Value value, bool is_float) {
+        const Id known = ids[value.id][is_float];
+        return known ? known : new_id(value, is_float);
     }
-    Id new_id(ir::Value value, bool is_real);
+    Id new_id(ir::Value value, bool is_float);
     Id as_uint(ir::Value value) { return id(value, false); }
-    Id as_real(ir::Value value) { return id(value, true); }
-    Id as_own(ir::Value value) { return id(value, typing.is_real(value)); }
+    Id as_float(ir::Value value) { return id(value, true); }
+    Id as_own(ir::Value value) { return id(value, typing.is_float(value)); }
     // With a bitcast for a signed type.
     Id as(ir::Value value, Number wanted);
-    Id type_of(ir::Value value) { return module.type(program[value].type, number(typing.is_real(value))); }
+    Id type_of(ir::Value value) { return module.type(program[value].type, number(typing.is_float(value))); }
     // An instruction whose result is no value of the program.
     Id compute(spv::Op op, Id type, std::span<const Word> operands);
     Id compute(spv::Op op, Id type, Words operands) { return compute(op, type, std::span(operands)); }
     // The instruction that gives the value at hand.
     void define(spv::Op op, std::span<const Word> operands) {
-        const bool is_real = typing.is_real(current);
-        code.put(op, {module.type(program[current].type, number(is_real)), id(current, is_real)}, operands);
+        const bool is_float = typing.is_float(current);
+        code.put(op, {module.type(program[current].type, number(is_float)), id(current, is_float)}, operands);
     }
     void define(spv::Op op, Words operands) { define(op, std::span(operands)); }
     // The same, where what it reads is declared as `declared`.
@@ -156,13 +156,13 @@ private:
     Reflection reflection;
     Id function;
     ir::Value current;
-    Pile<std::array<Id, 2>> ids;  // by value: as an integer, and as a float
-    Pile<Id> labels;              // by block
-    Pile<Id> locals;              // by the program's variable
+    PodVector<std::array<Id, 2>> ids;  // by value: as an integer, and as a float
+    PodVector<Id> labels;              // by block
+    PodVector<Id> locals;              // by the program's variable
     std::vector<Declared> resources;
     std::vector<Id> varyings;
-    Pile<Id> entry_interface;
-    Pile<Word> scratch;
+    PodVector<Id> entry_interface;
+    PodVector<Word> scratch;
     std::array<Reusable, 64> recent{};
     std::array<std::pair<Id, Id>, 3> unit_range{};     // 0 and 1 in each width
     std::vector<std::pair<uint32_t, Id>> specialized;  // constants, by their numbers

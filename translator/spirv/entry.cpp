@@ -1,6 +1,6 @@
 // The entry point and its execution modes.
-#include "ir/floats.hpp"
-#include "ir/lanes.hpp"
+#include "lower/floats.hpp"
+#include "lower/lanes.hpp"
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {

@@ -36,12 +36,12 @@ Reflection Emitter::run() {
 }
 
 // An undefined value is 0: drivers turn OpUndef into poison, which would spread through the guest's masking.
-Id Emitter::new_id(Value value, bool is_real) {
+Id Emitter::new_id(Value value, bool is_float) {
     const Inst& inst = program[value];
-    if (is_real && scalar_of(inst.type) == Type::b1) return as_uint(value);
+    if (is_float && scalar_of(inst.type) == Type::b1) return as_uint(value);
     const bool is_constant = inst.op == Op::Const || inst.op == Op::Undef;
-    return ids[value.id][is_real] =
-               is_constant ? module.constant(inst.type, number(is_real), inst.constant()) : module.fresh();
+    return ids[value.id][is_float] =
+               is_constant ? module.constant(inst.type, number(is_float), inst.constant()) : module.fresh();
 }
 
 Id& Emitter::reusable(const std::array<Word, 4>& key, Word spread, bool across_blocks) {
@@ -53,7 +53,7 @@ Id& Emitter::reusable(const std::array<Word, 4>& key, Word spread, bool across_b
 }
 
 Id Emitter::as(Value value, Number wanted) {
-    const Id plain = id(value, wanted == Number::real);
+    const Id plain = id(value, wanted == Number::floating);
     return wanted == Number::sint ? compute(spv::OpBitcast, module.type(program[value].type, wanted), {plain}) : plain;
 }
 
@@ -69,7 +69,7 @@ void Emitter::define_as(Number declared, spv::Op op, std::span<const Word> opera
 }
 
 void Emitter::cast(Value value) {
-    const bool other = !typing.is_real(value);
+    const bool other = !typing.is_float(value);
     code.put(spv::OpBitcast, {module.type(program[value].type, number(other)), id(value, other), as_own(value)});
 }
 
@@ -104,7 +104,7 @@ void Emitter::emit_function() {
         const BlockId id = program.order[rank];
         if (!is_joined(rank)) code.put(spv::OpLabel, {labels[id]});
         for (uint32_t i = 0; rank == 0 && i < program.variables.size(); ++i) {
-            const Id type = module.type(program.variables[i], number(typing.is_real_variable(i)));
+            const Id type = module.type(program.variables[i], number(typing.is_float_variable(i)));
             locals.push_back(
                 compute(spv::OpVariable, module.pointer(spv::StorageClassFunction, type), {spv::StorageClassFunction}));
         }
@@ -126,13 +126,13 @@ void Emitter::emit_block(BlockId block_id) {
     const Block& block = program.blocks[block_id];
     for (const Value phi : program.each(block.phis)) {
         current = phi;
-        const bool is_real = typing.is_real(phi);
+        const bool is_float = typing.is_float(phi);
         const auto args = program.operands(program[phi]);
         Word* at = code.start(spv::OpPhi, 2 + 2 * args.size());
-        *at++ = module.type(program[phi].type, number(is_real));
-        *at++ = id(phi, is_real);
+        *at++ = module.type(program[phi].type, number(is_float));
+        *at++ = id(phi, is_float);
         for (size_t i = 0; i < args.size(); ++i) {
-            *at++ = id(args[i], is_real);
+            *at++ = id(args[i], is_float);
             *at++ = labels[block.predecessors[i]];
         }
     }
@@ -143,13 +143,13 @@ void Emitter::emit_block(BlockId block_id) {
 void Emitter::emit_value(const Inst& inst, std::span<const Value> args) {
     if (inst.op == Op::LoadVariable) return define(spv::OpLoad, {locals[inst.imm]});
     if (inst.op == Op::StoreVariable)
-        return code.put(spv::OpStore, {locals[inst.imm], id(args[0], typing.is_real_variable(inst.imm))});
+        return code.put(spv::OpStore, {locals[inst.imm], id(args[0], typing.is_float_variable(inst.imm))});
     if (inst.op == Op::Kill) {
         has_ended = true;
         return code.put(spv::OpKill, {});
     }
-    const bool is_done = (inst.op >= Op::Descriptor && emit_memory(inst, args)) ||
-                         (inst.op >= Op::Sample && emit_image(inst, args)) || emit_arithmetic(inst, args) ||
+    const bool is_done = (inst.family() == Family::memory && emit_memory(inst, args)) ||
+                         (inst.family() == Family::image && emit_image(inst, args)) || emit_arithmetic(inst, args) ||
                          emit_varying(inst, args) || emit_lanes(inst, args) || emit_rays(inst, args);
     if (!is_done) fail("internal: {} reached the emitter", info(inst.op).name);
 }
@@ -158,7 +158,7 @@ void Emitter::emit_exit(BlockId id) {
     constexpr size_t most_cases = 16383;  // SPIR-V's
     const Block& block = program.blocks[id];
     if (std::exchange(has_ended, false)) {
-        if (block.exit != Exit::leave) fail("internal: code follows the end of the shader");
+        if (block.exit != Exit::return_) fail("internal: code follows the end of the shader");
         return;
     }
     const auto target = [&](size_t index) { return labels[block.successors[index]]; };
@@ -174,11 +174,11 @@ void Emitter::emit_exit(BlockId id) {
         code.put(spv::OpSelectionMerge, {labels[block.merge], control});
     }
     switch (block.exit) {
-        case Exit::leave: return code.put(spv::OpReturn, {});
+        case Exit::return_: return code.put(spv::OpReturn, {});
         case Exit::unreachable: return code.put(spv::OpUnreachable, {});
         case Exit::jump: return code.put(spv::OpBranch, {target(0)});
         case Exit::branch: return code.put(spv::OpBranchConditional, {as_uint(block.condition), target(0), target(1)});
-        case Exit::choose:
+        case Exit::switch_:
             scratch.clear();
             for (size_t i = 0; i < block.cases.size(); ++i)
                 if (target(i + 1) != target(0)) scratch.append(std::array{block.cases[i], target(i + 1)});

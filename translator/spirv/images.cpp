@@ -1,4 +1,4 @@
-#include "ir/images.hpp"
+#include "lower/images.hpp"
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {
@@ -80,7 +80,7 @@ void Emitter::emit_access(const Inst& inst, std::span<const Value> args) {
     Operands operands{by_texel ? image_of(args[at::image]) : sampled_image(args[at::image], args[at::sampler]),
                       id(args[at::coordinates], !by_texel)};
     if (args[at::reference]) {
-        operands.add(as_real(args[at::reference]));
+        operands.add(as_float(args[at::reference]));
     } else if (inst.op == Op::Gather) {
         operands.add(module.u32(inst.imm));
     }
@@ -90,10 +90,10 @@ void Emitter::emit_access(const Inst& inst, std::span<const Value> args) {
         operands.words[mask_at] |= bit;
         operands.add(value);
     };
-    if (args[at::bias]) option(spv::ImageOperandsBiasMask, as_real(args[at::bias]));
+    if (args[at::bias]) option(spv::ImageOperandsBiasMask, as_float(args[at::bias]));
     if (args[at::lod]) option(spv::ImageOperandsLodMask, id(args[at::lod], !by_texel));
-    if (args[at::dx]) option(spv::ImageOperandsGradMask, as_real(args[at::dx]));
-    if (args[at::dy]) operands.add(as_real(args[at::dy]));
+    if (args[at::dx]) option(spv::ImageOperandsGradMask, as_float(args[at::dx]));
+    if (args[at::dy]) operands.add(as_float(args[at::dy]));
     if (const Id fixed = args[at::offset] ? constant_offset(args[at::offset]) : 0) {
         option(spv::ImageOperandsConstOffsetMask, fixed);
     } else if (args[at::offset]) {
@@ -103,7 +103,7 @@ void Emitter::emit_access(const Inst& inst, std::span<const Value> args) {
     if (args[at::sample]) option(spv::ImageOperandsSampleMask, as_uint(args[at::sample]));
     if (args[at::min_lod]) {
         module.need(spv::CapabilityMinLod);
-        option(spv::ImageOperandsMinLodMask, as_real(args[at::min_lod]));
+        option(spv::ImageOperandsMinLodMask, as_float(args[at::min_lod]));
     }
     if (operands.words[mask_at] == 0) --operands.count;
 
@@ -163,7 +163,7 @@ bool Emitter::emit_image(const Inst& inst, std::span<const Value> args) {
             break;
         case Op::ImageLevels: query(spv::OpImageQueryLevels, {image_of(args[0])}); break;
         case Op::ImageSamples: query(spv::OpImageQuerySamples, {image_of(args[0])}); break;
-        case Op::ImageLod: query(spv::OpImageQueryLod, {sampled_image(args[0], args[1]), as_real(args[2])}); break;
+        case Op::ImageLod: query(spv::OpImageQueryLod, {sampled_image(args[0], args[1]), as_float(args[2])}); break;
         default: return false;
     }
     return true;

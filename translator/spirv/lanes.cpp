@@ -7,12 +7,12 @@ namespace {
 using namespace ir;
 
 spv::Op reduction_opcode(const Inst& inst) {
-    struct Row {
+    struct Opcodes {
         spv::Op integer;
         spv::Op real;
         spv::Op logical;
     };
-    static constexpr std::array by_combine = std::to_array<Row>({
+    static constexpr std::array by_combine = std::to_array<Opcodes>({
         {spv::OpGroupNonUniformIAdd, spv::OpGroupNonUniformFAdd},
         {spv::OpGroupNonUniformIMul, spv::OpGroupNonUniformFMul},
         {spv::OpGroupNonUniformUMin, spv::OpGroupNonUniformFMin},
@@ -23,7 +23,7 @@ spv::Op reduction_opcode(const Inst& inst) {
         {spv::OpGroupNonUniformBitwiseOr, spv::OpNop, spv::OpGroupNonUniformLogicalOr},
         {spv::OpGroupNonUniformBitwiseXor, spv::OpNop, spv::OpGroupNonUniformLogicalXor},
     });
-    const Row& row = by_combine[inst.imm & 0xff];
+    const Opcodes& row = by_combine[inst.imm & 0xff];
     return inst.op == Op::FReduce ? row.real : inst.type == Type::b1 ? row.logical : row.integer;
 }
 
@@ -37,18 +37,18 @@ Id Emitter::subgroup(spv::Capability capability) {
     has_subgroup_work = true;
     module.need(spv::CapabilityGroupNonUniform);
     module.need(capability);
-    if (const unsigned bits = width(program[current].type); bits == 16 || (bits == 64 && !typing.is_real(current)))
+    if (const unsigned bits = width(program[current].type); bits == 16 || (bits == 64 && !typing.is_float(current)))
         module.need(Feature::shaderSubgroupExtendedTypes);
     return module.u32(spv::ScopeSubgroup);
 }
 
 bool Emitter::emit_lanes(const Inst& inst, std::span<const Value> args) {
-    const auto moved = [&] { return id(args[0], typing.is_real(current)); };
+    const auto moved = [&] { return id(args[0], typing.is_float(current)); };
     switch (inst.op) {
         case Op::Derivative: {
             static constexpr std::array ops{spv::OpDPdxCoarse, spv::OpDPdyCoarse, spv::OpDPdxFine, spv::OpDPdyFine};
             module.need(spv::CapabilityDerivativeControl);
-            define(ops[inst.imm], {as_real(args[0])});
+            define(ops[inst.imm], {as_float(args[0])});
             break;
         }
         case Op::QuadSwap:

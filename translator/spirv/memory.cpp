@@ -98,9 +98,9 @@ bool Emitter::emit_memory(const Inst& inst, std::span<const Value> args) {
         case Op::Store: {
             note_write(args[0]);
             const Type type = program[args[2]].type;
-            const bool is_real = contents_of(program[args[0]].imm, type) == Number::real;
+            const bool is_float = contents_of(program[args[0]].imm, type) == Number::floating;
             code.put(spv::OpStore, {},
-                     with_access({element_pointer(args[0], args[1], type), id(args[2], is_real)}, type));
+                     with_access({element_pointer(args[0], args[1], type), id(args[2], is_float)}, type));
             break;
         }
         case Op::Atomic: {

@@ -22,7 +22,7 @@ Id Module::declare_type(Type of, Number number) {
         globals.put(spv::OpTypeVector, {id = fresh(), scalar, ir::components(of)});
     } else if (bits <= 1) {
         globals.put(bits == 0 ? spv::OpTypeVoid : spv::OpTypeBool, {id = fresh()});
-    } else if (number == Number::real) {
+    } else if (number == Number::floating) {
         if (bits != 32) need(bits == 16 ? spv::CapabilityFloat16 : spv::CapabilityFloat64);
         globals.put(spv::OpTypeFloat, {id = fresh(), bits});
     } else {
@@ -74,10 +74,10 @@ Id Module::constant(Type of, Number number, uint64_t bits) {
     const auto low = static_cast<Word>(bits);
     if (of == Type::b32 && number == Number::uint) return u32(low);
     const Id result_type = type(of, number);
-    if (of == Type::b32 && number == Number::real) {
+    if (of == Type::b32 && number == Number::floating) {
         // Saturation needs these two besides.
         Id other = 0;
-        Id& id = low == 0 ? real_zero_ : low == 0x3f800000 ? real_one_ : other;
+        Id& id = low == 0 ? float_zero_ : low == 0x3f800000 ? float_one_ : other;
         if (!id) globals.put(spv::OpConstant, {result_type, id = fresh(), low});
         return id;
     }

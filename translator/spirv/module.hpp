@@ -7,7 +7,7 @@
 
 #include "base/host.hpp"
 #include "base/listing.hpp"
-#include "base/pile.hpp"
+#include "base/pod_vector.hpp"
 #include "ir/inst.hpp"
 #include "ir/interface.hpp"
 #include "spirv/section.hpp"
@@ -55,7 +55,7 @@ public:
     Id glsl();
     // workgroup.cpp. Specialization constants 0 to 2, and an entry point whose workgroup they give.
     std::span<const Id, 3> specialized_workgroup_size();
-    void add_kernel(Id function, ir::Row row) { kernels_.emplace_back(function, row); }
+    void add_kernel(Id function, WorkgroupRow row) { kernels_.emplace_back(function, row); }
 
     // Makes the guest's code the module's source.
     void embed(const std::vector<Listing>& listings);
@@ -76,7 +76,7 @@ private:
         std::vector<uint32_t> offsets;
     };
 
-    std::array<Id, 3> workgroup_of(ir::Row row);
+    std::array<Id, 3> workgroup_of(WorkgroupRow row);
     void declare_workgroups();
     Id declare_type(ir::Type of, Number number);
     // The type, and whether it is new.
@@ -84,16 +84,16 @@ private:
 
     Id bound_ = 1;
     Id glsl_ = 0;
-    Id real_zero_ = 0;
-    Id real_one_ = 0;
+    Id float_zero_ = 0;
+    Id float_one_ = 0;
     std::array<Id, 3> workgroup_size_{};
-    std::vector<std::pair<Id, ir::Row>> kernels_;
+    std::vector<std::pair<Id, WorkgroupRow>> kernels_;
     Id source_file_ = 0;
     std::vector<spv::Capability> capabilities_;
     std::vector<std::string_view> extensions_;
     std::array<std::array<Id, 32>, 3> plain_types_{};
     std::array<std::pair<uint32_t, Id>, 128 + 61> numbers_{};  // all small ones, and the latest of the others
-    Pile<Cached> types_;
+    PodVector<Cached> types_;
     std::array<uint32_t, 61> newest_types_{};  // by hash, plus 1
     Section source_;
     std::vector<SourceLines> source_lines_;

@@ -45,8 +45,8 @@ void Emitter::emit_ray_question(const Inst& inst) {
 }
 
 bool Emitter::emit_rays(const Inst& inst, std::span<const Value> args) {
-    if (inst.op < Op::TraceRay || inst.op > Op::QueryGet) return false;
-    module.need(inst.op < Op::QueryStart ? spv::CapabilityRayTracingKHR : spv::CapabilityRayQueryKHR);
+    if (inst.family() != Family::ray && inst.family() != Family::query) return false;
+    module.need(inst.family() == Family::ray ? spv::CapabilityRayTracingKHR : spv::CapabilityRayQueryKHR);
     if (inst.op == Op::QueryGet) {
         emit_ray_question(inst);
         return true;
@@ -62,7 +62,8 @@ bool Emitter::emit_rays(const Inst& inst, std::span<const Value> args) {
     if (inst.op == Op::TraceRay || inst.op == Op::QueryStart) {
         const uint32_t skips = spv::RayFlagsSkipTrianglesKHRMask | spv::RayFlagsSkipAABBsKHRMask;
         const Inst& flags = program[args[inst.op == Op::TraceRay ? 1 : 2]];
-        if (flags.ones & skips && (flags.op == Op::Const || module.host.has(Feature::rayTraversalPrimitiveCulling)))
+        if (flags.nonzero_bits & skips &&
+            (flags.op == Op::Const || module.host.has(Feature::rayTraversalPrimitiveCulling)))
             module.need(spv::CapabilityRayTraversalPrimitiveCullingKHR);
     }
     static constexpr std::array opcodes{spv::OpTraceRayKHR,

@@ -9,14 +9,14 @@ namespace {
 using namespace ir;
 
 spv::ImageFormat image_format(const TexelFormat& format) {
-    struct Row {
+    struct Formats {
         std::array<uint8_t, 4> bits;
         // For unorm, snorm, uint, sint and real.
         std::array<spv::ImageFormat, 5> formats;
     };
     using enum spv::ImageFormat;
     constexpr spv::ImageFormat none = ImageFormatUnknown;
-    static constexpr std::array rows = std::to_array<Row>({
+    static constexpr std::array rows = std::to_array<Formats>({
         {{8}, {ImageFormatR8, ImageFormatR8Snorm, ImageFormatR8ui, ImageFormatR8i}},
         {{8, 8}, {ImageFormatRg8, ImageFormatRg8Snorm, ImageFormatRg8ui, ImageFormatRg8i}},
         {{8, 8, 8, 8}, {ImageFormatRgba8, ImageFormatRgba8Snorm, ImageFormatRgba8ui, ImageFormatRgba8i}},
@@ -32,8 +32,8 @@ spv::ImageFormat image_format(const TexelFormat& format) {
         {{11, 11, 10}, {none, none, none, none, ImageFormatR11fG11fB10f}},
     });
     static constexpr std::array columns{Encoding::unorm, Encoding::snorm, Encoding::uint, Encoding::sint,
-                                        Encoding::real};
-    const auto* const row = std::ranges::find(rows, format.bits, &Row::bits);
+                                        Encoding::floating};
+    const auto* const row = std::ranges::find(rows, format.bits, &Formats::bits);
     const auto* const column = std::ranges::find(columns, format.encoding);
     if (row == rows.end() || column == columns.end() || format.blue_first) return none;
     return row->formats[static_cast<size_t>(column - columns.begin())];
@@ -122,7 +122,7 @@ void Emitter::need_format(Value image, spv::Capability without) {
 }
 
 Number Emitter::contents_of(uint32_t index, Type view) const {
-    return number(scalar_of(view) == Type::b32 && typing.is_real_resource(index));
+    return number(scalar_of(view) == Type::b32 && typing.is_float_resource(index));
 }
 
 Id Emitter::descriptor_type(uint32_t index, Type view) {
@@ -172,7 +172,7 @@ Id Emitter::variable_of(uint32_t index, Type view) {
         std::ranges::sort(distinct);
         for (uint32_t& word : words) {
             Id& constant = std::ranges::lower_bound(distinct, word, {}, &std::pair<uint32_t, Id>::first)->second;
-            if (!constant) constant = module.constant(Type::b32, number(typing.is_real_resource(index)), word);
+            if (!constant) constant = module.constant(Type::b32, number(typing.is_float_resource(index)), word);
             word = constant;
         }
         contents = module.global(spv::OpConstantComposite, type, words);

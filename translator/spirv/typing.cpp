@@ -23,7 +23,7 @@ constexpr auto fixed_kinds = [] {
     for (size_t op = 0; op < kinds.size(); ++op) {
         const OpInfo& row = op_table[op];
         const auto is_alike = [&](char letter) { return kind(letter) == kind(row.operands[0]); };
-        if (row.effect <= Effect::commutes && static_cast<Op>(op) != Op::Insert && kind(row.operands[0]) &&
+        if (row.is_pure && static_cast<Op>(op) != Op::Insert && kind(row.operands[0]) &&
             std::ranges::all_of(row.operands, is_alike))
             kinds[op] = {kind(row.result), kind(row.operands[0])};
     }
@@ -45,7 +45,7 @@ Typing::Typing(const Program& program)
     nodes_.reserve(first_free_ + 96);
     uses_.reserve(program.insts.size() / 2);
     while (nodes_.size() < first_free_) add_node(Type::b32);
-    nodes_[real].votes = 1;
+    nodes_[floating].votes = 1;
     for (const Type type : program.variables) add_node(type);
     for (const BlockId id : program.order) {
         for (const Value phi : program.each(program.blocks[id].phis))
@@ -56,7 +56,7 @@ Typing::Typing(const Program& program)
         const Block& block = program.blocks[id];
         for (const Value phi : program.each(block.phis))
             for (const Value arg : program.operands(program[phi])) note_use(arg, node_of_[phi.id]);
-        if (block.exit == Exit::choose) note_use(block.condition, integer);
+        if (block.exit == Exit::switch_) note_use(block.condition, integer);
     }
     decide();
 }
@@ -97,15 +97,17 @@ uint32_t Typing::root(uint32_t node) {
 // The node of the resource or varying that the instruction acts on.
 uint32_t Typing::declared(const Inst& inst) const {
     const Value first = inst.count ? program_.operands(inst)[0] : Value{};
-    if (!program_.is(first, Op::Descriptor)) return program_.varyings[inst.imm].number == Number::real ? real : integer;
+    if (!program_.is(first, Op::Descriptor))
+        return program_.varyings[inst.imm].number == Number::floating ? floating : integer;
     const Resource& resource = program_.resource_of(first);
     if (resource.kind == ResourceKind::texture || resource.kind == ResourceKind::combined ||
         resource.kind == ResourceKind::image)
-        return resource.image.number == Number::real && inst.op != Op::ImageAtomic && !(inst.flags & flag::residency)
-                   ? real
+        return resource.image.number == Number::floating && inst.op != Op::ImageAtomic &&
+                       !(inst.flags & flag::residency)
+                   ? floating
                    : integer;
     if (inst.op == Op::QueryGet)
-        return number_of(static_cast<RayProperty>(inst.imm & 0xff)) == Number::real ? real : integer;
+        return number_of(static_cast<RayProperty>(inst.imm & 0xff)) == Number::floating ? floating : integer;
     // What is handed to another shader must have the same type there.
     const Type moved = inst.op == Op::Store ? program_[program_.operands(inst)[2]].type : inst.type;
     return scalar_of(moved) != Type::b32 || resource.kind >= ResourceKind::global
@@ -115,7 +117,7 @@ uint32_t Typing::declared(const Inst& inst) const {
 
 uint32_t Typing::result_node(const Inst& inst) {
     switch (info(inst.op).result) {
-        case 'f': return real;
+        case 'f': return floating;
         case 'r': return declared(inst);
         case 'x':
         case '*': break;
@@ -128,7 +130,7 @@ uint32_t Typing::result_node(const Inst& inst) {
     if (scalar_of(inst.type) == Type::b1) return integer;
     switch (inst.op) {
         case Op::ExtractAt: return std::max(node_of_[inst.args[0].id], integer);
-        case Op::Unpack: return scalar_of(inst.type) == Type::b16 ? real : integer;
+        case Op::Unpack: return scalar_of(inst.type) == Type::b16 ? floating : integer;
         case Op::LoadVariable: return first_free_ + inst.imm;
         default: return add_node(inst.type);
     }
@@ -140,14 +142,14 @@ void Typing::note_uses(const Inst& inst, uint32_t own) {
     for (size_t i = 0; i < args.size(); ++i) {
         if (node_of_[args[i].id] == 0) continue;
         const char kind = op.operand(i);
-        uint32_t wanted = kind == 'f' ? real : integer;
+        uint32_t wanted = kind == 'f' ? floating : integer;
         if (kind == 'x') {
             wanted = inst.op == Op::StoreVariable ? first_free_ + inst.imm : own;
         } else if (kind == 'r') {
             wanted = declared(inst);
         } else if (kind == '*') {
             if (inst.op != Op::Pack) continue;
-            wanted = inst.type == Type::b32 ? real : integer;
+            wanted = inst.type == Type::b32 ? floating : integer;
         }
         note_use(args[i], wanted);
     }
@@ -162,7 +164,7 @@ void Typing::decide() {
             const uint32_t kept = root(low);
             nodes[root(high)].parent = kept;
         } else if (high < first_free && low < first_resource && high >= first_resource) {
-            nodes[high].votes += low == real ? 1 : -1;
+            nodes[high].votes += low == floating ? 1 : -1;
         }
     }
     for (const Use& use : uses_)

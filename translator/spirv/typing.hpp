@@ -12,15 +12,15 @@ class Typing {
 public:
     explicit Typing(const ir::Program& program);
 
-    bool is_real(ir::Value value) const { return is_real_node(node_of_[value.id]); }
+    bool is_float(ir::Value value) const { return is_float_node(node_of_[value.id]); }
     // Whether it is also used as the other type.
     bool needs_cast(ir::Value value) const { return needs_cast_[value.id]; }
-    bool is_real_resource(uint32_t resource) const { return is_real_node(first_resource + resource); }
-    bool is_real_variable(uint32_t variable) const { return is_real_node(first_free_ + variable); }
+    bool is_float_resource(uint32_t resource) const { return is_float_node(first_resource + resource); }
+    bool is_float_variable(uint32_t variable) const { return is_float_node(first_free_ + variable); }
 
 private:
     // Constants have no node, and take any type. The numbers are such that several can be checked at once, as bits.
-    static constexpr uint32_t integer = 1, real = 2, first_resource = 4;
+    static constexpr uint32_t integer = 1, floating = 2, first_resource = 4;
 
     struct Node {
         uint32_t parent;
@@ -32,7 +32,7 @@ private:
         uint32_t wanted;
     };
 
-    bool is_real_node(uint32_t node) const { return nodes_[node].votes > 0; }
+    bool is_float_node(uint32_t node) const { return nodes_[node].votes > 0; }
     uint32_t add_node(ir::Type type);
     void note_body(const ir::List& body);
     uint32_t root(uint32_t node);
@@ -44,10 +44,10 @@ private:
 
     const ir::Program& program_;
     uint32_t first_free_;
-    Pile<Node> nodes_;
-    Pile<uint32_t> node_of_;  // by value
-    Pile<uint8_t> needs_cast_;
-    Pile<Use> uses_;  // only those that join two nodes
+    PodVector<Node> nodes_;
+    PodVector<uint32_t> node_of_;  // by value
+    PodVector<uint8_t> needs_cast_;
+    PodVector<Use> uses_;  // only those that join two nodes
 };
 
 }  // namespace dragoman::spirv

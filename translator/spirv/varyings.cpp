@@ -131,7 +131,7 @@ Id Emitter::variable_of_varying(uint32_t index) {
         module.need(spv::CapabilityFragmentBarycentricKHR);
         decorate(spv::DecorationPerVertexKHR);
     } else if (program.stage == Stage::fragment && !varying.output && varying.type != Type::b1) {
-        if (varying.interpolation == Interpolation::flat || varying.number != Number::real) {
+        if (varying.interpolation == Interpolation::flat || varying.number != Number::floating) {
             decorate(spv::DecorationFlat);
         } else if (varying.interpolation == Interpolation::linear) {
             decorate(spv::DecorationNoPerspective);
@@ -210,7 +210,7 @@ bool Emitter::emit_varying(const Inst& inst, std::span<const Value> args) {
             break;
         case Op::AtCentroid: interpolate(GLSLstd450InterpolateAtCentroid, 0); break;
         case Op::AtSample: interpolate(GLSLstd450InterpolateAtSample, as_uint(args[1])); break;
-        case Op::AtOffset: interpolate(GLSLstd450InterpolateAtOffset, as_real(args[1])); break;
+        case Op::AtOffset: interpolate(GLSLstd450InterpolateAtOffset, as_float(args[1])); break;
         case Op::EmitVertex: on_stream(spv::OpEmitVertex, spv::OpEmitStreamVertex); break;
         case Op::EndPrimitive: on_stream(spv::OpEndPrimitive, spv::OpEndStreamPrimitive); break;
         case Op::Demote:

@@ -11,7 +11,7 @@ std::span<const Id, 3> Module::specialized_workgroup_size() {
     return workgroup_size_;
 }
 
-std::array<Id, 3> Module::workgroup_of(ir::Row row) {
+std::array<Id, 3> Module::workgroup_of(WorkgroupRow row) {
     const auto given = specialized_workgroup_size();
     if (!row.threads) return workgroup_size_;
     Id length = given[0];

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/float_environment.hpp"
-#include "container/envelope.hpp"
 #include "container/magic.hpp"
 #include "dxil/dxil.hpp"
 #include "gcn/gcn.hpp"
@@ -13,6 +12,7 @@
 #include "passes/fit_interface.hpp"
 #include "passes/passes.hpp"
 #include "spirv/emitter.hpp"
+#include "state/envelope.hpp"
 
 namespace dragoman {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/host.hpp"
 #include "base/listing.hpp"
 #include "base/reflection.hpp"
-#include "container/state.hpp"
+#include "state/state.hpp"
 
 namespace dragoman {
 
@@ -26,7 +26,7 @@ struct Translation {
     std::vector<Reflection> entry_points;
 };
 
-// The result is not validated: see validate/validate.hpp.
+// The result is not validated: see check/validate.hpp.
 Translation translate(Bytes blob, const Host& host, const Options& options = {});
 
 std::vector<Listing> disassemble(Bytes blob);

@@ -1,1 +1,1 @@
-dragoman_room(waves PUBLIC dragoman_ir)
+dragoman_room(waves PUBLIC dragoman_lower)

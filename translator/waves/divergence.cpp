@@ -55,7 +55,7 @@ bool Divergence::sweep() {
             mark(phi, gathers_[id] || is_divergent(id) || is_varying(program_[phi]));
         for (const Value value : program_.each(block.body))
             mark(value, is_divergent(id) || is_varying(program_[value]));
-        if (block.exit < Exit::branch || !varies(block.condition) || splits_[id]) continue;
+        if (!block.is_conditional() || !varies(block.condition) || splits_[id]) continue;
         split_at(id);
         changed = true;
     }
@@ -96,7 +96,7 @@ bool Divergence::is_varying(const Inst& inst) const {
         case Op::AtSample:
         case Op::AtOffset: return true;
         default:
-            if (inst.effect() > Effect::lookup) return true;
+            if (!inst.is_function()) return true;
             break;
     }
     return std::ranges::any_of(args, [&](Value arg) { return varies(arg); });

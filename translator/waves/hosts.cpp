@@ -1,5 +1,5 @@
 // The operations across a wave, on each kind of group that a host can offer for one.
-#include "ir/lanes.hpp"
+#include "lower/lanes.hpp"
 #include "waves/waves.hpp"
 
 namespace dragoman::waves {
@@ -63,7 +63,8 @@ private:
         Ref result = b.undef(inst.type);
         for (uint32_t first = 0; first < b.program.modes.waves.subgroup_size; first += size) {
             const Ref is_own = base().eq(first);
-            result = is_own.pick(b.emit(inst.op, inst.type, {is_own.pick(inst.args[0], nothing)}, inst.imm), result);
+            result =
+                is_own.select(b.emit(inst.op, inst.type, {is_own.select(inst.args[0], nothing)}, inst.imm), result);
         }
         return result;
     }
@@ -76,12 +77,12 @@ private:
 Ref reduce_quad(Builder& b, const Inst& inst, Ref own) {
     const auto combine = static_cast<Combine>(inst.imm & 0xff);
     const auto scan = static_cast<Scan>(inst.imm >> 8);
-    const bool is_real = inst.op == Op::FReduce;
-    Ref result = neutral(b, combine, inst.type, is_real);
+    const bool is_float = inst.op == Op::FReduce;
+    Ref result = neutral(b, combine, inst.type, is_float);
     for (uint32_t lane = 0; lane < 4; ++lane) {
-        const Ref sum = combined(combine, result, b(Op::QuadBroadcast, {inst.args[0], b.u32(lane)}), is_real);
+        const Ref sum = combined(combine, result, b(Op::QuadBroadcast, {inst.args[0], b.u32(lane)}), is_float);
         const uint32_t first_reader = scan == Scan::total ? 0 : scan == Scan::inclusive ? lane : lane + 1;
-        result = own.ult(first_reader).pick(result, sum);
+        result = own.ult(first_reader).select(result, sum);
     }
     return result;
 }
@@ -118,8 +119,8 @@ void use_quad(Builder& b) {
         const auto from = [&](uint32_t lane) { return b(Op::QuadBroadcast, {x, b.u32(lane)}); };
         switch (inst.op) {
             case Op::LaneId: return own();
-            case Op::Any: return gather(x.pick(1, 0)).ne(0);
-            case Op::Ballot: return in_first_word(b, gather(x.pick(b.u32(1) << own(), 0)));
+            case Op::Any: return gather(x.select(1, 0)).ne(0);
+            case Op::Ballot: return in_first_word(b, gather(x.select(b.u32(1) << own(), 0)));
             case Op::ReadFirst: return from(0);
             case Op::IReduce:
             case Op::FReduce: return reduce_quad(b, inst, own());
@@ -127,7 +128,7 @@ void use_quad(Builder& b) {
                 Ref result = from(0);
                 for (uint32_t lane = 1; lane < 4; ++lane) {
                     const Ref other = from(lane);
-                    result = b.ref(inst.args[1]).eq(lane).pick(other, result);
+                    result = b.ref(inst.args[1]).eq(lane).select(other, result);
                 }
                 return result;
             }
@@ -143,7 +144,7 @@ void use_invocation(Builder& b) {
         switch (inst.op) {
             case Op::LaneId: return b.u32(0);
             case Op::Elect: return yes;
-            case Op::Ballot: return in_first_word(b, x.pick(1, 0));
+            case Op::Ballot: return in_first_word(b, x.select(1, 0));
             case Op::IReduce:
             case Op::FReduce:
                 if (static_cast<Scan>(inst.imm >> 8) != Scan::exclusive) return x;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "ir/lanes.hpp"
+#include "lower/lanes.hpp"
 
 namespace dragoman::waves {
 
@@ -23,7 +23,7 @@ const LaneOffsets::Form& LaneOffsets::form_of(Value value, unsigned depth) {
     // Failing all else, the low bits that are known to be 0. That also stands in while a loop's phi is worked out.
     Form& form = forms_[value.id] = {std::vector<uint32_t>(threads_), 0};
     if (program_[value].type == Type::b32 && !program_.is(value, Op::Const))
-        form.bits = static_cast<uint32_t>(std::countr_zero(program_[value].ones));
+        form.bits = static_cast<uint32_t>(std::countr_zero(program_[value].nonzero_bits));
     if (depth < deepest && forms_.size() < most_forms)
         if (std::optional<Form> derived = derive(value, depth + 1); derived && derived->bits >= form.bits)
             form = std::move(*derived);
@@ -48,12 +48,12 @@ std::optional<LaneOffsets::Form> LaneOffsets::derive(Value value, unsigned depth
         }
         default: break;
     }
-    if (inst.type == Type::b32 && inst.count >= 2 && inst.effect() <= Effect::commutes)
+    if (inst.type == Type::b32 && inst.count >= 2 && inst.is_pure())
         if (std::optional<Form> form = of_arithmetic(value, depth)) return form;
     const bool is_constant_load =
         inst.op == Op::Load && !(inst.flags & flag::coherent) && !is_written_[program_[inst.args[0]].imm];
     const auto is_invariant = [&](Value arg) { return !arg || form_of(arg, depth).is_invariant(); };
-    const bool is_function = (inst.effect() <= Effect::lookup && inst.count != 0) || is_constant_load;
+    const bool is_function = (inst.is_function() && inst.count != 0) || is_constant_load;
     if (is_function && std::ranges::all_of(program_.unguarded(inst), is_invariant)) return symbol(value);
     return {};
 }
@@ -78,7 +78,7 @@ std::optional<LaneOffsets::Form> LaneOffsets::of_counter(Value phi, unsigned dep
     for (size_t edge = 0; edge < 2; ++edge) {
         const Inst& next = program_[program_.operand(phi, edge)];
         if (next.op != Op::IAdd || (next.args[0] != phi && next.args[1] != phi)) continue;
-        const uint32_t step = program_[next.args[next.args[0] == phi]].ones;
+        const uint32_t step = program_[next.args[next.args[0] == phi]].nonzero_bits;
         Form form = form_of(program_.operand(phi, 1 - edge), depth);
         form.bits = std::min(form.bits, static_cast<uint32_t>(std::countr_zero(step)));
         return form;
@@ -135,7 +135,7 @@ std::optional<LaneOffsets::Form> LaneOffsets::of_arithmetic(Value value, unsigne
     const auto is_known = [&](Value arg) { return program_[arg].type == Type::b32 && form_of(arg, depth).is_known(); };
     if (args.size() <= 4 && std::ranges::all_of(args, is_known)) return evaluated(inst);
     const Form& first = form_of(args[0], depth);
-    const bool are_disjoint = (program_[args[0]].ones & program_[args[1]].ones) == 0;
+    const bool are_disjoint = (program_[args[0]].nonzero_bits & program_[args[1]].nonzero_bits) == 0;
     if (inst.op == Op::IAdd || inst.op == Op::ISub || (inst.op == Op::Or && are_disjoint))
         return sum(first, form_of(args[1], depth), inst.op == Op::ISub ? ~0U : 1);
     if (!program_.is(args[1], Op::Const)) return {};

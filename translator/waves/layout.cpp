@@ -70,12 +70,12 @@ void measure_subgroup(Builder& b) {
             Ref count = b.u32(0);
             for (unsigned word = 0; word < 4; ++word) count = count + b(Op::BitCount, {lanes[word]});
             const Ref reported = b.input(Builtin::SubgroupSize);
-            const Ref of_first = count.eq(thread_count(program.modes)).pick(reported, count);
+            const Ref of_first = count.eq(thread_count(program.modes)).select(reported, count);
             const Ref thread = b.input(Builtin::LocalInvocationIndex);
             const Ref start = thread - b.input(Builtin::SubgroupLocalInvocationId);
             const Ref number = b.input(Builtin::SubgroupId);
             const Ref of_later = start.with(Op::UDiv, number.with(Op::UMax, 1));
-            size = number.eq(0).pick(of_first, of_later);
+            size = number.eq(0).select(of_first, of_later);
             b.move_to(here);
             b.set_guard(guard);
         }

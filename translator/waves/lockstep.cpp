@@ -16,7 +16,7 @@ Lockstep::Lockstep(Program& program)
     if (thread_count_ == 1) return;
     for (const BlockId id : program.order)
         for (const Value value : program.each(program.blocks[id].body))
-            if (const auto event = program[value].effect() > Effect::lookup ? event_of(value) : std::nullopt)
+            if (const auto event = !program[value].is_function() ? event_of(value) : std::nullopt)
                 events_.push_back(*event);
 
     std::vector<uint8_t> is_written(program.resources.size());
@@ -99,7 +99,7 @@ Lockstep::Index Lockstep::index_of(Value value, Value in_use, unsigned depth) co
     if (inst.op == Op::Const) return {.stride = 0, .offset = static_cast<int64_t>(inst.constant())};
     if (depth < 4 && inst.op == Op::Select && inst.args[0] == in_use) return index_of(inst.args[1], in_use, depth + 1);
     const auto by = inst.count == 2 && depth < 4 ? program_.constant(inst.args[1]) : std::nullopt;
-    if (by && (inst.op == Op::IAdd || (inst.op == Op::Or && !(*by & program_[inst.args[0]].ones)))) {
+    if (by && (inst.op == Op::IAdd || (inst.op == Op::Or && !(*by & program_[inst.args[0]].nonzero_bits)))) {
         Index index = index_of(inst.args[0], in_use, depth + 1);
         index.offset += sign_extend(*by, 32);
         return index;
@@ -115,7 +115,7 @@ Lockstep::Index Lockstep::index_of(Value value, Value in_use, unsigned depth) co
         const Inst& shifted = program_[inst.args[0]];
         if (shifted.op == Op::Select && shifted.args[0] == in_use) return {shifted.args[1], static_cast<uint32_t>(*by)};
     }
-    const uint32_t lowest = inst.ones & (0 - inst.ones);
+    const uint32_t lowest = inst.nonzero_bits & (0 - inst.nonzero_bits);
     return {.base = value, .stride = by && inst.op == Op::IMul && *by < 1 << 16 ? static_cast<uint32_t>(*by) : lowest};
 }
 
@@ -128,14 +128,16 @@ bool Lockstep::are_apart(const Event& earlier, const Event& later) {
     const Index& x = earlier.index;
     const Index& y = later.index;
     const auto is_below = [&](const Index& low, const Index& high) {
-        const auto reach = [&](const Index& index) -> int64_t { return index.base ? program_[index.base].ones : 0; };
+        const auto reach = [&](const Index& index) -> int64_t {
+            return index.base ? program_[index.base].nonzero_bits : 0;
+        };
         return low.offset >= 0 && low.offset + (reach(low) >> low.shift) < high.offset &&
                reach(high) + (high.offset << high.shift) <= UINT32_MAX;
     };
     if (is_below(x, y) || is_below(y, x)) return true;
     if (const uint32_t stride = std::gcd(x.stride, y.stride); stride != 0 && (x.offset - y.offset) % stride != 0)
         return true;
-    // Shared memory has many more pairs of accesses, and the rehearsal for those that this leaves.
+    // Shared memory has many more pairs of accesses, and the simulation for those that this leaves.
     const bool is_shared = program_.resources[later.resource].kind == ResourceKind::shared;
     return offsets_ && (!is_shared || x.base == y.base) &&
            !offsets_->may_collide({x.base, x.shift}, x.offset - y.offset, {y.base, y.shift});
@@ -154,9 +156,9 @@ bool Lockstep::may_meet(const Event& earlier, const Event& later) {
     if (earlier.type != later.type) return true;
     if (are_apart(earlier, later)) return false;
     if (!is_shared || !rehearses_) return true;
-    if (!rehearsal_) rehearsal_.emplace(program_, divergence());
+    if (!simulation_) simulation_.emplace(program_, divergence());
     steps_left_ -= thread_count_;
-    return rehearsal_->may_meet(earlier.value, later.value);
+    return simulation_->may_meet(earlier.value, later.value);
 }
 
 // Whether an access that it may meet can come before the event. With `borders`, the walk ends at the blocks that all
@@ -164,12 +166,12 @@ bool Lockstep::may_meet(const Event& earlier, const Event& later) {
 bool Lockstep::search(uint32_t event, std::vector<BlockId>* borders) {
     const Event& later = events_[event];
     if ((!later.reads && !later.writes) || later.is_fenced) return false;
-    struct Place {
+    struct Point {
         BlockId block;
         uint32_t end;
     };
     ++searches_;
-    for (std::vector<Place> work{{program_[later.value].block, event}}; !work.empty();) {
+    for (std::vector<Point> work{{program_[later.value].block, event}}; !work.empty();) {
         auto [block, end] = work.back();
         work.pop_back();
         bool is_stopped = false;

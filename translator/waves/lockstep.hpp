@@ -3,7 +3,7 @@
 #pragma once
 
 #include "waves/lane_offsets.hpp"
-#include "waves/rehearsal.hpp"
+#include "waves/simulation.hpp"
 
 namespace dragoman::waves {
 
@@ -64,7 +64,7 @@ private:
     std::vector<Stretch> stretches_;  // by block
     std::vector<uint32_t> shared_resources_;
     std::optional<Divergence> divergence_;
-    std::optional<Rehearsal> rehearsal_;
+    std::optional<Simulation> simulation_;
     std::optional<LaneOffsets> offsets_;
     uint32_t searches_ = 0;
     int64_t steps_left_ = 1 << 22;

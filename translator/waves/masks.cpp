@@ -5,7 +5,7 @@
 #include <map>
 
 #include "flow/placement.hpp"
-#include "ir/lanes.hpp"
+#include "lower/lanes.hpp"
 #include "waves/waves.hpp"
 
 namespace dragoman::waves {
@@ -63,7 +63,7 @@ private:
         const uint32_t parent = p.items[item].parent;
         const uint32_t loop = p.headed_by(item);
         const bool skips = weight[item] >= worth_skipping && p.items[item].edges_in == 1 && parent < p.blocks &&
-                           old[parent].exit >= Exit::branch;
+                           old[parent].is_conditional();
         const auto add_children = [&](bool inside) {
             for (uint32_t child = p.items[item].first_child; child != nowhere; child = p.items[child].next_sibling)
                 if ((loop != 0 && p.items[child].home == loop) == inside) work.push_back({Step::arrive, child});
@@ -251,7 +251,7 @@ private:
 
     void leave(BlockId id, Ref mask) {
         const Block& block = old[id];
-        open_edges += block.exit == Exit::leave;
+        open_edges += block.exit == Exit::return_;
         const Ref condition = use(block.condition, id);
         std::map<BlockId, Ref> ways;
         Ref others = b.boolean(true);

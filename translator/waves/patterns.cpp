@@ -20,9 +20,8 @@ public:
         if (inst.type != Type::b32 && inst.type != Type::b1) return {};
         Table table(lanes, inst.op == Op::Const ? static_cast<uint32_t>(inst.constant()) : 0);
         if (inst.op == Op::LaneId) std::iota(table.begin(), table.end(), 0);
-        if (inst.op == Op::Const || inst.op == Op::LaneId || (inst.ones & low_mask(bits)) == 0) return table;
-        if (inst.op == Op::Phi || inst.effect() > Effect::commutes || inst.count == 0 || inst.count > 4 || --steps < 0)
-            return {};
+        if (inst.op == Op::Const || inst.op == Op::LaneId || (inst.nonzero_bits & low_mask(bits)) == 0) return table;
+        if (inst.op == Op::Phi || !inst.is_pure() || inst.count == 0 || inst.count > 4 || --steps < 0) return {};
 
         const auto args = program.operands(inst);
         std::array<Table, 4> parts;
@@ -41,7 +40,7 @@ public:
 private:
     unsigned bits_needed(const Inst& inst, size_t operand, unsigned bits) const {
         switch (inst.op) {
-            case Op::And: return std::min(bits, 32U - static_cast<unsigned>(std::countl_zero(inst.ones)));
+            case Op::And: return std::min(bits, 32U - static_cast<unsigned>(std::countl_zero(inst.nonzero_bits)));
             case Op::Or:
             case Op::Xor:
             case Op::Not:

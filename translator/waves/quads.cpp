@@ -30,7 +30,7 @@ public:
         for (uint32_t axis = 0; axis < 2; ++axis) {
             const Ref other = neighbour(value, axis);
             const Ref wanted = source >> axis & 1;
-            value = coordinate(axis).eq(wanted).pick(value, other);
+            value = coordinate(axis).eq(wanted).select(value, other);
         }
         return value;
     }
@@ -42,7 +42,7 @@ private:
         const Ref change = b(Op::FToS, {b.emit(Op::Derivative, Type::b32, {b(Op::UToF, {number})}, fine | axis)});
         const Ref after = number + change;
         const Ref before = number - change;
-        return coordinate(axis).eq(0).pick(after, before);
+        return coordinate(axis).eq(0).select(after, before);
     }
 
     Ref neighbour(Ref value, uint32_t axis) {
@@ -52,7 +52,7 @@ private:
             return b.vector(std::span(parts).first(count));
         }
         switch (value.type()) {
-            case Type::b1: return small_neighbour(value.pick(1, 0), axis).ne(0);
+            case Type::b1: return small_neighbour(value.select(1, 0), axis).ne(0);
             case Type::b16: return small_neighbour(value.resize(Type::b32), axis).resize(Type::b16);
             case Type::b32: {
                 const Ref low = small_neighbour(value & 0xffff, axis);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/lanes.hpp"
+#include "lower/lanes.hpp"
 
 namespace dragoman::waves {
 
@@ -21,7 +21,7 @@ Ref Crossing::ballot(const Slices& truth) {
         const Ref part = truth[slice];
         const Ref bits = part.constant() ? Ref{} : b.emit(Op::Ballot, vector_of(Type::b32, 4), {part});
         for (uint32_t first = 0; first < width; first += 32) {
-            const Ref word = bits ? bits[first / 32] : part.pick(low_mask(std::min(width, 32U)), 0);
+            const Ref word = bits ? bits[first / 32] : part.select(low_mask(std::min(width, 32U)), 0);
             const uint32_t lane = slice * width + first;
             words[lane / 32] = b.ref(words[lane / 32]) | word << lane % 32;
         }
@@ -44,7 +44,7 @@ Ref Crossing::read(const Slices& value, Ref lane) {
     fetched.clear();
     const Ref wanted = slice_of(lane, value.size());
     Ref chosen = value[0];
-    for (uint32_t slice = 1; slice < value.size(); ++slice) chosen = wanted.eq(slice).pick(value[slice], chosen);
+    for (uint32_t slice = 1; slice < value.size(); ++slice) chosen = wanted.eq(slice).select(value[slice], chosen);
     return fetch(chosen, lane & (width - 1));
 }
 
@@ -56,7 +56,7 @@ Slices Crossing::shuffle(const Slices& value, const Slices& lane) {
         Ref chosen = fetch(value[0], source & (width - 1));
         for (uint32_t slice = 1; slice < value.size(); ++slice)
             if (const Ref hit = wanted.eq(slice); hit != no)
-                chosen = hit.pick(fetch(value[slice], source & (width - 1)), chosen);
+                chosen = hit.select(fetch(value[slice], source & (width - 1)), chosen);
         result.push_back(chosen);
     }
     return result;
@@ -82,7 +82,7 @@ Ref Crossing::simplest(std::span<const uint32_t> sources, uint32_t slice, Ref gi
 
 Ref Crossing::is_among(uint64_t invocations) {
     if (std::has_single_bit(invocations + 1)) return own().ult(std::popcount(invocations));
-    const Ref word = own().ult(32).pick(static_cast<uint32_t>(invocations), static_cast<uint32_t>(invocations >> 32));
+    const Ref word = own().ult(32).select(static_cast<uint32_t>(invocations), static_cast<uint32_t>(invocations >> 32));
     return (word >> (own() & 31) & 1).ne(0);
 }
 
@@ -96,7 +96,7 @@ Slices Crossing::shuffle(const Slices& value, const Slices& lane, std::span<cons
         for (auto from = size32(value); from-- > 0;) {
             if (readers[from] == 0) continue;
             const Ref part = fetch(value[from], simplest(wanted, from, lane[slice]));
-            result[slice] = result[slice] ? is_among(readers[from]).pick(part, result[slice]) : part;
+            result[slice] = result[slice] ? is_among(readers[from]).select(part, result[slice]) : part;
         }
     }
     return result;
@@ -105,20 +105,20 @@ Slices Crossing::shuffle(const Slices& value, const Slices& lane, std::span<cons
 Slices Crossing::reduce(const Inst& inst, const Slices& value, const Slices& active) {
     const auto combine = static_cast<Combine>(inst.imm & 0xff);
     const auto scan = static_cast<Scan>(inst.imm >> 8);
-    const bool is_real = inst.op == Op::FReduce;
-    const Ref nothing = neutral(b, combine, inst.type, is_real);
+    const bool is_float = inst.op == Op::FReduce;
+    const Ref nothing = neutral(b, combine, inst.type, is_float);
     Slices result;
     Ref before;
-    const auto after = [&](Ref more) { return before ? combined(combine, before, more, is_real) : more; };
+    const auto after = [&](Ref more) { return before ? combined(combine, before, more, is_float) : more; };
     for (size_t slice = 0; slice < value.size(); ++slice) {
-        const Ref share = active[slice].pick(value[slice], nothing);
+        const Ref share = active[slice].select(value[slice], nothing);
         if (scan == Scan::total) {
             before = after(share);
             continue;
         }
         result.push_back(after(b.emit(inst.op, inst.type, {share}, inst.imm)));
         const Ref inclusive =
-            scan == Scan::inclusive ? result.back() : combined(combine, result.back(), share, is_real);
+            scan == Scan::inclusive ? result.back() : combined(combine, result.back(), share, is_float);
         before = b(Op::Shuffle, {inclusive, b.u32(width - 1)});
     }
     if (scan == Scan::total) result.assign(value.size(), b.emit(inst.op, inst.type, {before}, inst.imm));

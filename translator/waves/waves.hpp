@@ -1,7 +1,7 @@
 // The steps that put a guest's waves onto a host's subgroups. passes::fit_lanes() chooses among them.
 #pragma once
 
-#include "ir/lanes.hpp"
+#include "lower/lanes.hpp"
 
 namespace dragoman::waves {
 

@@ -2,7 +2,7 @@
 // points at which lanes meet, the slices run one after the other, so that each needs only one branch on its guard.
 #include <algorithm>
 
-#include "ir/lanes.hpp"
+#include "lower/lanes.hpp"
 #include "waves/divergence.hpp"
 #include "waves/patterns.hpp"
 #include "waves/slices.hpp"
@@ -129,7 +129,7 @@ private:
 
     void take(Value value) {
         const Inst inst = program[value];
-        const bool is_once = inst.op == Op::Barrier || (!divergence.varies(value) && inst.effect() > Effect::lookup);
+        const bool is_once = inst.op == Op::Barrier || (!divergence.varies(value) && !inst.is_function());
         if (inst.effect() != Effect::lanes && !is_once) return stretch.push_back(value);
         finish_stretch();
         b.origin = inst.origin;
@@ -210,7 +210,8 @@ private:
         const Value guard = program.guard_of(inst);
         b.set_guard(divergence.varies(value) ? runs(guard, slice) : of(guard, 0));
         // An idle lane is no vertex and no pixel.
-        if (inst.op >= Op::StoreOutput && inst.op <= Op::EndInterlock && inst.effect() >= Effect::writes && slice > 0)
+        if ((inst.family() == Family::varying || inst.family() == Family::stage) && inst.op != Op::SetMeshOutputs &&
+            inst.op != Op::EmitMeshTasks && inst.has_side_effect() && slice > 0)
             b.set_guard(no);
         args.clear();
         for (size_t i = 0; i + is_guarded < inst.count; ++i) args.push_back(of(program.operand(value, i), slice));

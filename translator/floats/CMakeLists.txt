@@ -1,1 +1,0 @@
-dragoman_room(floats PUBLIC dragoman_ir)

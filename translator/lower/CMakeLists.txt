@@ -1,0 +1,1 @@
+dragoman_room(lower PUBLIC dragoman_ir)

@@ -1,0 +1,26 @@
+// What operations across lanes are made of.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace dragoman::ir {
+
+// The operand that leaves a reduction's result as it is.
+Ref neutral(Builder& b, Combine combine, Type type, bool is_float);
+// One step of it.
+Ref combined(Combine combine, Ref x, Ref y, bool is_float);
+
+// The number of the first of `lanes` lanes in a ballot; all ones for none.
+Ref lowest_lane(Ref ballot, uint32_t lanes);
+
+// Of a workgroup; 0 if specialization constants give it.
+inline uint32_t thread_count(const Modes& modes) {
+    return modes.workgroup_size[0] * modes.workgroup_size[1] * modes.workgroup_size[2];
+}
+
+// Whether its outcome depends on which lanes run it together.
+inline bool crosses_lanes(const Inst& inst) {
+    return inst.effect() == Effect::lanes || (inst.op == Op::Barrier && inst.imm & wave_only);
+}
+
+}  // namespace dragoman::ir

@@ -1,3 +1,0 @@
-find_package(SPIRV-Headers REQUIRED)
-find_package(SPIRV-Tools REQUIRED)
-dragoman_room(validate PUBLIC dragoman_base PRIVATE SPIRV-Tools-static SPIRV-Headers::SPIRV-Headers)
