@@ -5,8 +5,8 @@
 namespace dragoman::ir {
 namespace {
 
-// A loop that adds variable 1 to variable 0. Gives how many phis it got, or nothing if the forecast failed.
-std::optional<int> phis_of_loop(Variables::Set expected) {
+// A loop that adds variable 1 to variable 0. Gives how many phis it got.
+int phis_of_loop(Variables::Set expected) {
     Program program;
     for (int i = 0; i < 3; ++i) program.add_block();
     program.blocks[0].exit = Exit::jump;
@@ -23,7 +23,7 @@ std::optional<int> phis_of_loop(Variables::Set expected) {
     const Ref before = b.read(0, Type::b32);
     b.write(0, before + b.read(1, Type::b32));
     b.set_condition(before.ult(20));
-    if (!b.finish()) return {};
+    b.finish();
     int count = 0;
     for ([[maybe_unused]] const Value phi : program.each(program.blocks[1].phis)) ++count;
     return count;
@@ -32,7 +32,7 @@ std::optional<int> phis_of_loop(Variables::Set expected) {
 TEST(Forecast, SparesPhisAndIsChecked) {
     EXPECT_EQ(phis_of_loop(0b11), 2);
     EXPECT_EQ(phis_of_loop(0b01), 1);
-    EXPECT_EQ(phis_of_loop(0b10), std::nullopt);
+    EXPECT_THROW(phis_of_loop(0b10), Error);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // The PS4's binaries and HSA code objects.
-#include "gcn/isa.hpp"
+#include "gcn/decoder/isa.hpp"
 #include "orbis.hpp"
 #include "support/samples.hpp"
 #include "translate/translate.hpp"

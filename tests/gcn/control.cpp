@@ -182,11 +182,10 @@ TEST(Gcn, RefusalsNameTheInstruction) {
         {"s_branch 1; s_endpgm; s_nop 0; .long 0xe0000000 ; .end", "truncated"},
         {"s_setpc_b64 s[10:11]", "targets"},
         {"1: s_getpc_b64 s[14:15]; s_sub_u32 s14, s14, 4; s_swappc_b64 s[12:13], s[14:15]", "recursion"},
-        {"buffer_store_dword v0, off, s[12:15], 0", "accounts for the buffer at [12]"},
+        {"s_mul_i32 s12, s12, s13; buffer_store_dword v0, off, s[12:15], 0", "the V# cannot be traced"},
         {"buffer_store_dword v0, v0, s[4:7], 0 idxen", "stride"},
         {"buffer_store_format_x v0, off, s[4:7], 0", "format"},
-        {"s_load_dword s12, s[8:9], 3; v_mov_b32 v0, s12; buffer_store_dword v0, off, s[4:7], 0",
-         "the word at [8, 12]"},
+        {"v_mov_b32 v0, s6; buffer_store_dword v0, off, s[4:7], 0", "computes with the descriptor at [4]"},
         {"exp pos0 v0, v0, v0, v0", "no exports"},
     };
     for (const auto& [text, reason] : refusals) EXPECT_THAT(refusal(Wave{text, 2}.code()), HasSubstr(reason)) << text;

@@ -1,5 +1,5 @@
 // Random programs give the same bits however they are translated.
-#include "gcn/isa.hpp"
+#include "gcn/decoder/isa.hpp"
 #include "support/trials.hpp"
 #include "wave.hpp"
 
@@ -48,9 +48,20 @@ constexpr std::array patterns{
     "v_cvt_<i|u>32_f32 v?, v<8|9|10|11>;",
 };
 
+std::string random_run(Dice& dice) {
+    std::string text;
+    for (int i = 0; i < 10; ++i)
+        text += dice.below(3) ? from_the_table(dice) : dice.fill(patterns[dice.below(patterns.size())]);
+    return text;
+}
+
+// One part runs under a mask and one may be skipped. The second half repeats for up to four turns, by wave or by lane,
+// and a function is called from inside and outside that loop.
 std::string random_program(Dice& dice) {
-    std::string text =
-        "v_lshlrev_b32 v20, 5, v0; buffer_load_dwordx4 v[0:3], v20, s[0:3], 0 offen;"
+    const bool by_lane = dice.below(2) != 0;
+    std::string text = "s_getpc_b64 s[36:37]; s_branch main;" + random_run(dice) + "s_setpc_b64 s[38:39];";
+    text +=
+        "main: s_add_u32 s36, s36, 4; v_lshlrev_b32 v20, 5, v0; buffer_load_dwordx4 v[0:3], v20, s[0:3], 0 offen;"
         "buffer_load_dwordx4 v[4:7], v20, s[0:3], 0 offen offset:16; s_buffer_load_dwordx8 s[20:27], s[0:3], 0;"
         "v_cmp_lt_u32 vcc, v0, v1; v_cmp_lt_i32_e64 s[30:31], v2, v3; v_cmp_lt_u32_e64 s[32:33], v4, v5;"
         "s_cmp_lt_u32 s20, s21;";
@@ -58,17 +69,19 @@ std::string random_program(Dice& dice) {
     for (int i = 0; i < 8; ++i) text += fmt::format("v_mov_b32 v{}, 0;", 30 + i);
     for (int part = 0; part < 4; ++part) {
         if (part == 1) text += "s_and_saveexec_b64 s[34:35], vcc; s_cmp_lt_u32 s20, s21;";
+        if (part == 2) text += "s_mov_b64 s[40:41], exec; v_and_b32 v14, 3, v3; s_and_b32 s42, s23, 3; again:";
         if (part == 3) text += "s_cbranch_scc1 past3;";
-        for (int i = 0; i < 10; ++i)
-            text += dice.below(3) ? from_the_table(dice) : dice.fill(patterns[dice.below(patterns.size())]);
+        text += random_run(dice) + (part == 0 || part == 2 ? "s_swappc_b64 s[38:39], s[36:37];" : "");
         if (part == 1) text += "s_mov_b64 exec, s[34:35];";
         // Keeps what is there from being overwritten unseen.
         text += fmt::format("past{}: v_cndmask_b32_e64 v12, 0, 1, vcc;", part);
         for (int i = 0; i < 8; ++i)
             text += fmt::format("v_sad_u32 v13, s2{0}, v12, v{0}; v_sad_u32 v3{0}, v13, 0, v3{0};", i);
     }
+    text += by_lane ? "v_add_i32 v14, s[42:43], -1, v14; v_cmpx_le_i32 s[42:43], 0, v14; s_cbranch_execnz again;"
+                    : "s_sub_u32 s42, s42, 1; s_cbranch_scc0 again;";
     return text +
-           "buffer_store_dwordx4 v[30:33], v20, s[4:7], 0 offen;"
+           "s_mov_b64 exec, s[40:41]; buffer_store_dwordx4 v[30:33], v20, s[4:7], 0 offen;"
            "buffer_store_dwordx4 v[34:37], v20, s[4:7], 0 offen offset:16";
 }
 

@@ -4,154 +4,100 @@
 
 #include <cstdlib>
 #include <map>
+#include <set>
 
-#include "maxwell/isa.hpp"
+#include "maxwell/decoder/isa.hpp"
 
 namespace dragoman::maxwell {
 namespace {
 
-// An instruction, as far as it is known.
-struct Partial {
-    uint64_t word = 0;
-    uint64_t known = 0;
-    std::string_view text;
-
-    bool set(unsigned first, unsigned count, uint64_t value) {
-        const uint64_t mask = low_mask(count) << first;
-        if (((word ^ value << first) & mask & known) != 0) return false;
-        word |= value << first & mask;
-        known |= mask;
-        return true;
-    }
-    bool take(std::string_view prefix) {
-        const bool found = text.starts_with(prefix);
-        if (found) text.remove_prefix(prefix.size());
-        return found;
-    }
-    template <class Number, class Parse>
-    bool take(Number& number, Parse parse) {
+// The text with each number spelt in one way. Those numbers are added to `numbers`.
+std::string canonical(const std::string& text, std::vector<double>* numbers = nullptr) {
+    std::string result;
+    for (const char* at = text.c_str(); *at != 0;) {
         char* end = nullptr;
-        number = parse(text.data(), &end);
-        const bool found = end != text.data() && text[0] != ' ';
-        text.remove_prefix(static_cast<size_t>(end - text.data()));
-        return found;
-    }
-    bool integer(int64_t& number) {
-        return take(number, [](const char* from, char** end) { return std::strtoll(from, end, 0); });
-    }
-    bool real(double& number) {
-        return take(number, [](const char* from, char** end) { return std::strtod(from, end); });
-    }
-    bool number(unsigned first, unsigned count, int64_t scale = 1, int64_t from = 0) {
-        int64_t value = 0;
-        return integer(value) && set(first, count, static_cast<uint64_t>((value - from) / scale));
-    }
-    bool named(unsigned first, unsigned count, std::string_view letter, std::string_view last) {
-        return take(last) ? set(first, count, low_mask(count)) : take(letter) && number(first, count);
-    }
-    bool reg(unsigned first) { return named(first, 8, "R", "RZ"); }
-    bool bank() { return take("c[") && number(34, 5) && take("][") && number(20, 14, 4) && take("]"); }
-    bool immediate(char kind) {
-        int64_t whole = 0;
-        double value = 0;
-        if (!(kind >= 'i' ? integer(whole) : real(value))) return false;
-        const uint64_t top = kind >= 'i'   ? static_cast<uint64_t>(whole)
-                             : kind == 'f' ? bits(static_cast<float>(value)) >> 12
-                                           : std::bit_cast<uint64_t>(value) >> 44;
-        return set(20, 19, top) && set(56, 1, top >> 19);
-    }
-    bool special(unsigned first) {
-        for (uint32_t index = 0; index < 256; ++index)
-            if (text == fmt::format("SR_{}", special_register_name(index))) return take(text) && set(first, 8, index);
-        return false;
-    }
-    bool address(unsigned first, unsigned count, int64_t scale) {
-        if (!text.starts_with('R')) return set(8, 8, rz) && number(first, count, scale);
-        return reg(8) && (!take("+") || number(first, count, scale));
-    }
-    // Of a normal half, or zero.
-    bool half(unsigned first, unsigned count, unsigned sign) {
-        double value = 0;
-        if (!real(value)) return false;
-        const uint32_t single = bits(static_cast<float>(value));
-        const uint32_t pattern = value == 0 ? 0 : (single >> 16 & 0x8000) | ((single & 0x7fffffff) - 0x38000000) >> 13;
-        return count == 16 ? set(first, 16, pattern) : set(first, 9, pattern >> 6) && set(sign, 1, pattern >> 15);
-    }
-};
-
-class Matcher {
-public:
-    Matcher(Form tried, uint32_t place) : form(tried), offset(place) {}
-
-    std::optional<uint64_t> match(std::string_view syntax, Partial at) const {
-        while (!syntax.empty()) {
-            const char letter = syntax[0];
-            syntax.remove_prefix(1);
-            if (letter == '{') return choose(syntax, at);
-            if (!(letter == '%' ? operand(syntax, at) : at.take({&letter, 1}))) return {};
+        const bool may_start =
+            !result.empty() && std::string_view(" [+|{,").find(result.back()) != std::string_view::npos;
+        const double number = may_start && *at != ' ' ? std::strtod(at, &end) : 0;
+        if (end != nullptr && end != at && end[-1] == '.') --end;
+        if (end == nullptr || end == at || std::isalpha(*end)) {
+            if (numbers && std::isdigit(*at) && result.ends_with('R')) numbers->push_back(std::strtod(at, nullptr));
+            result += *at++;
+            continue;
         }
-        return at.text.empty() ? std::optional(at.word) : std::nullopt;
+        const bool is_word = std::fabs(number) < 0x1p32 && number == std::trunc(number);
+        result += is_word ? std::to_string(static_cast<uint32_t>(static_cast<int64_t>(number)))
+                          : fmt::format("{}", static_cast<float>(number));
+        if (numbers) numbers->push_back(number);
+        at = end;
+    }
+    return result;
+}
+
+// Searches for the word that is printed as the line. It settles the fields in the order in which the printer reads
+// them, and turns back where the text so far goes astray.
+class Search {
+public:
+    Search(const std::string& line, uint32_t offset) : offset_(offset) {
+        std::vector<double> numbers{0, rz};
+        wanted_ = canonical(line, &numbers);
+        for (const double number : numbers) {
+            const auto whole = static_cast<uint64_t>(std::fabs(number) < 0x1p32 ? static_cast<int64_t>(number) : 0);
+            const uint64_t single = bits(static_cast<float>(number));
+            const uint64_t half =
+                number == 0 ? 0 : (single >> 16 & 0x8000) | ((single & 0x7fffffff) - 0x38000000) >> 13;
+            wide_values_.insert({whole, 0 - whole, whole >> 2, whole - offset - 8, single, single >> 12, half,
+                                 half >> 6, std::bit_cast<uint64_t>(number) >> 44});
+        }
+        for (uint32_t number = 0; number < 256; ++number)
+            if (line.ends_with(fmt::format("_{}", special_register_name(number)))) wide_values_.insert(number);
     }
 
-private:
-    std::optional<uint64_t> choose(std::string_view syntax, const Partial& at) const {
-        const Choice choice(syntax);
-        for (size_t index = 0; index < choice.options.size(); ++index) {
-            Partial tried = at;
-            bool fits = choice.options[index] != "?";
-            uint64_t value = choice.only < 0 ? index : static_cast<uint64_t>(choice.only);
-            for (const Choice::Field& part : choice.fields) {
-                if (choice.only < 0 || index == 1) fits &= tried.set(part.first, part.count, value);
-                value >>= part.count;
-            }
-            const auto word =
-                fits ? match(std::string(choice.options[index]) + std::string(syntax), tried) : std::nullopt;
-            if (word && choice.index(*word) == index) return word;
+    std::optional<uint64_t> run(Instruction tried, uint64_t known) const {
+        const Text text = print_fields(tried);
+        const auto mask_of = [](const Text::Field& field) { return low_mask(field.count) << field.first; };
+        const auto open =
+            std::ranges::find_if(text.fields, [&](const Text::Field& field) { return mask_of(field) & ~known; });
+        if (open == text.fields.end())
+            return canonical(text.letters) == wanted_ && decode(tried.word, offset_).opcode == tried.opcode
+                       ? std::optional(tried.word)
+                       : std::nullopt;
+        // A modifier may yet come within the bars of an absolute value.
+        std::string so_far = text.letters.substr(0, open->position);
+        if (!so_far.empty() && std::string_view("|.").find(so_far.back()) != std::string_view::npos) so_far.pop_back();
+        if (!wanted_.starts_with(canonical(so_far))) return {};
+        std::set<uint64_t> values;
+        for (uint64_t value = 0; open->count < 8 && value >> open->count == 0; ++value)
+            values.insert(value << open->first);
+        for (const uint64_t value : wide_values_) values.insert(value << open->first & mask_of(*open));
+        const uint64_t word = tried.word;
+        for (const uint64_t value : values) {
+            tried.word = word | value;
+            if (((word ^ value) & known & mask_of(*open)) != 0) continue;
+            if (const auto found = run(tried, known | mask_of(*open))) return found;
         }
         return {};
     }
 
-    bool operand(std::string_view& syntax, Partial& at) const {
-        const auto [kind, first, count, scale] = Placeholder(syntax);
-        double value = 0;
-        switch (kind) {
-            case 'r': return at.reg(first);
-            case 'N':
-            case 'l': return false;
-            case 'n': return Partial{0, 0, at.text}.reg(0) && at.take(at.text);
-            case 'P': return at.set(first + 3, 1, at.take("!")) && at.named(first, 3, "P", "PT");
-            case 'p': return at.named(first, 3, "P", "PT");
-            case 'S': return at.special(first);
-            case 'u':
-            case 's': return at.number(first, count);
-            case 'a':
-            case 'A': return at.address(first, count, scale);
-            case 't': return at.number(20, 24, 1, offset + 8);
-            case 'c': return form == Form::c_in_bank ? at.bank() : at.reg(39);
-            case 'F': return at.real(value) && at.set(first, 32, bits(static_cast<float>(value)));
-            case 'h': return at.half(first, count, scale);
-            default:
-                return form == Form::bank        ? at.bank()
-                       : form == Form::immediate ? at.immediate(kind)
-                                                 : at.reg(form == Form::reg ? 20 : 39);
-        }
-    }
-
-    Form form;
-    uint32_t offset;
+private:
+    uint32_t offset_;
+    std::string wanted_;
+    std::set<uint64_t> wide_values_;  // that a field of 8 bits or more may have
 };
 
 uint64_t encode(const std::string& line, uint32_t offset) {
     const size_t start = line.starts_with('@') ? line.find(' ') + 1 : 0;
+    const uint64_t number = start == 0 || line[start - 2] == 'T' ? pt : static_cast<uint64_t>(line[start - 2] - '0');
+    const uint64_t guard = (number | (line.starts_with("@!") ? 8 : 0)) << 16;
     const std::string mnemonic = line.substr(start, line.find_first_of(". ", start) - start);
-    for (const Row& row : rows())
-        for (size_t form = 0; form < row.opcodes.size() && row.mnemonic() == mnemonic; ++form) {
-            if (row.opcodes[form] == 0) continue;
-            Partial at{0, 0, line};
-            at.word = uint64_t{row.opcodes[form]} << 48;
-            at.known = uint64_t{row.mask & (static_cast<Form>(form) == Form::immediate ? 0xfeffU : 0xffffU)} << 48;
-            const std::string syntax = "{16+4=7:@%P16 ;}" + mnemonic + std::string(row.syntax);
-            if (const auto word = Matcher(static_cast<Form>(form), offset).match(syntax, at)) return *word;
+    const Search search(line.substr(start), offset);
+    for (const OpcodeInfo& info : opcodes())
+        for (const Pattern& pattern : info.encodings.list()) {
+            const Instruction first{uint64_t{pattern.opcode} << 48, offset,
+                                    static_cast<Opcode>(&info - opcodes().data()), pattern.form};
+            const auto word =
+                info.mnemonic() == mnemonic ? search.run(first, uint64_t{pattern.mask} << 48) : std::nullopt;
+            if (word) return decode(*word, offset).has_predicate ? *word | guard : *word;
         }
     fail("cannot assemble \"{}\"", line);
 }

@@ -12,7 +12,7 @@ using test::Blob;
 using Words = std::vector<uint32_t>;
 
 // Instructions as the disassembler prints them, each ended by `;`. `name:` is a label, and `$name` its offset.
-// It reads the table's syntax backwards, so it does not share the lifter's knowledge of where the fields are.
+// It knows nothing of the instructions but what the disassembler prints.
 Blob assemble(std::string_view text);
 
 // A program header with these bits set besides its type.

@@ -123,7 +123,7 @@ TEST(MaxwellAttributes, APatchHasDataRightAfterItsLevels) {
         Stage::tess_control,
         shader(Stage::tess_control, "",
                with_header(Stage::tess_control, {{56, 9}, {88, 1}, {writes(0x280), 1}},
-                           fmt::format(R"({} MOV R4, R0; MOV R5, R0; AST.P.64 a[0], R4; AST.P.64 a[8], R4; MOV R6, R1;
+                           fmt::format(R"({} MOV R4, R0; MOV R5, R0; AST.P.64 a[RZ], R4; AST.P.64 a[8], R4; MOV R6, R1;
                                                  MOV R7, R2; AST.P.128 a[0x10], R4; AST.P a[0x20], R3; AST a[0x280], R0; EXIT;)",
                                        counting))));
     job.shader(

@@ -138,7 +138,7 @@ std::vector<float> patch_after(std::string_view body, std::vector<size_t>* depth
         Stage::tess_control, R"("resources": [{"kind": "storage", "bank": 0, "offset": 0, "set": 0, "binding": 0}])",
         with_header(Stage::tess_control, {{56, 12}, {88, 4}, {400 + 0x80 / 4, 1}},
                     fmt::format(R"(S2R R1, SR_LANEID; MOV32I R4, 0x3f800000; MOV R5, R4; MOV R6, R4;
-                                                           MOV R7, R4; AST.P.128 a[0], R4; AST.P.64 a[0x10], R4; {} EXIT;)",
+                                                           MOV R7, R4; AST.P.128 a[RZ], R4; AST.P.64 a[0x10], R4; {} EXIT;)",
                                 body)));
     if (depths) *depths = barrier_depths(control);
     test::Job job;

@@ -112,13 +112,12 @@ TEST(MaxwellControl, TakesAUniformBranchOnlyIfAllLanesWould) {
 
 TEST(MaxwellControl, NamesWhatItCannotFollow) {
     EXPECT_THAT(test::refusal(kernel("BRX R1;")),
-                AllOf(HasSubstr("Maxwell, offset 0x50 (BRX R1)"), HasSubstr("targets cannot be found")));
+                AllOf(HasSubstr("Maxwell, offset 0x50 (BRX R1)"), HasSubstr("targets cannot be worked out")));
     EXPECT_THAT(test::refusal(kernel("SYNC;")), HasSubstr("holds no SSY"));
     EXPECT_THAT(test::refusal(kernel("self: CAL $self;")), HasSubstr("recursive"));
     EXPECT_THAT(test::refusal(kernel("BRA 0x10000;")), HasSubstr("control goes to 0x10000"));
     EXPECT_THAT(test::refusal(kernel("BPT.TRAP 0x1;")), AllOf(HasSubstr("BPT.TRAP"), HasSubstr("trap handler")));
     EXPECT_THAT(test::refusal(kernel("S2R R0, SR_ORDERING_TICKET;")), HasSubstr("SR_ORDERING_TICKET"));
-    EXPECT_THAT(test::refusal(kernel("MOV R0, c[7][8];")), HasSubstr("nothing describes c[0x7][0x8]"));
     EXPECT_THAT(test::refusal(shader(Stage::compute, R"("block": [1, 1, 1])", test::blob<uint64_t>({0, ~uint64_t{0}}))),
                 HasSubstr("offset 0x8 (.word 0xffffffffffffffff): unknown instruction"));
     EXPECT_THAT(test::refusal(shader(Stage::compute, R"("block": [1, 1, 1])", assemble("NOP; NOP; NOP;"))),

@@ -1,7 +1,9 @@
 // The coverage table in the manual is made from the instruction table.
+#include <fmt/ranges.h>
+
 #include <set>
 
-#include "maxwell/isa.hpp"
+#include "maxwell/decoder/isa.hpp"
 #include "support/gpu.hpp"
 
 namespace dragoman::maxwell {
@@ -9,22 +11,22 @@ namespace {
 
 std::string coverage_table() {
     std::set<std::string_view> translated;
-    std::string others;
-    for (const Row& row : rows().subspan(1)) {
-        if (row.support == Support::translated) {
+    std::set<std::string> others;
+    for (const OpcodeInfo& row : opcodes().subspan(1)) {
+        if (row.support == Support::translated || row.support == Support::control) {
             translated.insert(row.mnemonic());
         } else {
-            const std::string_view name = row.name == "VOTE_vtg"   ? "VOTE.VTG"
-                                          : row.name == "SUATOM_p" ? "SUATOM, sparse"
-                                                                   : row.mnemonic();
-            others +=
-                fmt::format("| {} | {} | {} |\n", name, row.support == Support::ignored ? "no-op" : "refused", row.why);
+            const std::string_view name = row.name == "VOTE_vtg"        ? "VOTE.VTG"
+                                          : row.name == "SUATOM_sparse" ? "SUATOM, sparse"
+                                                                        : row.mnemonic();
+            others.insert(fmt::format("| {} | {} | {} |\n", name, row.support == Support::ignored ? "no-op" : "refused",
+                                      row.why));
         }
     }
     std::string names;
     for (const std::string_view name : translated) names += fmt::format("{} ", name);
     return fmt::format("| instructions | status | why |\n| --- | --- | --- |\n| {}| translated ({}) | |\n{}", names,
-                       translated.size(), others);
+                       translated.size(), fmt::join(others, ""));
 }
 
 TEST(MaxwellManual, HasTheCoverageOfTheInstructionTable) {

@@ -80,19 +80,13 @@ TEST(MaxwellTextures, IndexAnArrayOfDescriptors) {
     EXPECT_THAT(rows, ElementsAre(ElementsAre(100, 200, _, _, _, _, _, _), ElementsAre(200, 200, _, _, _, _, _, _)));
 }
 
-TEST(MaxwellTextures, RefuseAHandleThatIsNotDescribed) {
-    EXPECT_THAT(test::refusal(kernel("TLD.B.LZ R0, RZ, R1, 0x0, 2D, 0x1;")),
-                HasSubstr("its handle does not come from"));
-    EXPECT_THAT(test::refusal(kernel("TLD.LZ R0, RZ, 0x9, 2D, 0x1;")), HasSubstr("c[0x2][0x24]"));
-}
-
 TEST(MaxwellTextures, Gather) {
     NEEDS(test::gpu().v10.shaderImageGatherExtended);
     EXPECT_THAT(with_texture("TLD4.R.AOFFI R4, R2, R1, 0x8, 2D, 0xf;", {0, 0x3f01, bits(0.5F), bits(0.5F)}),
                 ElementsAre(_, _, _, _, 106, 107, 103, 102));
     EXPECT_THAT(with_texture("TLD4.R.PTP R4, R2, R0, 0x8, 2D, 0xf;", {0x00010000, 0x02023f3f, bits(0.5F), bits(0.5F)}),
                 ElementsAre(_, _, _, _, 105, 106, 100, 115));
-    EXPECT_THAT(with_texture("MOV R0, c[2][32]; TLD4.R.B R4, R2, R0, 0x0, 2D, 0x6;", {0, 0, bits(0.5F), bits(0.5F)}),
+    EXPECT_THAT(with_texture("MOV R8, c[2][32]; TLD4.R.B R4, R2, R8, 0x0, 2D, 0x6;", {0, 0, bits(0.5F), bits(0.5F)}),
                 ElementsAre(_, _, _, _, 110, 106, 0, 0));
 }
 

@@ -113,7 +113,7 @@ TEST(MaxwellIntegers, ShiftsAndFields) {
            MODEL("POPC R0, ~R1;", 32 - std::popcount(a)), MODEL("PRMT R0, R1, R2, R3;", permuted(a, b, c)),
            MODEL("PRMT.F4E R0, R1, R2, R3;", pair(a, c) >> 8 * (b % 4)),
            MODEL("LOP.XOR.Z P0, RZ, ~R1, R2; SEL R0, R3, 9, P0;", ~a == b ? c : 9),
-           MODEL("LOP32I.OR R0, ~R1, ~0xf0;", ~a | ~0xf0U)},
+           MODEL("LOP32I.OR R0, ~R1, 0xf0.INV;", ~a | ~0xf0U)},
           edges);
 }
 

@@ -2,7 +2,7 @@
 #include <regex>
 
 #include "assembler.hpp"
-#include "maxwell/isa.hpp"
+#include "maxwell/decoder/isa.hpp"
 #include "support/trials.hpp"
 #include "translate/translate.hpp"
 
@@ -18,16 +18,17 @@ std::string from_the_table(Dice& dice) {
         "FLO|POPC|PRMT|[PC]SETP?|P2R|R2P|V(ADD|ABSDIFF|MNMX|SH[LR]|SETP?)");
     static const std::regex any_register("R[0-9]+");
     for (;;) {
-        const Row& row = rows()[1 + dice.below(rows().size() - 1)];
-        const Form form = std::array{Form::reg, Form::immediate, Form::none}[dice.below(3)];
-        const uint64_t opcode = row.opcodes[static_cast<size_t>(form)];
-        if (opcode == 0 || !std::regex_match(std::string(row.mnemonic()), on_integers)) continue;
+        const OpcodeInfo& row = opcodes()[1 + dice.below(opcodes().size() - 1)];
+        const auto [form, mask, opcode] = row.encodings.list()[dice.below(row.encodings.count)];
+        if (form == Form::bank || form == Form::c_in_bank ||
+            !std::regex_match(std::string(row.mnemonic()), on_integers))
+            continue;
         uint64_t word = dice.engine();
         if (dice.below(2)) word &= dice.engine() & (dice.engine() | 0xffffffff);  // few modifiers
         if (form == Form::immediate) word = (word & ~(low_mask(19) << 20)) | (dice.word() & low_mask(19)) << 20;
         if (dice.below(4)) word = (word & ~uint64_t{0xf0000}) | pt << 16;
-        const Instruction instruction = decode((word & ~(uint64_t{row.mask} << 48)) | opcode << 48, 8);
-        if (instruction.opcode == Opcode::invalid || &instruction.row() != &row) continue;
+        const Instruction instruction = decode((word & ~(uint64_t{mask} << 48)) | uint64_t{opcode} << 48, 8);
+        if (instruction.opcode == Opcode::invalid || &instruction.info() != &row) continue;
         const std::string line = dice.fill(std::regex_replace(text_of(instruction), any_register, "R?")) + ";";
         try {
             translate(kernel(line), {});
@@ -53,18 +54,29 @@ constexpr std::array patterns{
     "F2I.S32.F32<|.TRUNC|.FLOOR> R?, <|->R<8|9|10|11>;",
 };
 
+std::string random_run(Dice& dice) {
+    std::string text;
+    for (int i = 0; i < 10; ++i)
+        text += dice.below(3) ? from_the_table(dice) : dice.fill(patterns[dice.below(patterns.size())]);
+    return text;
+}
+
+// Every other part may be skipped. The second half repeats for up to four turns, by lane, and calls a function twice.
 std::string random_program(Dice& dice) {
-    std::string text = "R2P PR, R0, 127; IADD RZ.CC, R1, R2;";
+    std::string text =
+        "BRA $main; function:" + random_run(dice) + dice.fill("@<|!>P<0|1|2> RET;") + random_run(dice) + "RET;";
+    text += "main: R2P PR, R0, 127; IADD RZ.CC, R1, R2;";
     for (int i = 0; i < 4; ++i) text += fmt::format("I2F.F32.S16 R{}, R{};", 8 + i, i);
     for (int part = 0; part < 4; ++part) {
+        if (part == 2) text += "LOP32I.AND R14, R3, 3; again:";
         if (part % 2) text += dice.fill(fmt::format("@<|!>P<0|1|2> BRA $past{};", part));
-        for (int i = 0; i < 10; ++i)
-            text += dice.below(3) ? from_the_table(dice) : dice.fill(patterns[dice.below(patterns.size())]);
+        text += random_run(dice) + (part == 1 || part == 2 ? "CAL $function;" : "");
         // Keeps what is there from being overwritten unseen.
         text += fmt::format("past{}: P2R R12, PR, RZ, 127; P2R.B1 R12, CC, R12, 15;", part);
         for (int i = 0; i < 8; ++i)
             text += fmt::format("IADD3 R{0}, R{1}, {2}, R12;", 30 + i, i, part ? fmt::format("R{}", 30 + i) : "RZ");
     }
+    text += "IADD32I R14, R14, -1; ISETP.GE.AND P6, PT, R14, RZ, PT; @P6 BRA $again;";
     for (int i = 0; i < 8; ++i) text += fmt::format("MOV R{}, R{};", i, 30 + i);
     return text;
 }

@@ -79,6 +79,54 @@ struct WorkgroupRow {
     }
 };
 
+// Where the guest keeps a descriptor, by the keys with which an envelope would list it.
+struct GuestResource {
+    enum class Kind : uint8_t {
+        none,  // it is ours, as a kernel's arguments are
+        heap,
+        // Maxwell
+        uniform,
+        storage,
+        texture,
+        image,
+        // GCN
+        buffer,
+        sampled_image,
+        storage_image,
+        sampler,
+        memory,
+        // DXIL
+        b,
+        t,
+        u,
+        s,
+        counter
+    };
+    static constexpr std::array<std::string_view, 16> kind_names{
+        "",        "heap",   "uniform", "storage", "texture", "image", "buffer", "sampled_image", "storage_image",
+        "sampler", "memory", "b",       "t",       "u",       "s",     "counter"};
+    static constexpr uint32_t absent = ~0U;
+
+    // A word of a Maxwell bank. The handle has it shifted left, and then masked.
+    struct BankWord {
+        uint32_t bank = absent;
+        uint32_t offset = absent;  // for a whole bank too
+        uint32_t shift = 0;
+        uint32_t mask = ~0U;
+
+        auto operator<=>(const BankWord&) const = default;
+    };
+
+    Kind kind = Kind::none;
+    BankWord word;
+    BankWord sampler;             // the second word of a texture's handle
+    uint32_t stride = 0;          // of an array, in bytes
+    std::vector<uint32_t> at;     // GCN: a user SGPR, and then an offset for each pointer
+    std::vector<uint32_t> words;  // GCN: the descriptor, where the code has made or changed it
+    uint32_t space = 0;           // DXIL
+    uint32_t first_register = 0;
+};
+
 struct Reflection {
     struct Descriptor {
         DescriptorType type;
@@ -86,6 +134,8 @@ struct Reflection {
         uint32_t binding;
         uint32_t count;  // 0 for a runtime array
         bool written;
+        uint32_t bytes = 0;  // of a buffer, up to the last that the code can reach; 0 if that is not known
+        GuestResource guest;
     };
     struct Location {
         uint32_t location;

@@ -17,8 +17,11 @@ void members(Archive& archive, T& value) {
         auto& [key, question, text] = value;
         each(key, question, text);
     } else if constexpr (std::is_same_v<Type, Reflection::Descriptor>) {
-        auto& [type, set, binding, count, written] = value;
-        each(type, set, binding, count, written);
+        auto& [type, set, binding, count, written, bytes, guest] = value;
+        each(type, set, binding, count, written, bytes, guest);
+    } else if constexpr (std::is_same_v<Type, GuestResource>) {
+        auto& [kind, word, sampler, stride, at, words, space, first_register] = value;
+        each(kind, word, sampler, stride, at, words, space, first_register);
     } else if constexpr (std::is_same_v<Type, Reflection::Location>) {
         auto& [location, component, components, number, patch] = value;
         each(location, component, components, number, patch);

@@ -66,7 +66,7 @@ void print(const Reflection& entry) {
     else if (entry.stage == Stage::compute)
         fmt::print("  workgroup size  specialization constants 0, 1 and 2\n");
     if (entry.waves.form != Waves::Form::none) fmt::print("  waves           {}\n", entry.waves.describe());
-    for (const auto& [type, set, binding, count, written] : entry.descriptors)
+    for (const auto& [type, set, binding, count, written, bytes, guest] : entry.descriptors)
         fmt::print("  descriptor      set {}, binding {}: {}{}{}\n", set, binding, name_in(descriptor_names, type),
                    count == 1   ? ""
                    : count == 0 ? "[]"

@@ -4,15 +4,12 @@
 #include <vector>
 
 #include "base/listing.hpp"
+#include "ir/front_end.hpp"
 #include "state/source.hpp"
-
-namespace dragoman::ir {
-class Sink;
-}
 
 namespace dragoman::dxil {
 
 std::vector<Listing> disassemble(const Source& source);
-void lift(const Source& source, ir::Sink& sink);
+void lift(const Source& source, const ir::EntryPointSink& sink);
 
 }  // namespace dragoman::dxil

@@ -17,6 +17,12 @@ struct Loop {
 struct Loops {
     Loops(const Graph& graph, const Dominators& dominators);
 
+    bool contains(uint32_t loop, uint32_t node) const {
+        uint32_t inner = loop_of[node];
+        while (loops[inner].depth > loops[loop].depth) inner = loops[inner].parent;
+        return inner == loop;
+    }
+
     std::vector<Loop> loops;      // the first stands for the whole graph
     PodVector<uint32_t> loop_of;  // by node, the innermost
     PodVector<uint8_t> is_entry;  // of that loop

@@ -1,1 +1,1 @@
-dragoman_room(gcn PUBLIC dragoman_state dragoman_passes)
+dragoman_room(gcn PUBLIC dragoman_state dragoman_lower)

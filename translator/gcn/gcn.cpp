@@ -1,6 +1,7 @@
 #include "gcn/gcn.hpp"
 
-#include "gcn/lifter.hpp"
+#include "gcn/decoder/isa.hpp"
+#include "gcn/lift/entry_point.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -30,25 +31,6 @@ Module open(const Source& source) {
     return module;
 }
 
-void translate(Module& module, Shader& shader, const Source& source, ir::Sink& sink) {
-    Plan plan;
-    for (;;) {
-        ir::Program program;
-        program.optimises = sink.optimises;
-        try {
-            Flow flow(module, shader, plan, program);
-            program.expect(flow.code.size() * 3 / 2 + 128);
-            if (!Lifter(module, shader, source, plan, flow, program).run()) continue;
-        } catch (const Error&) {
-            // A descriptor may only seem to change in a loop that saves and restores it.
-            if (!plan.has_guessed_loops || plan.loops != Plan::Loops::guessed) throw;
-            plan.loops = Plan::Loops::proved;
-            continue;
-        }
-        return sink.add(program);
-    }
-}
-
 }  // namespace
 
 std::vector<Listing> disassemble(const Source& source) {
@@ -70,11 +52,11 @@ std::vector<Listing> disassemble(const Source& source) {
     return listings;
 }
 
-void lift(const Source& source, ir::Sink& sink) {
+void lift(const Source& source, const ir::EntryPointSink& sink) {
     Module module = open(source);
-    for (Shader& shader : module.shaders) {
-        sink.begin(shader.name);
-        translate(module, shader, source, sink);
+    for (const Shader& shader : module.shaders) {
+        EntryPoint entry_point(module, shader, source);
+        sink(shader.name, entry_point);
     }
 }
 

@@ -8,7 +8,7 @@
 namespace dragoman::ir {
 namespace {
 
-constexpr size_t most_arguments = 15;
+constexpr size_t most_arguments = 24;
 
 Effect effect_of(Head head) { return info(head.op()).effect; }
 
@@ -227,59 +227,36 @@ Ref Builder::input(uint32_t varying, Value vertex, Value element) {
 void Builder::enter(BlockId block) {
     block_ = block;
     guard_ = yes;
-    const auto& sources = program.blocks[block].predecessors;
-    if (sources.size() != 1 || !program.optimises) return;
-    const Block& source = program.blocks[sources[0]];
-    if (source.exit == Exit::branch && source.condition &&
-        (source.successors[0] == block) != (source.successors[1] == block))
-        learn(source.condition, source.successors[0] == block, 0);
-}
-
-void Builder::learn(Value condition, bool truth, unsigned depth) {
-    const Inst& inst = program[condition];
-    if (inst.op == Op::Const || depth > 6) return;
-    if (inst.op == Op::Not) return learn(inst.args[0], !truth, depth + 1);
-    if (condition.id >= newest_fact_.size()) newest_fact_.resize(condition.id + 1);
-    facts_.push_back({block_, truth, newest_fact_[condition.id]});
-    newest_fact_[condition.id] = size32(facts_);
-    if (inst.op != (truth ? Op::And : Op::Or)) return;
-    learn(inst.args[0], truth, depth + 1);
-    learn(inst.args[1], truth, depth + 1);
-}
-
-Value Builder::known(Value value, BlockId from, BlockId to) const {
-    const bool negated = program.is(value, Op::Not);
-    const Value plain = negated ? program[value].args[0] : value;
-    if (const Block& source = program.blocks[from];
-        to != flow::nowhere && source.exit == Exit::branch && source.successors[0] != source.successors[1]) {
-        const bool inverse = program.is(source.condition, Op::Not);
-        if (plain == (inverse ? program[source.condition].args[0] : source.condition))
-            return (source.successors[0] == to) == (negated == inverse) ? yes : no;
+    const Block* only = nullptr;
+    for (const BlockId source : program.blocks[block].predecessors) {
+        if (!program.has_edge(source, block)) continue;
+        if (only) return;
+        only = &program.blocks[source];
     }
-    // Only the newest few are looked at, which keeps a much-tested value from making this quadratic.
-    uint32_t at = plain.id < newest_fact_.size() ? newest_fact_[plain.id] : 0;
-    for (int left = 6; at != 0 && left > 0; at = facts_[at - 1].older, --left)
-        if (program.dominators.dominates(facts_[at - 1].block, from)) return facts_[at - 1].truth != negated ? yes : no;
-    return value;
+    if (only && program.optimises && only->exit == Exit::branch && only->condition &&
+        (only->successors[0] == block) != (only->successors[1] == block))
+        learn(only->condition, only->successors[0] == block, 0);
 }
 
-Value Builder::known(Value value) const { return known(value, block_, flow::nowhere); }
-
-// What the branches above and the guard leave of a variable's value.
-Value Builder::decided(Value value) const {
-    if (const Inst& inst = program[value]; inst.op == Op::Select) {
-        const Value condition = inst.args[0] == guard_ ? yes : known(inst.args[0]);
-        if (condition == yes) {
-            value = inst.args[1];
-        } else if (condition == no || (program.is(guard_, Op::Not) && program[guard_].args[0] == inst.args[0])) {
-            value = inst.args[2];
-        }
+bool Builder::enter_if_reached(BlockId block) {
+    // In a loop with several entries, a block may yet get a way in from a later one.
+    const auto leads_here = [&](BlockId source) {
+        return program.has_edge(source, block) && !program.dominators.dominates(block, source);
+    };
+    if (block == 0 || std::ranges::any_of(program.blocks[block].predecessors, leads_here)) {
+        enter(block);
+        return true;
     }
-    return program[value].type == Type::b1 ? known(value) : value;
+    program.blocks[block].successors.clear();
+    program.blocks[block].exit = Exit::unreachable;
+    return false;
 }
 
-Value Builder::merged(uint32_t variable, Value value) {
-    return select(guard_, value, variables.read(variable, program[value].type, block_));
+void Builder::branch_on(Value condition) {
+    Block& block = program.blocks[block_];
+    if (!program.is(condition, Op::Const)) return set_condition(condition);
+    block.successors = {block.successors[condition == yes ? 0 : 1]};
+    block.exit = Exit::jump;
 }
 
 }  // namespace dragoman::ir

@@ -2,12 +2,13 @@
 //
 // A front end adds and links all blocks and sets their exits, makes a Builder, and then for each block of
 // Program::order calls enter(), builds, and for a branch calls set_condition(). Last it calls finish(). A pass calls
-// rewrite().
+// rewrite() or replace_all().
 #pragma once
 
 #include <bit>
 #include <concepts>
 #include <initializer_list>
+#include <unordered_map>
 
 #include "ir/program.hpp"
 #include "ir/ssa.hpp"
@@ -79,6 +80,16 @@ struct Ref : Value {
     Ref half(unsigned index) const;
 };
 
+// What an access gives, word by word.
+struct Results : std::array<Ref, 16> {};
+
+// What one of an access's handles is bound to: see ir/binder.hpp.
+struct Bound {
+    uint32_t candidate = 0;
+    Ref index;     // the candidate's, as it is at the access
+    Value handle;  // its operands are the words as the code has them
+};
+
 struct Rule;
 
 class Builder {
@@ -143,25 +154,63 @@ public:
     // Also ends the guard.
     void enter(BlockId block);
     void set_condition(Value condition) { program.blocks[block_].condition = condition; }
+    // For machine code, which has branches that are decided already. The first gives false for a block that no edge
+    // leads to any more, and that is to be left empty. The second drops the edge that is never taken.
+    bool enter_if_reached(BlockId block);
+    void branch_on(Value condition);
     // For a front end that has its own: it fills in the operands before finish().
     Ref phi(Type type, BlockId block) { return ref(add_phi(program, block, type, origin)); }
+
+    // While it lives, the builder adds to the end of another block, without a guard.
+    class Detour {
+    public:
+        Detour(Builder& b, BlockId block)
+            : b_(b), block_(std::exchange(b.block_, block)), guard_(std::exchange(b.guard_, yes)), origin_(b.origin) {}
+        Detour(const Detour&) = delete;
+        Detour& operator=(const Detour&) = delete;
+        ~Detour() {
+            b_.block_ = block_;
+            b_.guard_ = guard_;
+            b_.origin = origin_;
+        }
+
+    private:
+        Builder& b_;
+        BlockId block_;
+        Value guard_;
+        uint32_t origin_;
+    };
+
     // `yes` or `no` if the branches that lead to the current block decide a boolean, else the value itself.
-    Value known(Value value) const;
+    Value known(Value value) const { return known(value, block_, flow::nowhere); }
     // The same on the way from one block to another.
     Value known(Value value, BlockId from, BlockId to) const;
+    // Whether the condition is seen to have that truth wherever the premise holds.
+    bool implies(Value premise, Value condition, bool truth, unsigned depth = 0) const;
+    bool are_opposite(Value x, Value y) const;
+    // The condition without what the premise and the branches say of it, here or on the way to a successor.
+    Value decide(Value condition, Value premise, BlockId to = flow::nowhere) const;
+    // A simpler value that is the same where the premise holds, likewise.
+    Value narrow(Value value, Value premise, BlockId to = flow::nowhere, unsigned depth = 0);
+    // A phi's operand, narrowed by its edge.
+    Value on_edge(Value value, BlockId from, BlockId to);
+    // One boolean that is all of these on their edges into the block, if there is one. It spares a phi.
+    Value join_booleans(BlockId block, std::span<const Value> incoming);
 
     // Variables are the guest's registers, under small numbers of the front end's choice. One that was not written is
     // Undef. The value read is right where the guard is true.
     Ref read(uint32_t variable, Type type) {
-        const Value value = variables.read(variable, type, block_);
-        return ref(type == Type::b1 || program.is(value, Op::Select) ? decided(value) : value);
+        Value value = variables.read_guarded(variable, type, block_);
+        if (program.is(value, Op::Select) || program.is(value, Op::Phi)) value = narrow(value, guard_);
+        return ref(type == Type::b1 ? known(value) : value);
     }
     // Where the guard is false, the variable keeps its value.
     void write(uint32_t variable, Value value) {
-        variables.write(variable, block_, guard_ == yes ? value : merged(variable, value));
+        if (guard_ == yes) return variables.write(variable, block_, value);
+        if (guard_ != no) variables.write_guarded(variable, block_, value, guard_);
     }
-    // Completes the phis of loops. See Variables::finish().
-    bool finish() { return variables.finish(); }
+    // Completes the phis of loops.
+    void finish() { variables.finish(); }
     Variables variables{*this};
 
     // Calls `Value visit(Value)` for each instruction but the phis, in order, with its operands resolved, and with its
@@ -190,8 +239,13 @@ public:
     }
     // Within rewrite(): the instruction built again from its present operands, or itself if that changes nothing.
     Value refold(Value value);
-    // Refolds only the instructions that the replacement of these values may bear on, and so on.
-    void refold_users(std::span<const Value> replaced);
+    // Like rewrite(), but `visit` sees only these operations and splits no block. Of the other instructions, those are
+    // refolded that a replacement may bear on.
+    void replace_all(std::initializer_list<Op> ops, const std::function<Value(Value)>& visit) {
+        refold_users({}, ops, visit);
+    }
+    // The refolding alone, for values that have been replaced already.
+    void refold_users(std::span<const Value> replaced) { refold_users(replaced, {}, {}); }
     // Within rewrite(): goes on in a new block, which takes over the exit of the current one. The caller links the two.
     BlockId split();
     // Within rewrite(): goes on in a block that the caller has added.
@@ -220,8 +274,10 @@ private:
     Value number(Type type, uint64_t bits);
     Value word(uint32_t bits);
     Value leaf(Op op, Type type, uint64_t bits);
-    Value decided(Value value) const;
-    Value merged(uint32_t variable, Value value);
+    Value narrow_phi(Value phi, Value premise, BlockId to, unsigned depth);
+    Value one_side_of(Value phi, Value condition, bool truth);
+    void refold_users(std::span<const Value> replaced, std::initializer_list<Op> ops,
+                      const std::function<Value(Value)>& visit);
 
     Value build_guarded(Head head, Value x, Value y, Value z, uint32_t count);
     Value build_folded(Head head, Value x, Value y, Value z, uint32_t count);
@@ -243,8 +299,9 @@ private:
     Value guard_ = yes;
     unsigned folding_depth_ = 0;
     PodVector<Fact> facts_;
-    PodVector<uint32_t> newest_fact_;  // by value
-    std::vector<BlockId> tails_;       // by block, where split() moved its exit
+    PodVector<uint32_t> newest_fact_;            // by value
+    std::unordered_map<uint64_t, Value> sides_;  // what one_side_of() has made
+    std::vector<BlockId> tails_;                 // by block, where split() moved its exit
 };
 
 // The result of an operation on constants, where it does not depend on the host.

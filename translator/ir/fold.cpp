@@ -47,6 +47,15 @@ public:
     Value pack() const;
     Value unpack_halves() const;
     Value load_constant() const;
+    Value raw_result() const { return is(x, Op::Undef) ? b.undef(head.type()) : Ref{}; }
+    Value mask_word() const {
+        // A bit that the branches have decided is only this lane's, until all lanes take them together.
+        if (program.modes.has_fixed_lanes && program.modes.exec_form == ExecForm::one_lane) return {};
+        return is(x, Op::Const) && y.constant() == (x == yes ? UINT32_MAX : 0) ? y : Ref{};
+    }
+    Value of_mask() const;
+    Value vote() const { return is(x, Op::Const) || is(x, Op::Vote) || is(x, head.op()) ? x : Ref{}; }
+    Value read_lane() const;
     Value across_lanes() const { return is(x, Op::Const) ? x : Ref{}; }
 
 private:
@@ -62,9 +71,6 @@ private:
         return is(value, op) ? arg(value, 1).constant() : std::nullopt;
     }
     bool is_negative(Value value) const { return is(value, Op::ISub) && arg(value, 0).constant() == 0; }
-    bool are_opposite(Value p, Value q) const {
-        return (is(p, Op::Not) && arg(p, 0) == q) || (is(q, Op::Not) && arg(q, 0) == p);
-    }
     // The other operand, if `value` is `op` of `part` and another.
     Ref rest(Value value, Op op, Value part) const {
         if (!is(value, op)) return {};
@@ -131,7 +137,7 @@ Value Folder::subtract() const {
     if (rest(q, dual, p)) return p;
     if (const Ref other = is(q, Op::Not) ? rest(arg(q, 0), head.op(), p) : Ref{}) return p.with(head.op(), ~other);
     for (size_t i = 0; i < 2 && is(p, dual); ++i)
-        if (const Ref other = rest(q, dual, arg(p, i)); other && are_opposite(other, arg(p, 1 - i))) return arg(p, i);
+        if (const Ref other = rest(q, dual, arg(p, i)); other && b.are_opposite(other, arg(p, 1 - i))) return arg(p, i);
     return {};
 }
 
@@ -145,7 +151,7 @@ Value Folder::bitwise() const {
         return simpler ? simpler & y : Value{};
     }
     if (x == y) return head.op() == Op::Xor ? number(0) : x;
-    if (are_opposite(x, y)) return number(head.op() == Op::And ? 0 : all());
+    if (b.are_opposite(x, y)) return number(head.op() == Op::And ? 0 : all());
     // Two masks that stand for booleans.
     if (is_choice(x) && is_choice(y) && arg(x, 1) == arg(y, 1) && arg(x, 2) == arg(y, 2)) {
         if (arg(x, 2).constant() == 0) return arg(x, 0).with(head.op(), arg(y, 0)).select(arg(x, 1), 0);
@@ -263,6 +269,10 @@ Value Folder::part() const {
     const Ref whole = arg(x, 0);
     if (const auto k = whole.constant()) return number(*k >> head.imm() * width(head.type()));
     if (is(whole, Op::Pack)) return arg(whole, head.imm());
+    if (is_choice(whole)) {
+        const Ref if_true = arg(whole, 1).half(head.imm());
+        return arg(whole, 0).select(if_true, arg(whole, 2).half(head.imm()));
+    }
     if (is(whole, Op::ZeroExtend) && arg(whole, 0).type() == head.type()) return head.imm() ? number(0) : arg(whole, 0);
     return {};
 }
@@ -350,6 +360,46 @@ Value Folder::load_constant() const {
     return number(*k < data.size() ? data[*k] : 0);
 }
 
+// OwnBit or IdleBits, of two words that were made from a mask, or that are the same in all lanes.
+Value Folder::of_mask() const {
+    const bool is_bit = head.op() == Op::OwnBit;
+    if (is(x, Op::MaskWord) && is(y, Op::MaskWord) && arg(x, 0) == arg(y, 0) && program[x].imm < program[y].imm)
+        return is_bit ? arg(x, 0) : b.pack(arg(x, 1), arg(y, 1));
+    if (is(x, Op::Undef) && is(y, Op::Undef)) return number(0);
+    const auto is_word = [&](Ref word, uint32_t which) { return is(word, Op::MaskWord) && program[word].imm == which; };
+    if (x != y && (is_word(x, 0) || is_word(y, 1))) {
+        const auto idle = [&](Ref word, uint32_t which) { return is_word(word, which) ? arg(word, 1) : word; };
+        if (!is_bit) return b.pack(idle(x, 0), idle(y, 1));
+        const auto own = [&](Ref word, uint32_t which) {
+            return is_word(word, which) ? arg(word, 0) : again(Op::OwnBit, {word, word});
+        };
+        const Ref is_low_lane = again(Op::OwnBit, {b.u32(~0U), b.u32(0)});
+        const Ref low = own(x, 0);
+        return is_low_lane.select(low, own(y, 1));
+    }
+    if (x == y && is_choice(x)) {
+        const Ref if_true = again(head.op(), {arg(x, 1), arg(x, 1)});
+        return arg(x, 0).select(if_true, again(head.op(), {arg(x, 2), arg(x, 2)}));
+    }
+    if (!is(x, Op::Const) || !is(y, Op::Const)) return {};
+    if (!is_bit) return b.pack(x, y);
+    return x == y && (x.constant() == 0 || x.constant() == UINT32_MAX) ? b.boolean(x.constant() != 0) : Ref{};
+}
+
+// Compilers spill scalars to the lanes of a vector register.
+Value Folder::read_lane() const {
+    constexpr uint32_t most_steps = 1U << 26;
+    const auto lane = y.constant();
+    Ref source = x;
+    for (; lane && is(source, Op::WriteLane); source = arg(source, 0)) {
+        if (program[source].imm == lane) return arg(source, 1);
+        if (++b.program.lane_steps > most_steps)
+            fail_at(b.origin, "finding what is parked in lanes takes more than the limit of {} steps", most_steps);
+    }
+    if (is(source, Op::Undef)) return source;
+    return source == x ? Ref{} : again(Op::ReadLane, {source, y});
+}
+
 // The second operand is absent or constant.
 [[gnu::noinline]] Value on_known(Builder& b, Head head, Value x, Value y, Value z) {
     const Folder folder(b, head, x, y, z);
@@ -390,6 +440,11 @@ constexpr Rules make_rules(bool optimises) {
     // SPIR-V has no such comparisons as `never` and `always`.
     rule({ICmp}, by<&Folder::compare>, any);
     rule({FCmp}, by<&Folder::floating>, any);
+    rule({RawResult}, by<&Folder::raw_result>, bits({Undef}));
+    rule({MaskWord}, by<&Folder::mask_word>, 0);
+    rule({OwnBit, IdleBits}, by<&Folder::of_mask>, any);
+    rule({Vote, QuadAny}, by<&Folder::vote>, any);
+    rule({ReadLane}, by<&Folder::read_lane>, any);
     if (!optimises) return table;
 
     rule({IAdd}, by<&Folder::add>, bits({ISub}), bits({Const, ISub}));
@@ -410,7 +465,7 @@ constexpr Rules make_rules(bool optimises) {
     rule({Vector}, by<&Folder::vector>, bits({Extract}));
     rule({Pack}, by<&Folder::pack>, any);
     rule({UnpackHalves}, by<&Folder::unpack_halves>, 0);
-    rule({QuadSwap, QuadBroadcast, Any, All, ReadFirst, Shuffle}, by<&Folder::across_lanes>, 0);
+    rule({QuadSwap, QuadBroadcast, Uniform, Any, All, ReadFirst, Shuffle}, by<&Folder::across_lanes>, 0);
     add_known_bits<And, Or, Xor, UMax, SMin, SMax, UMin, Select, IAdd, ISub, IMul, Shl, Shr, UField, BitCount, ToHalf,
                    ZeroExtend, LaneId, LoadInput, Extract>(table);
     return table;

@@ -13,7 +13,7 @@ struct Value {
     uint32_t id = 0;
 
     explicit operator bool() const { return id != 0; }
-    friend bool operator==(Value, Value) = default;
+    friend auto operator<=>(Value, Value) = default;
 };
 inline constexpr Value no{1};
 inline constexpr Value yes{2};
@@ -39,6 +39,7 @@ inline constexpr Flags reorder = 8;         // the host may fuse, split and reor
 inline constexpr Flags any_denormals = 16;  // it may keep or flush them, and take either zero for the lesser
 inline constexpr Flags relaxed = reorder | any_denormals;
 
+inline constexpr Flags uniform = 1;      // Phi: the guest holds it once for a whole wave, as Op::Uniform says
 inline constexpr Flags non_uniform = 1;  // Descriptor: the index differs between lanes
 inline constexpr Flags coherent = 1;     // Load, Store: others may look while this runs
 inline constexpr Flags residency = 1;    // image reads: the result is the residency code, not the texel

@@ -71,7 +71,8 @@ struct Resource {
     bool is_constant = false;  // no write of this shader's reaches it, through whatever binding
     bool aliased = false;      // one through another binding may
     bool coherent = false;
-    bool ordered = false;        // overlapping fragments access it in the order of their primitives
+    bool ordered = false;  // overlapping fragments access it in the order of their primitives
+    GuestResource guest;
     std::vector<uint32_t> data;  // constant data; the first contents of scratch memory
 
     // In elements of that many bytes, of memory whose size is known. It is never empty.
@@ -141,6 +142,13 @@ struct FloatMode {
     Rounding rounding = Rounding::any;
 };
 
+// How a guest whose code handles masks of lanes is lifted. docs/gcn.md explains the forms.
+enum class ExecForm : uint8_t {
+    one_lane,    // each invocation is taken for a wave of its own: a mask is a boolean, and lanes branch alone
+    whole_wave,  // a mask's bits are a ballot, and a branch is a vote
+    all_lanes,   // the same, and the lanes that have no thread run too; HasThread tells them from the others
+};
+
 struct Modes {
     std::array<uint32_t, 3> workgroup_size{};  // 0: specialization constants 0 to 2
 
@@ -163,8 +171,13 @@ struct Modes {
 
     bool derivative_groups = false;  // a compute shader takes derivatives among each four invocations
 
-    uint32_t wave_size = 0;        // the guest's lanes; 0 where it takes the host's
-    bool runs_idle_lanes = false;  // all of a wave's lanes run the program, and HasThread tells which are in use
+    uint32_t wave_size = 0;  // the guest's lanes; 0 where it takes the host's
+    ExecForm exec_form = ExecForm::one_lane;
+    // The guest decides which invocations share a wave, as it does in a workgroup or a quad. Elsewhere a wave might
+    // have only one lane, so to take it for that is always right.
+    bool has_fixed_lanes = false;
+
+    bool runs_idle_lanes() const { return exec_form == ExecForm::all_lanes; }
 
     // Chosen by the passes.
     Waves waves;

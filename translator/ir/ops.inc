@@ -21,10 +21,31 @@ OP(ExtractAt,      "x:xu",          pure,       move,     none,      none,   nev
 OP(Pack,           "*:**",          pure,       move,     none,      none,   a | b << w)  // low half, high half
 OP(Unpack,         "*:*",           pure,       move,     none,      none,   never)  // a vector of the two halves
 
-// A front end's own operations, named by imm. It rewrites them before it hands the program on.
+// Raw accesses: see binder.hpp.
+OP(TableWord,      "u:u",           lookup,     guest,    number,    none,   never)  // imm: a table. A byte in it
+OP(RawHandle,      "d:*+",          pure,       guest,    number,    none,   never)  // imm: the guest's kind of use
+OP(RawLoad,        "d:du",          reads,      guest,    number,    none,   never)  // of words that may be handles again: handle, offset
+OP(RawRead,        "d:d?+",         reads,      guest,    number,    none,   never)  // imm, for all three: in Program::expansions
+OP(RawWrite,       "d:d?+",         writes,     guest,    number,    none,   never)
+OP(RawResult,      "*:d",           pure,       guest,    number,    none,   never)
+OP(IndirectTarget, "-:u",           writes,     guest,    number,    none,   never)  // imm: in Program::indirect_branches
+
+// A front end's own operations, named by imm. It replaces them itself. A value without operands is each lane's own.
 OP(GuestValue,     "*:?+",          pure,       guest,    number,    none,   never)
 OP(GuestRead,      "*:?+",          reads,      guest,    number,    none,   never)
 OP(GuestEffect,    "*:?+",          writes,     guest,    number,    none,   never)
+
+// Masks of 64 lanes. A mask is this lane's own bit, beside the idle bits: those of the lanes that no invocation runs.
+OP(MaskWord,       "u:bu",          pure,       mask,     number,    none,   never)  // word imm of a mask: own bit, that word of the idle bits
+OP(OwnBit,         "b:uu",          pure,       mask,     none,      none,   never)  // of the mask with these two words
+OP(IdleBits,       "u:uu",          pure,       mask,     none,      none,   never)  // the same
+OP(IdleResults,    "u:",            pure,       mask,     none,      none,   never)  // what a comparison would give in the idle lanes
+OP(IdleLanesOn,    "-:u",           writes,     mask,     number,    none,   never)  // code runs with these on. imm: 1 if it was lifted as if none were
+OP(Vote,           "b:b",           pure,       mask,     none,      none,   never)  // whether it is true in any lane
+OP(QuadAny,        "b:b",           pure,       mask,     none,      none,   never)  // the same in the quad
+OP(Uniform,        "x:x",           pure,       mask,     number,    none,   never)  // right only if all lanes have the same. imm: 1 if they are known to
+OP(ReadLane,       "x:xu",          pure,       mask,     number,    none,   never)  // value, lane. imm: 1 if that may be an idle one
+OP(WriteLane,      "x:xx",          pure,       mask,     number,    none,   never)  // the first value, but in lane imm the second
 
 // Integers. Division by zero, a shift by the width or more, and a field that ends past it give any value.
 OP(IAdd,           "u:uu",          commutes,   integer,  none,      none,   a + b)
@@ -156,7 +177,7 @@ OP(QuadBroadcast,  "x:xu",          derivative, quad,     none,      none,   nev
 
 // Lanes, in terms of the guest's wave.
 OP(LaneId,         "u:",            pure,       lane,     none,      none,   never)
-OP(HasThread,      "b:",            pure,       lane,     none,      none,   never)  // see Modes::runs_idle_lanes
+OP(HasThread,      "b:",            pure,       lane,     none,      none,   never)  // see ExecForm::all_lanes
 OP(Elect,          "b:",            lanes,      lane,     none,      none,   never)
 OP(Any,            "b:b",           lanes,      lane,     none,      none,   never)
 OP(All,            "b:b",           lanes,      lane,     none,      none,   never)

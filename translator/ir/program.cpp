@@ -99,13 +99,12 @@ void Program::analyse() {
     if (now == edges) return;
     edges = std::move(now);
     dominators = flow::Dominators(edges);
+    loops_.reset();
     order.assign(dominators.order().begin(), dominators.order().end());
     for (const BlockId id : order) {
         Block& block = blocks[id];
         const auto is_gone = [&](BlockId source) {
-            const Block& from = blocks[source];
-            return dominators.rank(source) == flow::nowhere || from.successors.empty() ||
-                   (from.exit == Exit::jump && from.successors[0] != id);
+            return dominators.rank(source) == flow::nowhere || !has_edge(source, id);
         };
         if (std::ranges::none_of(block.predecessors, is_gone)) continue;
         for (const Value phi : each(block.phis)) {
@@ -119,6 +118,17 @@ void Program::analyse() {
         }
         std::erase_if(block.predecessors, is_gone);
     }
+}
+
+Value Program::insert_after(Value before, const Inst& inst, std::span<const Value> args) {
+    const Value value = make(inst, args);
+    Inst& anchor = (*this)[before];
+    Inst& made = (*this)[value];
+    made.block = anchor.block;
+    made.origin = anchor.origin;
+    made.next = std::exchange(anchor.next, value);
+    if (List& body = blocks[anchor.block].body; body.last == before) body.last = value;
+    return value;
 }
 
 Value Program::make(const Inst& inst, std::span<const Value> args) {

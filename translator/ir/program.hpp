@@ -1,6 +1,7 @@
 // One entry point in SSA form.
 #pragma once
 
+#include <functional>
 #include <memory_resource>
 #include <optional>
 #include <span>
@@ -8,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "flow/graph.hpp"
+#include "flow/loops.hpp"
 #include "ir/cse_table.hpp"
 #include "ir/inst.hpp"
 #include "ir/interface.hpp"
@@ -57,6 +58,27 @@ struct Block {
     BlockId continue_target = flow::nowhere;
 };
 
+// A guest's instruction in one chain of calls, which the front end names by a hash.
+struct Site {
+    uint64_t context;
+    uint32_t offset;
+
+    auto operator<=>(const Site&) const = default;
+};
+
+// The targets that an indirect branch was lifted with. An IndirectTarget instruction has them checked.
+struct IndirectBranch {
+    Site site;
+    std::vector<uint32_t> targets;  // sorted
+};
+
+class Builder;
+struct Bound;
+struct Ref;
+struct Results;
+// Builds a raw access, for one resource of each of its handles: see ir/binder.hpp.
+using Expansion = std::function<Results(Builder& b, std::span<const Bound> bound, std::span<const Ref> operands)>;
+
 class Program {
     std::pmr::monotonic_buffer_resource arena_{4096};
 
@@ -68,6 +90,10 @@ public:
     Modes modes;
     std::vector<Resource> resources;
     std::vector<Varying> varyings;
+
+    // A front end's, until resources::resolve() has run.
+    std::vector<IndirectBranch> indirect_branches;
+    std::vector<Expansion> expansions;
 
     bool optimises = true;  // else only what a front end depends on is folded, to have a result to compare with
 
@@ -86,6 +112,7 @@ public:
     CseTable constants;
     std::array<Value, 64> small_numbers{};
     uint8_t epoch = 0;
+    uint32_t lane_steps = 0;  // that folding has spent on finding what was written to a lane
 
     // Makes room for about that many instructions.
     void expect(size_t instructions);
@@ -138,6 +165,30 @@ public:
     // Brings `order` and `dominators` up to date, and forgets the edges from blocks that no longer lead here.
     void analyse();
 
+    // As of the last analyse().
+    const flow::Loops& loops() const {
+        if (!loops_) loops_.emplace(edges, dominators);
+        return *loops_;
+    }
+    // Whether an edge leads to a block that is no later in `order`.
+    bool is_back_edge(BlockId from, BlockId to) const { return dominators.rank(from) >= dominators.rank(to); }
+    bool is_loop_header(BlockId block) const {
+        return std::ranges::any_of(blocks[block].predecessors, [&](BlockId from) { return is_back_edge(from, block); });
+    }
+    bool has_loops() const {
+        return std::ranges::any_of(order, [&](BlockId id) { return is_loop_header(id); });
+    }
+    // False for a predecessor whose exit has been cut down to a jump elsewhere, or to nothing, since analyse().
+    bool has_edge(BlockId from, BlockId to) const {
+        const Block& block = blocks[from];
+        return !block.successors.empty() && (block.exit != Exit::jump || block.successors[0] == to);
+    }
+    // Whether the value is defined on entry to the block.
+    bool is_available(Value value, BlockId block) const {
+        const Inst& inst = (*this)[value];
+        return inst.op == Op::Const || (inst.block != block && dominators.dominates(inst.block, block));
+    }
+
     // In no block, and as it is given.
     Value make(const Inst& inst, std::span<const Value> args);
     // The same for one that holds its operands already, or is about to be filled in.
@@ -160,6 +211,9 @@ public:
         (*this)[value].block = block;
     }
 
+    // Puts a new instruction after another of a block's body, without folding it.
+    Value insert_after(Value before, const Inst& inst, std::span<const Value> args);
+
     // for (const Value value : program.each(block.body))
     struct Range {
         const Program* program;
@@ -177,20 +231,7 @@ private:
     void make_room();
 
     OpSummary summary_;
-};
-
-// Takes a module's entry points from a front end.
-class Sink {
-public:
-    bool optimises = true;  // for its programs
-
-    // Names the entry point that is being lifted, as its Listing does, for errors. It is "main" until then.
-    virtual void begin(std::string_view name) = 0;
-    // Runs the passes and emits. The program has no Guest operation left.
-    virtual void add(Program& program) = 0;
-
-protected:
-    ~Sink() = default;
+    mutable std::optional<flow::Loops> loops_;
 };
 
 // Each line has the guest offset that it came from.

@@ -9,6 +9,7 @@ void Builder::begin_rewrite() {
     next_epoch();
     facts_.clear();
     newest_fact_.clear();
+    sides_.clear();
     tails_.clear();
 }
 
@@ -29,7 +30,11 @@ void Builder::settle(Value value, Value result) {
 }
 
 // A change reaches an instruction's users, and theirs, as far as a rule may look: not through arithmetic on floats.
-void Builder::refold_users(std::span<const Value> replaced) {
+void Builder::refold_users(std::span<const Value> replaced, std::initializer_list<Op> ops,
+                           const std::function<Value(Value)>& visit) {
+    std::array<uint8_t, op_table.size()> is_visited{};
+    for (const Op op : ops) is_visited[static_cast<size_t>(op)] = 1;
+    const bool was_dirty = program.is_dirty && replaced.empty();
     PodVector<uint8_t> changed(program.insts.size(), 0);
     for (const Value value : replaced) {
         changed[value.id] = 1;
@@ -44,8 +49,10 @@ void Builder::refold_users(std::span<const Value> replaced) {
         for (Value value = body.first, next; value; value = next) {
             Inst& inst = program[value];
             next = inst.next;
-            if (inst.count <= 3 ? !(is_changed(inst.args[0]) | is_changed(inst.args[1]) | is_changed(inst.args[2]))
-                                : std::ranges::none_of(program.operands(inst), is_changed)) {
+            const bool is_own = is_visited[static_cast<size_t>(inst.op)];
+            if (inst.count <= 3
+                    ? !(is_own | is_changed(inst.args[0]) | is_changed(inst.args[1]) | is_changed(inst.args[2]))
+                    : !is_own && std::ranges::none_of(program.operands(inst), is_changed)) {
                 inst.epoch = epoch;
                 last = value;
                 continue;
@@ -53,7 +60,7 @@ void Builder::refold_users(std::span<const Value> replaced) {
             const bool ends_here = info(inst.op).result == 'f' && inst.op != Op::FNeg && inst.op != Op::FAbs;
             body.last = last;
             prepare(value);
-            const Value result = refold(value);
+            const Value result = is_own ? visit(value) : refold(value);
             settle(value, result);
             changed[value.id] = result != value || !ends_here;
             last = body.last;
@@ -61,6 +68,7 @@ void Builder::refold_users(std::span<const Value> replaced) {
         }
         body.last = last;
     });
+    program.is_dirty = was_dirty;
 }
 
 void Builder::end_block(BlockId first) {

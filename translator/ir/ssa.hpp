@@ -1,6 +1,11 @@
 // Turns reads and writes of variables into values: Braun et al., "Simple and Efficient Construction of Static Single
 // Assignment Form". Blocks are filled in reverse postorder, so only loop headers are ever incomplete. The phis that
 // turn out to be needless there are left to simplify(), unless a forecast keeps them from being made.
+//
+// Most flags, and most values that a guarded write leaves in the other lanes, are never read. So a variable can hold
+// two things that are not values yet, and become one, at the end of their block, when something reads them:
+// - a lazy value, which the front end makes on demand;
+// - a guarded write, which becomes a select between the new value and what the variable held before.
 #pragma once
 
 #include <bitset>
@@ -17,66 +22,89 @@ Value add_phi(Program& program, BlockId block, Type type, uint32_t origin);
 
 class Variables {
 public:
-    // Of the first variables, those that some code may write.
-    using Set = std::bitset<256>;
+    // Of the first variables. The others get a phi in every loop that reads them.
+    using Set = std::bitset<576>;
 
     explicit Variables(Builder& builder) : builder_(builder) {}
 
-    // Makes the value that a ticket stands for, of pure operations. It reads no variable.
-    std::function<Value(uint32_t ticket)> redeem;
+    // Makes a lazy value at the end of the builder's block, which is the one that wrote it.
+    std::function<Value(uint32_t lazy, uint32_t variable)> force;
+    // Those that the guest holds once for a whole wave. Their phis get flag::uniform.
+    Set uniform;
 
+    // At the end of the block, or as far as it is filled.
     Value read(uint32_t variable, Type type, BlockId block) {
         const Value value = peek(variable, block);
         return is_made(value) ? value : search(variable, type, block);
     }
-    void write(uint32_t variable, BlockId block, Value value) { cells_[row_of(variable) + block] = value; }
-    // The value is only made, at the end of this block, if something reads it.
-    void write_ticket(uint32_t variable, BlockId block, uint32_t ticket) {
-        write(variable, block, {ticket | ticket_bit});
-    }
-    // What the block has written last, if that is a ticket and has not been read.
-    std::optional<uint32_t> ticket(uint32_t variable, BlockId block) const {
+    // The same in the builder's block, but right only where its guard holds.
+    Value read_guarded(uint32_t variable, Type type, BlockId block) {
         const Value value = peek(variable, block);
-        return value.id & ticket_bit ? std::optional(value.id ^ ticket_bit) : std::nullopt;
+        return is_made(value) ? value : look_through_writes(variable, type, block);
+    }
+    void write(uint32_t variable, BlockId block, Value value) {
+        if (!loop_writes_.empty()) check_forecast(variable, block);
+        cells_[row_of(variable) + block] = value;
+    }
+    void write_guarded(uint32_t variable, BlockId block, Value value, Value guard);
+    void write_lazy(uint32_t variable, BlockId block, uint32_t lazy) { write(variable, block, {lazy | lazy_tag}); }
+    // What the block has written last, if that is lazy and has not been read.
+    std::optional<uint32_t> lazy(uint32_t variable, BlockId block) const {
+        const Value value = peek(variable, block);
+        return (value.id & tag_bits) == lazy_tag ? std::optional(value.id & ~tag_bits) : std::nullopt;
     }
 
-    // By block. A loop gets no phi for a variable that none of its blocks is expected to write.
+    // All that each block may write. A loop gets no phi for a variable that none of its blocks does.
     void forecast(std::span<const Set> writes);
-    bool has_forecast() const { return !loop_writes_.empty(); }
-    // False if the forecast was wrong in a way that matters, and the program with it.
-    bool finish();
+    // Completes the phis of loops.
+    void finish();
 
 private:
-    static constexpr uint32_t ticket_bit = 1U << 31;
-    // A phi that lacks its operands, or the value that a loop is taken to leave alone.
+    // A cell with one of these tags holds a number instead of a value.
+    static constexpr uint32_t tag_bits = 3U << 30, lazy_tag = 2U << 30, guarded_tag = 3U << 30;
+
+    struct GuardedWrite {
+        Value guard;
+        Value value;
+        Value before;  // a cell; empty for what the variable holds at the start of the block
+        uint32_t origin;
+    };
+    // A phi that lacks its operands.
     struct Open {
         uint32_t variable;
         BlockId header;
         Value value;
-        bool is_phi;
     };
 
-    static bool is_made(Value value) { return static_cast<int32_t>(value.id) > 0; }
+    static bool is_made(Value cell) { return static_cast<int32_t>(cell.id) > 0; }
+    bool is_uniform(uint32_t variable) const { return variable < uniform.size() && uniform[variable]; }
+    const GuardedWrite* guarded_write(Value cell) const {
+        return (cell.id & tag_bits) == guarded_tag ? &guarded_writes_[cell.id & ~tag_bits] : nullptr;
+    }
     Value peek(uint32_t variable, BlockId block) const {
         return variable < rows_.size() ? cells_[rows_[variable] + block] : Value{};
     }
     uint32_t row_of(uint32_t variable) {
         return variable < rows_.size() && rows_[variable] != 0 ? rows_[variable] : declare(variable);
     }
+    void check_forecast(uint32_t variable, BlockId block) const;
     uint32_t declare(uint32_t variable);
+    Value look_through_writes(uint32_t variable, Type type, BlockId block);
     Value search(uint32_t variable, Type type, BlockId block);
-    Value join(uint32_t variable, Type type, BlockId block, const Value* values);
-    Value redeemed(Value ticket, BlockId block);
+    Value make(uint32_t variable, Type type, BlockId block);
+    Value at_entry(uint32_t variable, Type type, BlockId block);
+    Value join(uint32_t variable, Type type, BlockId block);
+    Value new_phi(uint32_t variable, Type type, BlockId block);
 
     Builder& builder_;
-    PodVector<Value>
-        cells_;  // a row for each variable, with its value at the end of each block; the first row is empty
-    PodVector<uint32_t> rows_;        // by variable: where it starts
+    PodVector<Value> cells_;    // a row for each variable, with what it holds after each block; the first row is empty
+    PodVector<uint32_t> rows_;  // by variable: where it starts
+    PodVector<GuardedWrite> guarded_writes_;
     PodVector<BlockId> only_source_;  // by block, or `nowhere`
-    PodVector<uint32_t> loop_of_;     // by header, in loop_writes_
-    PodVector<Set> loop_writes_;
+    PodVector<Set> loop_writes_;      // by loop
     PodVector<Open> open_;
     PodVector<BlockId> stack_;
+    PodVector<Value> scratch_;
 };
 
 }  // namespace dragoman::ir

@@ -25,6 +25,14 @@ Ref combined(Combine combine, Ref x, Ref y, bool is_float) {
     return is_float ? (*x.builder)(reals.at(index), {x, y}, flag::relaxed) : x.with(integers.at(index), y);
 }
 
+Ref wave_lane(Builder& b) {
+    const Program& program = b.program;
+    if (program.modes.exec_form != ExecForm::one_lane) return b.emit(Op::LaneId, Type::b32) & 63;
+    if (program.stage == Stage::compute) return b.input(Builtin::LocalInvocationIndex) & 63;
+    // Each invocation is the first lane of its own wave, which its place in a quad would belie.
+    return program.modes.has_fixed_lanes ? b(Op::Uniform, {b.emit(Op::LaneId, Type::b32)}) : b.u32(0);
+}
+
 Ref lowest_lane(Ref ballot, uint32_t lanes) {
     Builder& b = *ballot.builder;
     Ref first = b(Op::LowestBit, {ballot[0]});

@@ -13,6 +13,9 @@ Ref combined(Combine combine, Ref x, Ref y, bool is_float);
 // The number of the first of `lanes` lanes in a ballot; all ones for none.
 Ref lowest_lane(Ref ballot, uint32_t lanes);
 
+// This lane's number in a wave of 64, in the program's ExecForm.
+Ref wave_lane(Builder& b);
+
 // Of a workgroup; 0 if specialization constants give it.
 inline uint32_t thread_count(const Modes& modes) {
     return modes.workgroup_size[0] * modes.workgroup_size[1] * modes.workgroup_size[2];

@@ -1,1 +1,1 @@
-dragoman_room(maxwell PUBLIC dragoman_state dragoman_passes)
+dragoman_room(maxwell PUBLIC dragoman_state dragoman_lower)

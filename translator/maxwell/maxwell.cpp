@@ -1,6 +1,7 @@
 #include "maxwell/maxwell.hpp"
 
-#include "maxwell/lifter.hpp"
+#include "maxwell/decoder/isa.hpp"
+#include "maxwell/lift/entry_point.hpp"
 
 namespace dragoman::maxwell {
 
@@ -18,20 +19,10 @@ std::vector<Listing> disassemble(const Source& source) {
     return listings;
 }
 
-void lift(const Source& source, ir::Sink& sink) {
-    constexpr int most_rounds = 64;
+void lift(const Source& source, const ir::EntryPointSink& sink) {
     for (Shader& shader : read_shaders(source)) {
-        sink.begin(shader.name);
-        Slots slots(shader, source.state, source.host);
-        Findings findings;
-        for (int round = 0;; ++round) {
-            if (round == most_rounds) fail("indirect branches lead to others more than {} deep", most_rounds);
-            ir::Program program;
-            program.optimises = sink.optimises;
-            if (!Lifter(source, shader, slots, findings, program).run()) continue;
-            sink.add(program);
-            break;
-        }
+        EntryPoint entry_point(shader, source);
+        sink(shader.name, entry_point);
     }
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/listing.hpp"
-#include "ir/program.hpp"
+#include "ir/front_end.hpp"
 #include "state/source.hpp"
 
 namespace dragoman::maxwell {
 
 std::vector<Listing> disassemble(const Source& source);
-void lift(const Source& source, ir::Sink& sink);
+void lift(const Source& source, const ir::EntryPointSink& sink);
 
 }  // namespace dragoman::maxwell

@@ -76,7 +76,7 @@ private:
         if (crossings.empty() && !numbers_lanes && !has_idle_lanes && !(moves_in_quads && has_only_derivatives)) return;
         const auto is_shuffle = [&](Value value) { return program.is(value, Op::Shuffle); };
         Form form = Form::subgroup;
-        if (modes.runs_idle_lanes) {
+        if (modes.runs_idle_lanes()) {
             emulate(has_quads ? 4 : 1);
             has_quads ? waves::use_quad(b) : waves::use_invocation(b);
             form = Form::emulated;
@@ -94,7 +94,7 @@ private:
             waves::use_subgroup(b);
             form = host.subgroup_size < lanes ? Form::partial : form;
         }
-        modes.waves.form = crossings.empty() && !modes.runs_idle_lanes ? Form::none : form;
+        modes.waves.form = crossings.empty() && !modes.runs_idle_lanes() ? Form::none : form;
         if (has_only_derivatives) waves::quads_by_derivatives(b);
     }
 

@@ -1,4 +1,4 @@
-// The passes, a file each. A front end may call the first two before it rewrites its own operations.
+// The passes, a file each.
 #pragma once
 
 #include <functional>

@@ -4,7 +4,6 @@ namespace dragoman::passes {
 
 void run(ir::Program& program, const Host& host, const std::function<void(std::string_view)>& after) {
     ir::Builder b(program);
-    after("lift");
     simplify(b);
     after("simplify");
     converge_barriers(b);

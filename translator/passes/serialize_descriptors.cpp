@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "passes/passes.hpp"
+#include "waves/divergence.hpp"
 
 namespace dragoman::passes {
 namespace {
@@ -31,6 +32,14 @@ void serialize_descriptors(Builder& b, const Host& host) {
         return resource.count != 1 && resource.kind <= ResourceKind::image && !host.has(feature_for(resource));
     };
     if (std::ranges::none_of(program.resources, is_beyond)) return;
+    // What is uniform in a wave need not be so in the draw, but a host that cannot be told takes it for the wave's.
+    eliminate_dead_code(program);
+    const waves::Divergence divergence(program, waves::Divergence::Among::together);
+    for (const BlockId id : program.order)
+        for (const Value value : program.each(program.blocks[id].body))
+            if (Inst& inst = program[value];
+                inst.op == Op::Descriptor && is_beyond(program.resources[inst.imm]) && !divergence.varies(value))
+                inst.flags = 0;
     const auto is_divergent = [&](Value value) {
         const Inst& inst = program[value];
         return inst.op == Op::Descriptor && inst.flags & flag::non_uniform && is_beyond(program.resources[inst.imm]) &&

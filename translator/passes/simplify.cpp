@@ -17,7 +17,7 @@ public:
     }
 
     // Gives those that it has replaced.
-    PodVector<Value> remove_needless(const Builder& b) {
+    PodVector<Value> remove_needless(Builder& b) {
         PodVector<Value> replaced;
         if (phis.empty()) return replaced;
         holds.extend(program.insts.size());
@@ -34,7 +34,8 @@ public:
             for (Value phi = std::exchange(list, {}).first, next; phi; phi = next) {
                 next = program[phi].next;
                 Value value = holds[phi.id] ? holds[phi.id] : phi;
-                if (value == phi && program[phi].type == Type::b1) value = by_branches(b, phi);
+                if (value == phi && program[phi].type == Type::b1 && !(program[phi].flags & flag::uniform))
+                    value = by_branches(b, phi);
                 if (value == phi) {
                     program.append(list, id, phi);
                 } else {
@@ -46,9 +47,20 @@ public:
     }
 
 private:
-    Value held(Value value) const {
+    // Logic is followed where one operand decides it, so that `x = x & y` round a loop is seen to keep a 0.
+    Value held(Value value, unsigned depth = 0) const {
         value = program.resolve(value);
-        return program.is(value, Op::Phi) ? holds[value.id] : value;
+        const Inst& inst = program[value];
+        if (inst.op == Op::Phi) return holds[value.id];
+        if ((inst.op != Op::And && inst.op != Op::Or) || inst.type == Type::b32 || depth == 4) return value;
+        const std::array parts{held(inst.args[0], depth + 1), held(inst.args[1], depth + 1)};
+        const uint64_t deciding = inst.op == Op::And ? 0 : low_mask(width(inst.type));
+        for (size_t i = 0; i < 2; ++i)
+            if (program.constant(parts[i]) == deciding) return parts[i];
+        if (!parts[0] || !parts[1]) return {};
+        for (size_t i = 0; i < 2; ++i)
+            if (program.constant(parts[i]) == (deciding ^ low_mask(width(inst.type)))) return parts[1 - i];
+        return value;
     }
 
     bool improve() {
@@ -66,7 +78,7 @@ private:
                     only = only ? phi : value;
                 }
             }
-            if (only && only != phi && !is_before(only, program[phi].block)) only = phi;
+            if (only && only != phi && !program.is_available(only, program[phi].block)) only = phi;
             if (!only) only = undefined;
             changed |= std::exchange(holds[phi.id], only) != only;
             // One that is needed is not looked at again.
@@ -76,22 +88,11 @@ private:
         return changed && left != 0;
     }
 
-    bool is_before(Value value, BlockId block) const {
-        const Inst& inst = program[value];
-        return inst.op == Op::Const || (inst.block != block && program.dominators.dominates(inst.block, block));
-    }
-
-    // A boolean that the branch of every edge into its block decides the same way.
-    Value by_branches(const Builder& b, Value phi) const {
-        const BlockId block = program[phi].block;
-        const auto args = program.operands(program[phi]);
-        Value only;
-        for (size_t i = 0; i < args.size(); ++i) {
-            const Value value = b.known(program.resolve(args[i]), program.blocks[block].predecessors[i], block);
-            if ((value != yes && value != no) || (only && only != value)) return phi;
-            only = value;
-        }
-        return only;
+    Value by_branches(Builder& b, Value phi) const {
+        std::vector<Value> incoming;
+        for (const Value arg : program.operands(program[phi])) incoming.push_back(program.resolve(arg));
+        const Value plain = b.join_booleans(program[phi].block, incoming);
+        return plain ? plain : phi;
     }
 
     Program& program;

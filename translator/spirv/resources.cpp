@@ -249,8 +249,8 @@ void Emitter::finish_resources() {
         if (same != reflection.descriptors.end()) {
             same->written |= declared.written;
         } else {
-            reflection.descriptors.push_back(
-                {type_of_descriptor(resource), resource.set, resource.binding, resource.count, declared.written});
+            reflection.descriptors.push_back({type_of_descriptor(resource), resource.set, resource.binding,
+                                              resource.count, declared.written, 0, resource.guest});
         }
         if (resource.kind != ResourceKind::storage_buffer && resource.kind != ResourceKind::image) continue;
         const bool has_several_views = std::ranges::count(declared.variables, 0U) + 1 < std::ssize(declared.variables);

@@ -2,6 +2,8 @@
 
 #include <absl/strings/escaping.h>
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -116,11 +118,21 @@ void GuestState::allow(std::initializer_list<std::string_view> keys) const {
 
 Node GuestState::get(std::string_view key) {
     const Node node = root()[key];
-    return node ? node : ask(key, {});
+    return node ? node : ask({key});
 }
 
-Node GuestState::ask(std::string_view key, std::string_view question) {
-    const std::string answer = oracle_ ? oracle_(key, question) : "";
+// Dumps hold these texts, so their spelling is fixed.
+std::string Question::text() const {
+    if (const auto* word = std::get_if<BankWord>(&about))
+        return fmt::format(R"({{"bank":{},"offset":{}}})", word->bank, word->offset);
+    const auto* descriptor = std::get_if<Descriptor>(&about);
+    if (!descriptor) return "";
+    return fmt::format(R"({{"kind": "{}", "at": [{}]}})", descriptor->kind, fmt::join(descriptor->at, ", "));
+}
+
+Node GuestState::ask(const Question& question) {
+    const std::string_view key = question.key;
+    const std::string answer = oracle_ ? oracle_(key, question.text()) : "";
     if (answer.empty()) return {nullptr, key};
     const std::string what = fmt::format("the answer for \"{}\"", key);
     return answers_.emplace_back(std::make_unique<Tree>(Tree::of_json(answer, what)))->root(key);

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace dragoman {
@@ -54,6 +55,26 @@ private:
 // that says what is sought, the answer is a list of the entries that bear on it.
 using Oracle = std::function<std::string(std::string_view key, std::string_view question)>;
 
+// What is asked of an emulator: the value of an envelope's key, or the entries of that list which bear on a place.
+struct Question {
+    // Maxwell's
+    struct BankWord {
+        uint32_t bank;
+        uint32_t offset;
+    };
+    // GCN's
+    struct Descriptor {
+        std::string_view kind;
+        std::vector<uint32_t> at;
+    };
+
+    std::string_view key;
+    std::variant<std::monostate, BankWord, Descriptor> about;
+
+    // `about` as a JSON object, or nothing.
+    std::string text() const;
+};
+
 // The envelope's JSON, and behind it the oracle, if there is one. Nodes live as long as this does.
 class GuestState {
 public:
@@ -68,7 +89,7 @@ public:
     // The envelope's alone.
     Node stated(std::string_view key) const { return root()[key]; }
     // More entries of the list `key`, for when get() lacked the one that is sought.
-    Node ask(std::string_view key, std::string_view question);
+    Node ask(const Question& question);
     bool can_ask() const { return static_cast<bool>(oracle_); }
 
 private:

@@ -1,1 +1,1 @@
-dragoman_room(translate PUBLIC dragoman_state PRIVATE dragoman_maxwell dragoman_gcn dragoman_dxil dragoman_passes dragoman_spirv)
+dragoman_room(translate PUBLIC dragoman_state PRIVATE dragoman_maxwell dragoman_gcn dragoman_dxil dragoman_resources dragoman_waves dragoman_passes dragoman_spirv)

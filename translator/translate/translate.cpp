@@ -13,6 +13,7 @@
 #include "passes/passes.hpp"
 #include "spirv/emitter.hpp"
 #include "state/envelope.hpp"
+#include "translate/lift.hpp"
 
 namespace dragoman {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 struct Guest {
     std::string_view isa;
     std::string_view name;
-    void (*lift)(const Source&, ir::Sink&);
+    void (*lift)(const Source&, const ir::EntryPointSink&);
     std::vector<Listing> (*disassemble)(const Source&);
 };
 
@@ -111,16 +112,16 @@ std::optional<passes::Interface> read_interface(const Node& given) {
     return interface;
 }
 
-class BackEnd final : public ir::Sink {
+// Takes each entry point from its front end into the module.
+class BackEnd {
 public:
-    BackEnd(const Host& host, const Options& given) : module(host), options(given) { optimises = given.optimise; }
+    BackEnd(const Host& host, const Options& given) : module(host), options(given) {}
 
-    void begin(std::string_view name) override {
+    void add(std::string_view name, ir::FrontEnd& front_end) {
         entry = name;
         if (name.find('\0') != std::string_view::npos) fail("the entry point's name holds a zero byte");
-    }
-
-    void add(ir::Program& program) override {
+        const std::unique_ptr<ir::Program> lifted = lift(front_end, options);
+        ir::Program& program = *lifted;
         program.name = entry;
         if (!names.emplace(entry, program.stage).second) fail("two entry points have this name");
         if (interface) passes::fit_interface(program, *interface);
@@ -152,7 +153,7 @@ Translation translate(Bytes blob, const Host& host, const Options& options) {
     try {
         back_end.interface = read_interface(opened.source.state.stated("interface"));
         if (options.debug_info) back_end.module.embed(opened.guest->disassemble(opened.source));
-        opened.guest->lift(opened.source, back_end);
+        opened.guest->lift(opened.source, std::bind_front(&BackEnd::add, &back_end));
         if (back_end.entry_points.empty()) fail("the file holds no entry point");
         Translation translation{back_end.module.finish(), std::move(back_end.entry_points)};
         for (Reflection& entry : translation.entry_points) {

@@ -13,34 +13,116 @@ Divergence::Divergence(const Program& program, Among among)
       among_(among),
       varies_(program.insts.size()),
       is_written_(program.resources.size()),
-      rejoin_(program.blocks.size(), nowhere),
+      post_dominators_(program.edges),
       region_end_(program.blocks.size(), outside),
       splits_(program.blocks.size()),
       gathers_(program.blocks.size()) {
-    find_rejoins();
     for (const BlockId id : program.order)
         for (const Value value : program.each(program.blocks[id].body))
             if (program.is(value, Op::Store) || program.is(value, Op::Atomic))
                 is_written_[program[program.operand(value, 0)].imm] = 1;
     // Without phis to carry it backwards, the next sweep is the last.
     constexpr int most_sweeps = 64;
-    for (int sweeps = 1; sweep(); ++sweeps)
-        if (sweeps == most_sweeps) std::ranges::fill(gathers_, 1);
+    if (among != Among::together) {
+        for (int sweeps = 1; sweep(); ++sweeps)
+            if (sweeps == most_sweeps) std::ranges::fill(gathers_, 1);
+        return;
+    }
+    group_.resize(program.blocks.size());
+    is_left_apart_.resize(program.loops().loops.size());
+    changes_.resize(program.insts.size());
+    for (int sweeps = 1; sweep_together(); ++sweeps)
+        if (sweeps == most_sweeps) std::fill(varies_.begin() + 1, varies_.end(), 1);
 }
 
-// Post-dominators: node 0 is the end of the shader, and a block is its number plus one.
-void Divergence::find_rejoins() {
-    flow::Graph backwards;
-    backwards.add_node();
-    for (const BlockId id : program_.order)
-        if (program_.blocks[id].successors.empty()) backwards.add_edge(id + 1);
-    for (const Block& block : program_.blocks) {
-        backwards.add_node();
-        for (const BlockId source : block.predecessors) backwards.add_edge(source + 1);
+bool Divergence::varies_in(Value value, BlockId block) const {
+    if (varies(value) || changes_.empty() || !changes_[value.id]) return varies(value);
+    const flow::Loops& nest = program_.loops();
+    for (uint32_t loop = nest.loop_of[program_[value].block]; !nest.contains(loop, block);
+         loop = nest.loops[loop].parent)
+        if (is_left_apart_[loop]) return true;
+    return false;
+}
+
+// A branch that splits the lanes starts a group on each of its edges.
+uint32_t Divergence::group_on_edge(BlockId from, BlockId to) const {
+    if (!splits_[from]) return group_[from];
+    const Block& block = program_.blocks[from];
+    return block.exit == Exit::branch ? 3 * from + (block.successors[0] == to ? 1 : 2) : ~(from ^ to << 13);
+}
+
+// Where all ways from an earlier block have met again, its group has too.
+uint32_t Divergence::group_in(BlockId block) const {
+    const flow::Loops& nest = program_.loops();
+    BlockId above = program_.dominators.parent(block);
+    for (uint32_t loop = nest.loop_of[above]; !nest.contains(loop, block); loop = nest.loops[loop].parent)
+        above = nest.loops[loop].entries[0];
+    const bool stays_in_loop = nest.loop_of[above] == nest.loop_of[block] || !nest.is_entry[block];
+    if (stays_in_loop && program_.dominators.dominates(above, block) && post_dominators_.post_dominates(block, above))
+        return group_[above];
+    std::optional<uint32_t> only;
+    for (const BlockId source : program_.blocks[block].predecessors)
+        if (!program_.is_back_edge(source, block))
+            only = only.value_or(group_on_edge(source, block)) == group_on_edge(source, block)
+                       ? group_on_edge(source, block)
+                       : 3 * block;
+    return only.value_or(3 * block);
+}
+
+// Whether groups that come to the phi at one time bring different values. Those that enter a loop do not meet those
+// that go round it.
+bool Divergence::mixes_groups(Value phi) const {
+    const BlockId block = program_[phi].block;
+    const auto& sources = program_.blocks[block].predecessors;
+    const flow::Loops& nest = program_.loops();
+    if (nest.is_entry[block] && nest.loops[nest.loop_of[block]].entries.size() > 1) return splits_lanes_;
+    for (const bool goes_round : {false, true}) {
+        std::optional<std::pair<Value, uint32_t>> first;
+        bool values_differ = false;
+        bool groups_differ = false;
+        for (size_t edge = 0; edge < sources.size(); ++edge) {
+            const Value value = program_.operand(phi, edge);
+            if (program_.is_back_edge(sources[edge], block) != goes_round || program_.is(value, Op::Undef)) continue;
+            if (!first) first = {value, group_on_edge(sources[edge], block)};
+            values_differ |= first->first != value;
+            groups_differ |= first->second != group_on_edge(sources[edge], block);
+        }
+        if (values_differ && groups_differ) return true;
     }
-    const flow::Dominators tree(backwards);
-    for (const BlockId id : program_.order)
-        if (tree.rank(id + 1) != nowhere) rejoin_[id] = tree.parent(id + 1) - 1;
+    return false;
+}
+
+bool Divergence::sweep_together() {
+    const flow::Loops& nest = program_.loops();
+    bool changed = false;
+    const auto mark = [&](uint8_t& known, bool holds) {
+        changed |= holds && !known;
+        known |= holds;
+    };
+    for (const BlockId id : program_.order) {
+        const Block& block = program_.blocks[id];
+        const uint32_t group = id == 0 ? 0 : group_in(id);
+        changed |= std::exchange(group_[id], group) != group;
+        for (const Value phi : program_.each(block.phis)) {
+            changes_[phi.id] = nest.loop_of[id] != 0;
+            mark(varies_[phi.id], is_varying(program_[phi]) || mixes_groups(phi));
+        }
+        for (const Value value : program_.each(block.body)) {
+            const Inst& inst = program_[value];
+            mark(varies_[value.id], is_varying(inst));
+            if (nest.loop_of[id] == 0) continue;
+            const bool is_fixed =
+                inst.is_function() || (inst.op == Op::Load && !is_written_[program_[inst.args[0]].imm]);
+            changes_[value.id] =
+                !is_fixed || std::ranges::any_of(program_.operands(inst), [&](Value arg) { return changes_[arg.id]; });
+        }
+        mark(splits_[id], block.is_conditional() && varies_in(block.condition, id));
+        splits_lanes_ |= splits_[id] != 0;
+        for (const BlockId target : block.successors)
+            for (uint32_t loop = nest.loop_of[id]; !nest.contains(loop, target); loop = nest.loops[loop].parent)
+                mark(is_left_apart_[loop], group_on_edge(id, target) != group_[nest.loops[loop].entries[0]]);
+    }
+    return changed;
 }
 
 bool Divergence::sweep() {
@@ -90,6 +172,16 @@ bool Divergence::is_varying(const Inst& inst) const {
             if (is_wider && (is_written_[program_[args[0]].imm] || inst.flags & flag::coherent)) return true;
             break;
         case Op::Store: break;
+        case Op::MaskWord:
+        case Op::IdleResults:
+        case Op::Vote:
+        case Op::Uniform:
+        case Op::ReadLane: return false;
+        case Op::GuestValue:
+            if (args.empty()) return true;
+            break;
+        case Op::OwnBit:
+        case Op::WriteLane:
         case Op::LaneId:
         case Op::HasThread:
         case Op::AtCentroid:
@@ -99,14 +191,14 @@ bool Divergence::is_varying(const Inst& inst) const {
             if (!inst.is_function()) return true;
             break;
     }
-    return std::ranges::any_of(args, [&](Value arg) { return varies(arg); });
+    return std::ranges::any_of(args, [&](Value arg) { return varies_in(arg, inst.block); });
 }
 
 void Divergence::split_at(BlockId block) {
     splits_[block] = splits_lanes_ = true;
     // Within a region that is split already, its own lies inside that.
     if (is_divergent(block)) return;
-    const BlockId end = rejoin_[block];
+    const BlockId end = rejoin(block);
     if (end != nowhere) gathers_[end] = 1;
     const auto& successors = program_.blocks[block].successors;
     for (std::vector<BlockId> work(successors.begin(), successors.end()); !work.empty();) {

@@ -116,7 +116,7 @@ private:
     }
 
     Ref runs(Value guard, uint32_t slice) {
-        return program.modes.runs_idle_lanes ? of(guard, slice) : of(guard, slice) & threads[slice];
+        return program.modes.runs_idle_lanes() ? of(guard, slice) : of(guard, slice) & threads[slice];
     }
 
     void add_phis(Value phi, BlockId block) {

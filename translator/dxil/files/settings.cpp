@@ -6,13 +6,9 @@
 namespace dragoman::dxil {
 namespace {
 
-constexpr uint32_t first_heap_binding = 640;
 constexpr uint32_t last_push_byte = 4092;
 constexpr uint32_t most_stride = 2048;
 constexpr size_t most_entries = 4096;
-constexpr std::array<std::string_view, 9> heap_names{"uniform_buffer", "sampled_image", "uniform_texel_buffer",
-                                                     "storage_buffer", "storage_image", "storage_texel_buffer",
-                                                     "sampler",        "counter",       "acceleration_structure"};
 
 uint32_t aligned(const Node& node, uint32_t most) {
     const uint32_t bytes = node.within(0, most);
@@ -79,14 +75,7 @@ Settings::Settings(GuestState& state) {
     state.allow({"resources", "heaps", "inputs", "outputs", "stream_output", "dual_source_blending", "sample_count"});
     for (const Node& node : limited(state.get("resources").items(), "resources"))
         resources.push_back(read_resource(node));
-    for (uint32_t heap = 0; heap < heaps.size(); ++heap) heaps[heap].binding = first_heap_binding + heap;
-    for (const Node& node : state.get("heaps").members()) {
-        const auto* const name = std::ranges::find(heap_names, node.key());
-        if (name == heap_names.end()) fail("unknown key \"{}\" in the state's \"heaps\"", printable(node.key()));
-        node.allow({"set", "binding"});
-        heaps[static_cast<size_t>(name - heap_names.begin())] = {.set = node["set"].u32(),
-                                                                 .binding = node["binding"].u32()};
-    }
+    heaps = read_heaps(state.get("heaps"));
     inputs = read_varyings(state.get("inputs"));
     outputs = read_varyings(state.get("outputs"));
     for (const Node& node : limited(state.get("stream_output").items(), "stream_output"))

@@ -6,22 +6,9 @@
 #include <vector>
 
 #include "dxil/files/program.hpp"
-#include "state/state.hpp"
+#include "state/heaps.hpp"
 
 namespace dragoman::dxil {
-
-// In the order of their default bindings.
-enum class Heap : uint8_t {
-    uniform_buffer,
-    sampled_image,
-    uniform_texel_buffer,
-    storage_buffer,
-    storage_image,
-    storage_texel_buffer,
-    sampler,
-    counter,
-    acceleration_structure
-};
 
 struct Placement {
     enum class Kind : uint8_t { bound, push, address, table };
@@ -64,7 +51,7 @@ struct Settings {
     const Placement* place_of(const Range& range, bool of_counter) const;
 
     std::vector<Resource> resources;
-    std::array<Placement, 9> heaps;
+    Heaps heaps;
     std::vector<Varying> inputs;
     std::vector<Varying> outputs;
     std::vector<Capture> stream_output;

@@ -26,6 +26,14 @@ Heap heap_of(const ir::Resource& resource) {
     }
 }
 
+GuestResource guest_of(const Range& range, bool of_counter) {
+    using enum GuestResource::Kind;
+    constexpr std::array by_class{t, u, b, s};
+    return {.kind = of_counter ? counter : by_class[static_cast<size_t>(range.type.kind)],
+            .space = range.space,
+            .first_register = range.first};
+}
+
 ir::ImageType image_type(const ResourceType& type) {
     using enum Shape;
     ir::ImageType image;
@@ -83,8 +91,8 @@ ir::Resource Bindings::describe(const Binding& binding) const {
 
 uint32_t Bindings::declare(ir::Resource resource, const Binding& binding, const Placement& place, bool of_counter) {
     const bool in_heap = binding.range == none || place.kind == Placement::Kind::table;
-    const Placement& at =
-        in_heap ? l_.shader.settings.heaps[static_cast<size_t>(of_counter ? Heap::counter : heap_of(resource))] : place;
+    const SetAndBinding heap = l_.shader.settings.heaps[of_counter ? Heap::counter : heap_of(resource)];
+    const Placement at = in_heap ? Placement{.set = heap.set, .binding = heap.binding} : place;
     if (at.kind != Placement::Kind::bound)
         fail(
             "only a constant buffer can be in push constants, and only a raw, structured or constant buffer or an "
@@ -92,6 +100,8 @@ uint32_t Bindings::declare(ir::Resource resource, const Binding& binding, const 
     resource.set = at.set;
     resource.binding = at.binding;
     resource.count = in_heap ? 0 : binding.count;
+    resource.guest = in_heap ? GuestResource{GuestResource::Kind::heap}
+                             : guest_of(l_.shader.program.ranges[binding.range], of_counter);
     claims_.push_back({at.set, at.binding, in_heap ? none : binding.range, of_counter && !in_heap});
     return l_.b.program.add(std::move(resource));
 }

@@ -280,9 +280,24 @@ void lift_entry_point(const Shader& shader, const EntryPoint& entry, ir::Program
     lifter.bindings.finish();
 }
 
+// DXIL is in SSA already and declares its resources, so nothing is left for later.
+class EntryPointLifter final : public ir::FrontEnd {
+public:
+    EntryPointLifter(const Shader& shader, const EntryPoint& entry) : shader_(shader), entry_(entry) {}
+
+    void lift(ir::Program& program, const ir::Plan&) override {
+        program.stage = stage_of(entry_.kind);
+        lift_entry_point(shader_, entry_, program);
+    }
+
+private:
+    const Shader& shader_;
+    const EntryPoint& entry_;
+};
+
 }  // namespace
 
-void lift(const Source& source, ir::Sink& sink) {
+void lift(const Source& source, const ir::EntryPointSink& sink) {
     const Container container = read_container(source.code);
     const Module module = read_module(container.bitcode);
     const Program program = read_program(module, container.kind);
@@ -297,13 +312,8 @@ void lift(const Source& source, ir::Sink& sink) {
     for (const EntryPoint& entry : program.entry_points) {
         if (&*std::ranges::find(program.entry_points, entry.name, &EntryPoint::name) != &entry)
             fail("two entry points are named {}", printable(entry.name));
-        sink.begin(entry.name);
-        ir::Program lifted;
-        lifted.optimises = sink.optimises;
-        lifted.name = entry.name;
-        lifted.stage = stage_of(entry.kind);
-        lift_entry_point(shader, entry, lifted);
-        sink.add(lifted);
+        EntryPointLifter lifter(shader, entry);
+        sink(entry.name, lifter);
     }
 }
 

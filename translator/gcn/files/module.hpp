@@ -1,0 +1,84 @@
+// A blob, opened: its code, and what the container and the state say about it.
+#pragma once
+
+#include <set>
+
+#include "gcn/files/registers.hpp"
+#include "gcn/files/resources.hpp"
+#include "state/source.hpp"
+
+namespace dragoman::gcn {
+
+inline constexpr size_t most_image_bytes = size_t{16} << 20;
+
+// The high words of the addresses that are not the device's. They fit a V#'s 16 bits, and lie in the half of that range
+// where drivers place nothing without setting the bits above too.
+namespace aperture {
+inline constexpr uint32_t image = 0xfd80, arguments = 0xfd90, packet = 0xfda0, lds = 0xfdb0, scratch = 0xfdc0,
+                          queue = 0xfdd0;
+inline constexpr std::array all{image, arguments, packet, lds, scratch, queue};
+}  // namespace aperture
+
+// Where a vertex shader's call goes when its inputs are the host's vertex attributes.
+inline constexpr uint32_t attribute_fetch = 0xfffffff0;
+
+struct VertexInput {
+    uint8_t semantic;
+    uint8_t vgpr;
+    uint8_t components;
+    uint8_t unused;
+};
+
+struct Kernel {
+    uint32_t argument_bytes = 0;  // the explicit ones
+    uint32_t user_sgprs = 0;      // the descriptor's enable bits
+
+    uint32_t first_hidden_argument() const { return (argument_bytes + 7) & ~7U; }
+    // The aperture whose high word the driver puts at that offset in the arguments or the queue, or 0.
+    uint32_t aperture_at(uint32_t table, uint32_t offset) const {
+        if (table == aperture::queue) return offset == 64 ? aperture::lds : offset == 68 ? aperture::scratch : 0;
+        const uint32_t hidden = offset - first_hidden_argument();
+        return hidden == 192 ? aperture::scratch : hidden == 196 ? aperture::lds : 0;
+    }
+};
+
+struct Shader {
+    std::string name = "main";
+    Stage stage{};
+    uint32_t entry = 0;
+    Registers registers;
+    std::optional<uint32_t> lds_bytes;  // where a container says it, and not a register
+    std::optional<uint32_t> scratch_bytes;
+    std::optional<Kernel> kernel;
+    std::optional<std::vector<VertexInput>> inputs;
+    bool formats_follow_exports = false;  // no header says what the colour exports hold
+};
+
+struct Module {
+    struct Range {
+        uint32_t first;
+        uint32_t end;
+    };
+
+    std::vector<uint8_t> image;  // code and constants, by address
+    std::vector<Range> code;
+    std::vector<Range> data;
+    std::vector<Shader> shaders;
+    Resources resources;
+    bool has_pointers = false;               // in its data, to itself
+    std::set<std::pair<Place, Kind>> asked;  // of the emulator
+
+    // Up to four bytes of the image; 0 past its end.
+    uint32_t read(uint64_t at, uint32_t size) const {
+        uint32_t word = 0;
+        if (at + size <= image.size()) std::memcpy(&word, &image[at], size);
+        return word;
+    }
+};
+
+Module open_hsa(const Source& source);
+
+// Fills in the shader and the usage slots, and gives the code with what follows it.
+Bytes open_orbis(Bytes file, Shader& shader, Module& module);
+
+}  // namespace dragoman::gcn

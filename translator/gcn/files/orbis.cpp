@@ -1,0 +1,155 @@
+// The PS4's shader binary: code with an OrbShdr footer, perhaps behind a Shdr header, perhaps in a .sb file.
+#include <algorithm>
+
+#include "gcn/files/module.hpp"
+
+namespace dragoman::gcn {
+namespace {
+
+constexpr uint32_t footer_bytes = 28;
+constexpr uint32_t sb_prefix_bytes = 36;
+
+struct Slot {
+    uint8_t type;
+    uint8_t number;
+    uint8_t first;
+    uint8_t flags;
+};
+
+enum SlotType : uint8_t {
+    read_only = 0,
+    sampler = 1,
+    constants = 2,
+    read_write = 4,
+    float_constant = 5,
+    bool_constant = 6,
+    resource_table = 0x0a,
+    read_only_table = 0x13,
+    sampler_table = 0x15,
+    constants_table = 0x16,
+    read_write_table = 0x19,
+    extended_data = 0x1b,
+};
+
+uint32_t sgprs_of(const Slot& slot) {
+    if (slot.type <= read_write) return slot.flags & 1 ? 8 : 4;
+    if (slot.type == resource_table) return slot.flags + 1U;
+    return slot.type < resource_table ? 1 : 2;
+}
+
+// Gives the number of user SGPRs that the slots take.
+uint32_t read_slots(Bytes bytes, Resources& resources) {
+    using Use = UsageSlot::Use;
+    std::vector<Slot> slots;
+    for (size_t at = 0; at < bytes.size(); at += sizeof(Slot)) slots.push_back(read<Slot>(bytes, at, "a usage slot"));
+    const auto extended = std::ranges::find(slots, extended_data, &Slot::type);
+    uint32_t end = 0;
+    for (const Slot& slot : slots) {
+        Place place{0, 4U * slot.first};
+        if (slot.first < 16) {
+            end = std::max(end, slot.first + sgprs_of(slot));
+        } else {
+            if (extended == slots.end()) fail("a usage slot lies in extended user data, but no slot points to that");
+            place = {resources.table_at({0, 4U * extended->first}), 4U * (slot.first - 16U)};
+        }
+        const auto single = [&](Use use) { resources.add(UsageSlot{use, place, slot.number, 0}); };
+        const auto table = [&](Use use, uint32_t stride) {
+            resources.add(UsageSlot{use, {resources.table_at(place), 0}, 0, stride});
+        };
+        switch (slot.type) {
+            case constants: single(Use::constants); break;
+            case read_only: single(Use::read_only); break;
+            case read_write: single(Use::read_write); break;
+            case sampler: single(Use::sampler); break;
+            case constants_table: table(Use::constants, 16); break;
+            case read_only_table: table(Use::read_only, 32); break;
+            case read_write_table: table(Use::read_write, 32); break;
+            case sampler_table: table(Use::sampler, 16); break;
+            default: break;
+        }
+    }
+    return std::min(end, 16U);
+}
+
+Stage stage_of(Bytes footer) {
+    constexpr std::array names{"",           "",           "an export (ES)", "a local (LS)", "",
+                               "a geometry", "an unknown", "a hull",         "a domain"};
+    switch (const uint32_t type = field(read<uint32_t>(footer, 8, "the footer"), 2, 4)) {
+        case 0: return Stage::fragment;
+        case 1: return Stage::vertex;
+        case 4: return Stage::compute;
+        default:
+            fail("this is {} shader: the geometry and tessellation stages are not supported",
+                 type < names.size() ? names[type] : "an unknown");
+    }
+}
+
+// Gives the usage slots.
+Bytes read_header(Bytes header, Shader& shader) {
+    const auto word = [&](uint32_t offset) { return read<uint32_t>(header, offset, "the Shdr header"); };
+    const auto set_from = [&](uint32_t offset, std::initializer_list<Register> registers) {
+        for (const Register which : registers) shader.registers.set(which, word(std::exchange(offset, offset + 4)));
+    };
+    const uint32_t slot_bytes = 4 * field(word(16), 24, 8);
+    shader.scratch_bytes = 4 * field(word(20), 16, 16);
+    set_from(32, {Register::rsrc1, Register::rsrc2});
+    if (shader.stage == Stage::vertex) {
+        set_from(40, {Register::vs_out_config, Register::pos_format, Register::vs_out_cntl});
+        auto& inputs = shader.inputs.emplace();
+        for (uint32_t i = 0; i < field(word(52), 0, 8); ++i)
+            inputs.push_back(read<VertexInput>(header, 56 + slot_bytes + 4 * i, "a vertex input"));
+        return slice(header, 56, slot_bytes, "the usage slots");
+    }
+    if (shader.stage == Stage::fragment) {
+        set_from(40, {Register::z_format, Register::col_format, Register::input_ena, Register::input_addr,
+                      Register::in_control, Register::baryc_cntl, Register::shader_control, Register::shader_mask});
+        for (uint32_t i = 0; i < std::min(field(word(72), 0, 8), 32U); ++i) {
+            constexpr uint32_t flat = 1U << 10;
+            shader.registers.set(Register::input_cntl + i,
+                                 i | (read<uint16_t>(header, 76 + slot_bytes + 2 * i, "a pixel input") & flat));
+        }
+        return slice(header, 76, slot_bytes, "the usage slots");
+    }
+    set_from(40, {Register::num_thread_x, Register::num_thread_y, Register::num_thread_z});
+    return slice(header, header.size() - slot_bytes, slot_bytes, "the usage slots");
+}
+
+}  // namespace
+
+Bytes open_orbis(Bytes file, Shader& shader, Module& module) {
+    if (file.size() > sb_prefix_bytes && !as_text(file).starts_with("Shdr") &&
+        as_text(file).substr(sb_prefix_bytes).starts_with("Shdr"))
+        file = file.subspan(sb_prefix_bytes);
+    const bool has_header = as_text(file).starts_with("Shdr");
+    const Bytes header =
+        slice(file, 0, has_header ? 16 + 4U * read<uint8_t>(file, 9, "the Shdr header") : 0, "the Shdr header");
+    Bytes code = file.subspan(header.size());
+    uint64_t footer_at = 8 * (uint64_t{read<uint32_t>(code, 4, "the code")} + 1);
+    if (has_header) {
+        const uint32_t size = field(read<uint32_t>(header, 16, "the Shdr header"), 0, 23);
+        footer_at = as_text(slice(code, 0, size, "the code")).rfind("OrbShdr", size - footer_bytes);
+        if (footer_at == std::string_view::npos)
+            fail("there is no OrbShdr footer in the {} bytes after the header", size);
+    }
+    const Bytes footer = slice(code, footer_at, footer_bytes, "the OrbShdr footer");
+    shader.stage = stage_of(footer);
+    const uint32_t length = field(read<uint32_t>(footer, 8, "the footer"), 8, 24);
+    module.code.push_back({0, static_cast<uint32_t>(std::min<uint64_t>(length, footer_at))});
+    if (has_header) {
+        read_slots(read_header(header, shader), module.resources);
+        return code;
+    }
+
+    const uint64_t slot_bytes = 4 * uint64_t{footer[13]};
+    const uint32_t user_sgprs =
+        read_slots(slice(code, footer_at - 4 * uint64_t{footer[12]} - slot_bytes, slot_bytes, "the usage slots"),
+                   module.resources);
+    shader.registers.set(Register::rsrc2, user_sgprs << 1);
+    if (shader.stage == Stage::vertex)
+        shader.registers.set(Register::rsrc1, shader.registers[Register::rsrc1] | 3U << 24);
+    if (shader.stage == Stage::fragment) shader.registers.set(Register::input_ena, 2);
+    shader.formats_follow_exports = true;
+    return code;
+}
+
+}  // namespace dragoman::gcn

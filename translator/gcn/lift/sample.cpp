@@ -1,0 +1,243 @@
+// Images through a sampler: samples, gathers and the level of detail.
+#include "gcn/lift/texture.hpp"
+#include "lower/images.hpp"
+
+namespace dragoman::gcn {
+namespace {
+
+constexpr Flags any = ir::flag::relaxed;
+
+// One S#, bound.
+struct Sampler {
+    Sampler(Builder& b, Tables& tables, const ir::Bound& bound) {
+        constexpr uint32_t unnormalized = 1 << 15;
+        const Bits first = tables.target(bound).words[0];
+        const auto word = arg(b.ref(bound.handle), 0).constant();
+        is_in_texels = (word.value_or(first.value) & unnormalized) != 0;
+        descriptor = tables.descriptor(
+            b, bound, tables.as_changed(b, bound, harmless_sampler_bits | ((word ? ~0U : first.known) & unnormalized)));
+    }
+
+    Ref descriptor;
+    bool is_in_texels;  // the shader normalizes them
+};
+
+class Sampling {
+public:
+    Sampling(const Tables& tables, const Instruction& instruction, const Texture& of, const Sampler& sampler,
+             std::span<const Ref> given);
+
+    Words run(Flags flags);
+
+private:
+    Ref next(bool is_coordinate = false);
+    Ref vector(std::span<const Ref> parts) {
+        std::array<Value, 4> values;
+        std::ranges::copy(parts, values.begin());
+        return b.vector(std::span(values).first(parts.size()));
+    }
+    Ref per_size(Ref texels, unsigned axis) {
+        return b(Op::FDiv, {texels, b(Op::UToF, {ir::image_size(b, at.image)[axis]})}, any);
+    }
+    Ref whole(Ref layer);
+    Ref sample(bool has_quads, Flags flags);
+    std::optional<std::array<Ref, 3>> original_direction(Ref s, Ref t, Ref face, Ref& layer);
+    void place_on_cube(Ref face);
+
+    Builder& b;
+    const Host& host;
+    const Instruction& in;
+    const Texture& texture;
+    SampleForm form;
+    std::span<const Ref> address;  // what is left of it
+    ir::ImageAccess at;
+    Words coordinates;
+    std::array<std::array<Ref, 3>, 2> gradients;
+};
+
+// What a lane that is off holds does not count, unless the lane is in a quad that takes derivatives of it.
+Ref Sampling::next(bool is_coordinate) {
+    Ref value = address[0];
+    address = address.subspan(1);
+    for (; is(value, Op::Select); value = arg(value, 1)) {
+        const Ref ran = arg(value, 0);
+        const bool by_quads = is(ran, Op::QuadAny);
+        if (is_coordinate && form.takes_derivatives() && !by_quads) break;
+        if (!b.implies(b.guard(), ran, true) && !(by_quads && b.implies(b.guard(), arg(ran, 0), true))) break;
+    }
+    return value;
+}
+
+// The hardware truncates a layer, and Vulkan rounds it.
+Ref Sampling::whole(Ref layer) {
+    const bool is_whole = inst_of(layer).family() == ir::Family::to_whole || is(layer, Op::UToF) || is(layer, Op::SToF);
+    return is_whole ? layer : b(Op::FFloor, {layer}, any);
+}
+
+// Nearly always the point on the face was just made from a direction, which then serves as it is.
+std::optional<std::array<Ref, 3>> Sampling::original_direction(Ref s, Ref t, Ref face, Ref& layer) {
+    // The operand of a commuting operation beside one that passes a test.
+    const auto beside = [&](Ref value, Op op, auto test) {
+        for (size_t i = 0; value && is(value, op) && i < 2; ++i)
+            if (test(arg(value, i))) return arg(value, 1 - i);
+        return Ref{};
+    };
+    const auto is_id = [&](Ref value) { return is(value, Guest::cube) && detail(value) == 0; };
+    const Ref eights = beside(face, Op::FAdd, is_id);
+    const Ref id = !eights ? face : arg(face, arg(face, 0) == eights ? 1 : 0);
+    layer = eights ? beside(eights, Op::FMul, [&](Ref value) { return value == b.f32(8); }) : b.f32(0);
+    if (!is_id(id) || !layer) return {};
+    const auto is_part = [&](Ref value, uint32_t which) {
+        return is(value, Guest::cube) && detail(value) == which && inst_of(value).args == inst_of(id).args;
+    };
+    const auto is_projected = [&](Ref value, uint32_t which) {
+        const Ref product = beside(value, Op::FAdd, [&](Ref half) { return half == b.f32(1.5F); });
+        const Ref scale = beside(product, Op::FMul, [&](Ref part) { return is_part(part, which); });
+        return scale && is(scale, Op::FDiv) && arg(scale, 0) == b.f32(1) && is(arg(scale, 1), Op::FAbs) &&
+               is_part(arg(arg(scale, 1), 0), 3);
+    };
+    // A layer with a fraction would move the face.
+    Ref rounded = layer;
+    if (is(rounded, Op::FMax) && arg(rounded, 1) == b.f32(0)) rounded = arg(rounded, 0);
+    if (!is_projected(s, 1) || !is_projected(t, 2) || whole(rounded) != rounded) return {};
+    return std::array{arg(id, 0), arg(id, 1), arg(id, 2)};
+}
+
+void Sampling::place_on_cube(Ref face) {
+    Ref layer;
+    auto direction = form.gradients ? std::nullopt : original_direction(coordinates[0], coordinates[1], face, layer);
+    if (!direction) {
+        const Ref number = b(Op::FToU, {b(Op::FMax, {face, b.f32(0)}, any)});
+        const auto centred = [&](unsigned i) { return b(Op::FSub, {coordinates[i], b.f32(1.5F)}, ir::flag::flush); };
+        const Ref sc = centred(0);
+        const Ref tc = centred(1);
+        direction = cube_direction(number & 7, sc, tc, b.f32(0.5F));
+        layer = b(Op::UToF, {number >> 3});
+        for (auto& gradient : gradients)
+            if (form.gradients) gradient = cube_direction(number & 7, gradient[0], gradient[1], b.f32(0));
+    }
+    coordinates = {(*direction)[0], (*direction)[1], (*direction)[2], layer};
+}
+
+Sampling::Sampling(const Tables& tables, const Instruction& instruction, const Texture& of, const Sampler& sampler,
+                   std::span<const Ref> given)
+    : b(*of.descriptor.builder),
+      host(tables.host),
+      in(instruction),
+      texture(of),
+      form(in.row().opcode),
+      address(given) {
+    const ir::ImageType& type = texture.type;
+    const ImageFields fields(in);
+    const unsigned axes = texture.axes();
+    const bool is_cube = type.dim == ir::Dim::cube;
+    if (type.multisampled) fail("a multisampled image cannot be sampled");
+    at.image = texture.descriptor;
+    at.sampler = sampler.descriptor;
+    if (form.offsets) {
+        const Ref packed = next();
+        std::array<Ref, 3> offsets;
+        for (unsigned i = 0; i < axes; ++i) offsets[i] = packed.field(8 * i, 6, true);
+        if (is_cube && packed.constant() != 0) fail("a cube cannot be sampled with an offset");
+        if (packed.constant() != 0) at.offset = vector(std::span(offsets).first(axes));
+    }
+    if (form.bias) at.bias = next();
+    if (form.compare) at.reference = next();
+    for (auto& gradient : gradients)
+        for (unsigned i = 0; form.gradients && i < axes; ++i) gradient[i] = next();
+    for (unsigned i = 0; i < axes; ++i) coordinates[i] = next(true);
+
+    const bool in_texels = fields.unorm || sampler.is_in_texels;
+    const bool is_shifted = form.gather && type.number != Number::floating;
+    for (unsigned i = 0; i < axes; ++i) {
+        if (in_texels) coordinates[i] = per_size(coordinates[i], i);
+        if (is_shifted) coordinates[i] = b(Op::FAdd, {coordinates[i], per_size(b.f32(0.5F), i)}, ir::flag::flush);
+        for (auto& gradient : gradients)
+            if (in_texels && form.gradients) gradient[i] = per_size(gradient[i], i);
+    }
+    const bool wants_layer = type.arrayed && in.name != Name::image_get_lod;
+    if (is_cube) {
+        place_on_cube(next(true));
+    } else if (type.dim != ir::Dim::d3) {
+        const Ref layer = fields.da ? next() : b.f32(0);
+        if (wants_layer) coordinates[axes] = whole(layer);
+    }
+    const unsigned count = ir::dimensions(type.dim);
+    at.coordinates = vector(std::span(coordinates).first(count + wants_layer));
+    if (form.gradients) {
+        at.dx = vector(std::span(gradients[0]).first(count));
+        at.dy = vector(std::span(gradients[1]).first(count));
+    }
+    if (form.level || form.level_zero) at.lod = form.level ? next() : b.f32(0);
+    if (form.clamp) at.min_lod = next();
+}
+
+Ref Sampling::sample(bool has_quads, Flags flags) {
+    if (!at.min_lod || (!has_quads && !at.dx) || host.has(Feature::shaderResourceMinLod))
+        return ir::sample(b, at, has_quads, flags);
+    // On a host without the clamp, a second sample at that level stands in where the clamp would act.
+    ir::ImageAccess clamped = at;
+    clamped.lod = std::exchange(at.min_lod, {});
+    clamped.min_lod = clamped.bias = clamped.dx = clamped.dy = {};
+    const Ref acts = b.fcmp(ir::less, ir::level_of_detail(b, at), clamped.lod, any);
+    const Ref free = ir::sample(b, at, has_quads, flags);
+    const Ref held = ir::sample(b, clamped, has_quads, flags);
+    Words parts;
+    const unsigned count = ir::components(free.type());
+    for (unsigned i = 0; i < count; ++i) {
+        const Ref part = held[i];
+        parts[i] = acts.select(part, free[i]);
+    }
+    return vector(std::span(parts).first(count));
+}
+
+Words Sampling::run(Flags flags) {
+    const bool has_quads = b.program.stage == Stage::fragment;
+    Ref result;
+    if (in.name == Name::image_get_lod) {
+        const Ref zero = b.u32(0);
+        if (!has_quads || flags) return {zero, zero, zero, zero};
+        result = b.emit(Op::ImageLod, ir::vector_of(Type::b32, 2), {at.image, at.sampler, at.coordinates});
+        return {result[0], result[1], zero, zero};
+    }
+    if (form.gather) {
+        if (!texture.has_one_level() && at.lod != b.f32(0)) fail("Vulkan gathers from an image's first level only");
+        if (texture.axes() != 2) fail("only 2D images and cubes can be gathered from");
+        at.lod = at.bias = at.min_lod = {};
+        result = ir::gather(b, at, static_cast<uint32_t>(std::countr_zero(ImageFields(in).dmask | 16)) % 4, flags);
+    } else {
+        if (at.reference && (texture.type.dim == ir::Dim::d3 || texture.type.number != Number::floating))
+            fail("Vulkan does not compare with 3D or integer images");
+        result = sample(has_quads, flags);
+    }
+    if (flags) return {b(Op::Resident, {result}).select(0, 1)};
+    return {result[0], result[1], result[2], result[3]};
+}
+
+}  // namespace
+
+void lift_sample(Lifter& l) {
+    const Instruction& in = *l.in;
+    const SampleForm form(in.row().opcode);
+    std::array<Value, 4> sampler;
+    for (uint32_t i = 0; i < sampler.size(); ++i) sampler[i] = l.read(in.source[2] + i);
+    std::array<Value, 15> operands{image_handle(l, HandleUse::sampled), raw_handle(l.b, {HandleUse::sampler}, sampler)};
+    const uint32_t before = uint32_t{form.offsets} + form.bias + form.compare + (form.gradients ? 6 : 0);
+    const uint32_t count = before + 3 + (form.level || form.clamp);
+    // A level from derivatives depends on the quad's other lanes, on or off.
+    for (uint32_t i = 0; i < count; ++i)
+        operands[2 + i] = read_address(l, i, form.takes_derivatives() && i - before < 3);
+    const auto expand = [&tables = l.tables, &in](Builder& b, std::span<const ir::Bound> bound,
+                                                  std::span<const Ref> address) {
+        const Texture texture(b, tables, in, bound[0]);
+        const Sampler sampler(b, tables, bound[1]);
+        ir::Results results = results_of(Sampling(tables, in, texture, sampler, address).run(0));
+        if (ImageFields(in).tfe)
+            results[residency_result] = Sampling(tables, in, texture, sampler, address).run(ir::flag::residency)[0];
+        return results;
+    };
+    write_channels(l, ir::RawAccess(l.b, Op::RawRead, std::span(operands).first(2 + count), expand),
+                   form.gather ? 15 : ImageFields(in).dmask);
+}
+
+}  // namespace dragoman::gcn

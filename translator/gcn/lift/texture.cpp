@@ -1,0 +1,77 @@
+#include "gcn/lift/texture.hpp"
+
+#include "lower/formats.hpp"
+#include "lower/images.hpp"
+
+namespace dragoman::gcn {
+
+Texture::Texture(Builder& b, Tables& tables, const Instruction& in, const ir::Bound& bound) {
+    enum TextureType : uint32_t { d1 = 8, d2, d3, cube, d1_array, d2_array, multisampled, multisampled_array };
+    const Resources& resources = tables.module.resources;
+    const Entry& listed = *tables.target(bound).entry;
+    const Entry* entry = &tables.as_changed(b, bound);
+    // What the shader writes has to be read as what it writes, and that may have been found after this.
+    if (const Entry* const written = resources.find(entry->place, Kind::storage_image);
+        written && entry == &listed && listed.is_found && in.row().family == Family::image &&
+        in.row().action != Action::none &&
+        std::pair(written->count, written->place) == std::pair(entry->count, entry->place))
+        entry = written;
+    words = entry->size ? entry->words.data() : nullptr;
+    const uint32_t given = words ? field(words[3], 28, 4) : ImageFields(in).da ? d2_array : d2;
+    if (given < d1) fail("the T# at {} has the type {}, which is no image's", resources.path(entry->place), given);
+    is_storage = entry->kind == Kind::storage_image;
+    const bool is_cube = given == cube && !is_storage;
+    type.dim = given == d1 || given == d1_array ? ir::Dim::d1
+               : given == d3                    ? ir::Dim::d3
+               : is_cube                        ? ir::Dim::cube
+                                                : ir::Dim::d2;
+    type.arrayed =
+        is_cube ? field(words[5], 13, 13) > field(words[5], 0, 13) + 5 : given >= cube && given != multisampled;
+    type.multisampled = given >= multisampled;
+    if (words) {
+        const uint32_t number = field(words[1], 26, 4);
+        type.number = number == 4 ? Number::uint : number == 5 ? Number::sint : Number::floating;
+        if (is_storage && field(words[1], 20, 6) < 15) type.format = format();
+    }
+    if (is_storage && (tables.descriptors.has_atomics(*entry) || tables.descriptors.has_atomics(listed)))
+        view_as_words();
+    descriptor = tables.descriptor(b, bound, *entry, type);
+    if (is_storage && ImageFields(in).glc && !is_atomic(in.row().action))
+        b.program.resources[inst_of(descriptor).imm].coherent = true;
+}
+
+// The hardware's atomics work on a texel's bits, whatever its format, and Vulkan's on 32-bit integers alone. A binding
+// has one view, so an atomic anywhere in the shader decides it for the loads and stores too.
+void Texture::view_as_words() {
+    constexpr ir::TexelFormat unsigned_word{{32}, ir::Encoding::uint};
+    if (type.format == unsigned_word || type.format == ir::TexelFormat{{32}, ir::Encoding::sint}) return;
+    converted = words ? format() : ir::TexelFormat{{32}, ir::Encoding::floating};
+    if (ir::texel_bits(*converted) != 32)
+        fail("atomics on {}-bit texels are not supported", ir::texel_bits(*converted));
+    type.number = Number::uint;
+    type.format = unsigned_word;
+}
+
+unsigned Texture::axes() const { return type.dim == ir::Dim::cube ? 2 : ir::dimensions(type.dim); }
+
+Ref image_handle(Lifter& l, HandleUse::What what) {
+    const bool is_short = ImageFields(*l.in).r128;
+    std::array<Value, 6> words;
+    const size_t count = is_short ? 4 : words.size();
+    for (uint32_t i = 0; i < count; ++i) words[i] = l.read(l.in->source[1] + i);
+    return raw_handle(l.b, {what, l.in->row().action, true, is_short}, std::span(words).first(count));
+}
+
+Ref read_address(Lifter& l, uint32_t index, bool with_all_lanes) {
+    const uint32_t code = l.in->source[0] + index;
+    return !Lifter::is_vgpr(code) ? l.b.undef(Type::b32) : with_all_lanes ? l.whole_vgpr(code) : l.vgpr(code);
+}
+
+void write_channels(Lifter& l, const ir::RawAccess& access, uint32_t dmask) {
+    uint32_t code = l.in->result;
+    for (uint32_t i = 0; i < 4; ++i)
+        if (std::max(dmask, 1U) >> i & 1) l.write(code++, access.result(i));
+    if (ImageFields(*l.in).tfe) l.write(code, access.result(residency_result));
+}
+
+}  // namespace dragoman::gcn

@@ -1,0 +1,37 @@
+// What translate() and a front end know of each other.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "ir/binder.hpp"
+
+namespace dragoman::ir {
+
+// What only data flow can tell, and so a lifting can only show. If one adds to it, the code is lifted again.
+struct Plan {
+    std::map<Site, std::set<uint32_t>> targets;  // of indirect branches
+    ExecForm exec_form = ExecForm::one_lane;
+};
+
+// One entry point of a guest's file. translate/lift.cpp calls these in their order, with passes between them.
+class FrontEnd {
+public:
+    // Fills an empty program. Accesses may keep their raw handles, and other Guest operations may be left.
+    virtual void lift(Program& program, const Plan& plan) = 0;
+    // For the program that was lifted last; none if that has no raw access.
+    virtual Binder* binder() { return nullptr; }
+    // Replaces the Guest operations that needed a simplified program.
+    virtual void lower(Builder&) {}
+    // For a program without dead code: replaces or refuses the Guest operations that are still used, and gives each
+    // resource that is still used its binding.
+    virtual void finish(Builder&) {}
+
+protected:
+    ~FrontEnd() = default;
+};
+
+// Takes a file's entry points, each under the name that its Listing has.
+using EntryPointSink = std::function<void(std::string_view name, FrontEnd& entry_point)>;
+
+}  // namespace dragoman::ir

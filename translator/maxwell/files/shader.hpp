@@ -1,0 +1,128 @@
+// One program, with what its container and the guest state say about it.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/interface.hpp"
+#include "maxwell/files/attributes.hpp"
+#include "state/source.hpp"
+
+namespace dragoman::maxwell {
+
+// How a fragment shader's input is interpolated, as its header says it.
+enum class Interpolated : uint8_t { unused, flat, perspective, linear };
+
+// NVIDIA's "Shader Program Header", before a graphics program's code.
+struct Header {
+    std::array<uint32_t, 20> words{};
+
+    uint32_t bits(uint32_t first, uint32_t count) const { return field(words[first / 32], first % 32, count); }
+    bool writes(uint32_t word) const { return word < 240 && bits(400 + word, 1); }
+    // Of a fragment shader's input that has a Location, or is a distance.
+    Interpolated interpolation(uint32_t word) const;
+};
+
+struct Constants {
+    uint32_t bank;
+    uint32_t offset;
+    std::vector<uint8_t> bytes;
+    bool is_answer = false;  // to a question about one word, and so perhaps not all that the bank holds
+
+    // At an offset in the bank that it covers. Past its end are zeros.
+    uint32_t word_at(uint32_t place) const {
+        uint32_t word = 0;
+        std::memcpy(&word, &bytes[place - offset], std::min(sizeof word, bytes.size() - (place - offset)));
+        return word;
+    }
+};
+
+// What fills the banks that the state does not describe.
+enum class Driver : uint8_t { none, deko3d, cuda };
+
+struct Feedback {
+    uint32_t first;  // attribute
+    uint32_t count;
+    uint32_t stream;
+    ir::Varying::Feedback place;
+};
+
+// A stretch of Shader::code, and where the GPU has it in its code region. Absolute branches count from there.
+struct Segment {
+    uint32_t address;
+    uint32_t offset;
+    uint32_t size;
+};
+
+struct Shader {
+    std::string name = "main";
+    Stage stage{};
+    Driver driver = Driver::none;
+    Header header;
+    Bytes code;
+    uint32_t address = 0;  // of its first byte, in the code region
+    // A VertexA program and libraries are put after the program's own code, in `joined`.
+    std::vector<uint8_t> joined;
+    uint32_t prologue = 0;          // where VertexA starts
+    std::vector<Segment> segments;  // of two that overlap, the later one counts
+
+    ir::Modes modes;
+    uint32_t shared_size = 0;
+    uint32_t local_size = 0;
+    uint32_t high_local_size = 0;  // at the top of the 24-bit addresses
+    std::deque<Constants> constants;
+    uint32_t texture_bank = 2;
+    uint32_t arguments_offset = 0;  // a kernel's, in bank 0
+    uint32_t arguments_size = 0;
+
+    std::array<Number, 32> inputs{};
+    std::array<Number, 8> outputs{};
+    std::bitset<128> unwritten;              // inputs, by 4 * Location + component
+    std::map<uint32_t, uint32_t> locations;  // of the attributes that are not generic, by their first word
+    bool has_flat_colours = false;
+    bool is_two_sided = false;  // back faces get the back colours
+    uint32_t cull_from = 8;
+    std::optional<std::vector<uint32_t>> passthrough;
+    float y_direction = 1;
+    bool converts_depth = false;
+    std::optional<float> point_size;
+    uint32_t alpha_relation = 15;  // an ir::Relation
+    float alpha_reference = 0;
+    std::vector<Feedback> feedback;
+
+    // Whether the header lists the attribute as an input.
+    bool reads(uint32_t word) const;
+    // As the header says, unless the state overrules it.
+    Interpolated interpolation(uint32_t word) const;
+};
+
+// Takes the header off a graphics program, and notes what it says.
+void read_program(Shader& shader, Bytes program);
+// `distance` is from the shader's header to that of this program.
+void add_prologue(Shader& shader, Bytes program, uint32_t distance);
+// Gives the offset at which it starts in the shader's code.
+uint32_t add_segment(Shader& shader, Bytes code, uint32_t address);
+// Between offsets in the shader's code and addresses in the code region.
+std::optional<uint32_t> offset_of_address(const Shader& shader, uint32_t address);
+uint32_t address_of_offset(const Shader& shader, uint32_t offset);
+
+Shader read_dksh(Bytes file);
+std::vector<Shader> read_cubin(Bytes file);
+// Of any source. The state's `resources` and `builtins` are left to Slots.
+std::vector<Shader> read_shaders(const Source& source);
+
+Constants read_constants(const Node& entry);
+
+inline constexpr uint32_t bank_count = 18;
+inline constexpr uint32_t bank_size = 0x10000;
+// Where generic addresses have shared and local memory.
+inline constexpr uint32_t shared_window = 1 << 24;
+inline constexpr uint32_t local_window = 2 << 24;
+inline constexpr uint32_t most_memory = 1 << 20;  // shared, or local
+
+}  // namespace dragoman::maxwell

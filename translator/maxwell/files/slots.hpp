@@ -1,0 +1,85 @@
+// What the state, or a file's driver, says lies in the constant banks: resources, built-in values and constants.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "ir/binder.hpp"
+#include "maxwell/files/shader.hpp"
+#include "state/heaps.hpp"
+
+namespace dragoman::maxwell {
+
+// Its table is a bank.
+using ir::Place;
+
+enum class SlotKind : uint8_t { uniform, storage, texture, image };
+
+// A descriptor, and the place of its handle, or of its address and size.
+struct Slot {
+    enum class Source : uint8_t { listed, answered, deko3d, found };
+
+    SlotKind kind{};
+    Place place;
+    bool is_whole_bank = false;
+    Source source = Source::found;
+    SetAndBinding bound;  // one that was found gets its own last
+    uint32_t count = 1;
+    uint32_t stride = 4;
+    std::optional<Place> sampler;
+    std::optional<ir::ImageType> shape;  // only its dimensions count
+    std::optional<ir::TexelFormat> format;
+    bool is_normalized = true;  // else its coordinates count texels
+
+    bool is_buffer() const { return kind == SlotKind::uniform || kind == SlotKind::storage; }
+    uint32_t words() const { return kind == SlotKind::storage ? 3 : kind == SlotKind::uniform ? 2 : 1; }
+    bool covers(Place at) const;
+    // Of a place that it covers: 0 for the handle or the address's low word, 1 for the high word, 2 for the size.
+    uint32_t word_at(Place at) const { return (at.offset - place.offset) % stride / 4; }
+};
+
+struct BuiltinWord {
+    Place place;
+    ir::Builtin builtin;
+    uint32_t component;
+};
+
+// Where the default bindings of a kind start.
+uint32_t first_binding(SlotKind kind);
+// A binding of the stage's own set.
+SetAndBinding in_stages_set(Stage stage, const Host& host, uint32_t binding);
+
+class Slots {
+public:
+    Slots(Shader& described, GuestState& guest, const Host& host);
+
+    // Each gives nothing if nothing is there. The first three may ask the emulator.
+    const Slot* at(Place place);
+    const Constants* constants_at(Place place);
+    void ask(Place place);
+    const Slot* whole_bank(uint32_t bank);
+    const BuiltinWord* builtin_at(Place place) const;
+    // Whether the state has a uniform buffer for the bank.
+    bool is_listed(uint32_t bank) const;
+    // Whether nothing but a uniform buffer can be in the bank.
+    bool is_plain(uint32_t bank) const { return !(busy_banks_ >> bank & 1); }
+    Heaps heaps() { return heaps_ ? *heaps_ : heaps_.emplace(read_heaps(state_.get("heaps"))); }
+
+    const std::deque<Slot>& all() const { return all_; }
+
+private:
+    const Slot& add(const Slot& slot);
+    void add_entries(const Node& list, Slot::Source source);
+    std::optional<Slot> deko3d_slot(Place place) const;
+
+    Shader& shader_;
+    GuestState& state_;
+    const Host& host_;
+    std::deque<Slot> all_;
+    std::vector<BuiltinWord> builtins_;
+    std::set<Place> asked_;
+    std::optional<Heaps> heaps_;
+    uint32_t busy_banks_ = 0;
+};
+
+}  // namespace dragoman::maxwell

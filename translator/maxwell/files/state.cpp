@@ -1,0 +1,211 @@
+// The envelope's keys.
+#include <charconv>
+
+#include "maxwell/files/shader.hpp"
+
+namespace dragoman::maxwell {
+namespace {
+
+void read_numbers(const Node& object, std::span<Number> numbers) {
+    for (const Node& member : object.members()) {
+        const std::string_view key = member.key();
+        size_t location = numbers.size();
+        if (std::from_chars(key.data(), key.data() + key.size(), location).ptr != key.data() + key.size() ||
+            location >= numbers.size())
+            fail("the key \"{}\" in the state's \"{}\" is no Location below {}", printable(key), object.key(),
+                 numbers.size());
+        numbers[location] = static_cast<Number>(member.choice({"float", "uint", "sint"}));
+    }
+}
+
+uint32_t attribute_at(const Node& address) {
+    const uint32_t bytes = address.within(0, 4 * attribute::end - 4);
+    if (bytes % 4 != 0) fail("the state's \"{}\" has the address {}, which is no multiple of 4", address.key(), bytes);
+    return bytes / 4;
+}
+
+void read_compute(Shader& shader, GuestState& state) {
+    auto& size = shader.modes.workgroup_size;
+    if (const Node block = state.get("block"); block || shader.driver == Driver::none) {
+        const std::vector<Node> sides = block.items();
+        if (sides.size() != 3) fail("a compute shader's state needs \"block\", a list of three numbers");
+        for (size_t i = 0; i < 3; ++i) size[i] = sides[i].within(1, 1024);
+    }
+    const bool is_given = shader.driver != Driver::cuda || size[0] != 0;
+    if (is_given &&
+        (size[0] - 1 >= 1024 || size[1] - 1 >= 1024 || size[2] - 1 >= 64 || size[0] * size[1] * size[2] > 1024))
+        fail("a block of {} x {} x {} is more than the GPU has, or empty", size[0], size[1], size[2]);
+    shader.shared_size = state.get("shared_size").u32(shader.shared_size);
+}
+
+void read_fragment(Shader& shader, GuestState& state) {
+    read_numbers(state.get("outputs"), shader.outputs);
+    ir::Modes& modes = shader.modes;
+    for (const auto& [key, flag] :
+         {std::pair("early_fragment_tests", &modes.early_fragment_tests),
+          std::pair("flat_colours", &shader.has_flat_colours), std::pair("two_sided", &shader.is_two_sided),
+          std::pair("post_depth_coverage", &modes.post_depth_coverage), std::pair("per_sample", &modes.per_sample)})
+        if (const Node given = state.get(key)) *flag = given.flag();
+    if (const Node test = state.get("alpha_test")) {
+        test.allow({"compare", "reference"});
+        const uint32_t holds = test["compare"].choice(
+            {"never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"});
+        shader.alpha_relation = holds == 5 || holds == 7 ? holds | ir::unordered : holds;
+        shader.alpha_reference = static_cast<float>(test["reference"].number());
+    }
+}
+
+void read_tessellation(ir::Modes& modes, const Node& given) {
+    if (!given && modes.domain != ir::Domain::none) return;
+    if (!given) fail("a tess_eval shader's state needs \"tessellation\"");
+    given.allow({"domain", "spacing", "output"});
+    modes.domain = static_cast<ir::Domain>(1 + given["domain"].choice({"isolines", "triangles", "quads"}));
+    modes.spacing =
+        static_cast<ir::Spacing>(1 + given["spacing"].choice({"equal", "fractional_odd", "fractional_even"}));
+    const uint32_t output = given["output"].choice({"points", "lines", "ccw", "cw"});
+    modes.point_mode = output == 0;
+    modes.winding = output == 3 ? ir::Winding::cw : ir::Winding::ccw;
+}
+
+void read_geometry(Shader& shader, GuestState& state) {
+    ir::Modes& modes = shader.modes;
+    if (const Node primitive = state.get("primitive"))
+        modes.input_primitive = static_cast<ir::Primitive>(
+            primitive.choice({"points", "lines", "lines_adjacency", "triangles", "triangles_adjacency"}));
+    if (!shader.header.bits(24, 1)) return;
+    using enum ir::Primitive;
+    modes.output_primitive =
+        std::array{points, lines, lines, triangles, triangles}[static_cast<size_t>(modes.input_primitive)];
+    modes.output_vertices = ir::vertices_of(modes.output_primitive);
+    std::vector<uint32_t>& forwarded = shader.passthrough.emplace();
+    const Node given = state.get("passthrough");
+    for (const Node& address : given.items()) forwarded.push_back(attribute_at(address));
+    for (uint32_t word = 0; !given && word < attribute::end; ++word)
+        if (attribute::is_position(word) || (attribute::has_location(word) && shader.reads(word)))
+            forwarded.push_back(word);
+}
+
+// For the stages that can be the last before rasterization.
+void read_vertex_results(Shader& shader, GuestState& state) {
+    if (const Node range = state.get("depth_range"))
+        shader.converts_depth = range.choice({"zero_to_one", "minus_one_to_one"}) == 1;
+    if (const Node size = state.get("point_size")) shader.point_size = static_cast<float>(size.number());
+    for (const Node& entry : state.get("transform_feedback").items()) {
+        entry.allow({"address", "components", "buffer", "offset", "stride", "stream"});
+        const uint32_t first = attribute_at(entry["address"]);
+        const uint32_t count = entry["components"].within(1, attribute::end - first);
+        const uint32_t offset = entry["offset"].within(0, 2048);
+        const uint32_t stride = entry["stride"].within(offset + 4 * count, 4096);
+        if ((offset | stride) % 4 != 0) fail("a transform feedback's offset and stride must be multiples of 4");
+        shader.feedback.push_back({first,
+                                   count,
+                                   entry["stream"] ? entry["stream"].within(0, 3) : 0,
+                                   {entry["buffer"].within(0, 3), offset, stride}});
+    }
+}
+
+// The attributes that are not generic share the generic ones' Locations, from the top down, in the order of how often
+// they are used. Location 24 is the last that the 116 components of some devices leave beside all built-ins.
+void read_locations(Shader& shader, const Node& given) {
+    uint32_t next = 24;
+    for (uint32_t i = 0; i < 4; ++i) shader.locations[attribute::colour + 4 * i] = next--;
+    shader.locations[attribute::fog] = next--;
+    for (uint32_t i = 0; i < 10; ++i) shader.locations[attribute::texture_coordinate + 4 * i] = next--;
+    // Half way between those of the vertices, which go up, and the patch's, which go down.
+    shader.locations[attribute::patch_data] = 14;
+    for (const Node& entry : given.items()) {
+        entry.allow({"address", "location"});
+        const auto found = shader.locations.find(attribute_at(entry["address"]));
+        if (found == shader.locations.end())
+            fail("the state's \"locations\" has the address {}, where no attribute starts that can be moved",
+                 entry["address"].u32());
+        found->second = entry["location"].within(0, 31);
+    }
+}
+
+void read_graphics(Shader& shader, GuestState& state) {
+    read_locations(shader, state.get("locations"));
+    if (const Node first = state.get("cull_from")) shader.cull_from = first.within(0, 8);
+    if (const Node direction = state.get("y_direction")) {
+        if (direction.number() != 1 && direction.number() != -1) fail("the state's \"y_direction\" must be 1 or -1");
+        shader.y_direction = static_cast<float>(direction.number());
+    }
+    for (const Node& component : state.get("unwritten").items()) shader.unwritten.set(component.within(0, 127));
+    if (shader.stage == Stage::fragment) return read_fragment(shader, state);
+    if (shader.stage == Stage::vertex) read_numbers(state.get("inputs"), shader.inputs);
+    if (shader.stage == Stage::tess_eval) read_tessellation(shader.modes, state.get("tessellation"));
+    if (shader.stage == Stage::geometry) read_geometry(shader, state);
+    if (shader.stage != Stage::tess_control) read_vertex_results(shader, state);
+}
+
+void read_code_region(Shader& shader, GuestState& state) {
+    if (const Node address = state.get("address")) {
+        shader.address = address.u32() + (shader.stage == Stage::compute ? 0 : uint32_t{sizeof(Header)});
+        for (Segment& prologue : shader.segments) prologue.address += shader.address;
+    }
+    for (const Node& library : state.get("libraries").items()) {
+        library.allow({"address", "data"});
+        const uint32_t address = library["address"].u32();
+        if (address % 32 != 0) fail("a library must start at a multiple of 32, not at {}", address);
+        add_segment(shader, library["data"].base64(), address);
+    }
+}
+
+void read_state(Shader& shader, const Source& source) {
+    GuestState& state = source.state;
+    if (source.stage && *source.stage != shader.stage)
+        fail("the state's \"stage\" is {}, but the file holds a {} shader",
+             stage_names[static_cast<size_t>(*source.stage)], stage_names[static_cast<size_t>(shader.stage)]);
+    shader.modes.wave_size = 32;
+    if (const Node bank = state.get("texture_bank")) shader.texture_bank = bank.within(0, bank_count - 1);
+    for (const Node& entry : state.get("constants").items()) shader.constants.push_back(read_constants(entry));
+    read_code_region(shader, state);
+    shader.local_size = state.get("local_size").u32(shader.local_size);
+    if (shader.stage == Stage::compute) {
+        read_compute(shader, state);
+    } else {
+        read_graphics(shader, state);
+    }
+    if (std::max({shader.shared_size, shader.local_size, shader.high_local_size}) > most_memory)
+        fail("the shader asks for more than the limit of {} bytes of shared or local memory", most_memory);
+}
+
+Shader read_bare(const Source& source) {
+    if (!source.stage || *source.stage > Stage::compute) fail("bare code needs a \"stage\" that Maxwell has");
+    Shader shader{.stage = *source.stage};
+    read_program(shader, source.code);
+    if (const Node first = source.state.get("vertex_a")) {
+        slice(source.code, first.u32(), sizeof(Header), "the VertexA program");
+        add_prologue(shader, source.code.subspan(first.u32()), first.u32());
+    }
+    return shader;
+}
+
+}  // namespace
+
+Constants read_constants(const Node& entry) {
+    entry.allow({"bank", "offset", "data"});
+    Constants constants{entry["bank"].within(0, bank_count - 1), entry["offset"].within(0, bank_size - 1),
+                        entry["data"].base64()};
+    if (constants.offset % 4 != 0) fail("constants must start at a multiple of 4, not at {}", constants.offset);
+    return constants;
+}
+
+std::vector<Shader> read_shaders(const Source& source) {
+    source.state.allow(
+        {"resources",    "heaps",       "texture_bank", "constants",    "builtins",          "inputs",
+         "outputs",      "unwritten",   "locations",    "flat_colours", "two_sided",         "primitive",
+         "tessellation", "cull_from",   "block",        "shared_size",  "local_size",        "early_fragment_tests",
+         "vertex_a",     "address",     "libraries",    "passthrough",  "per_sample",        "post_depth_coverage",
+         "y_direction",  "depth_range", "point_size",   "alpha_test",   "transform_feedback"});
+    std::vector<Shader> shaders;
+    if (source.format == Format::cubin) {
+        shaders = read_cubin(source.code);
+    } else {
+        shaders.push_back(source.format == Format::dksh ? read_dksh(source.code) : read_bare(source));
+    }
+    for (Shader& shader : shaders) read_state(shader, source);
+    return shaders;
+}
+
+}  // namespace dragoman::maxwell

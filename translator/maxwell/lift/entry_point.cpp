@@ -1,0 +1,122 @@
+#include "maxwell/lift/entry_point.hpp"
+
+#include "maxwell/decoder/flow.hpp"
+#include "maxwell/lift/lifter.hpp"
+
+namespace dragoman::maxwell {
+
+// One lifting: the walk over the blocks, and what it leaves for the steps after it.
+class EntryPoint::Walk {
+public:
+    Walk(const Shader& shader, Slots& slots, const Host& host, ir::Program& program, const ir::Plan& given)
+        : descriptors(shader, slots, host),
+          banks(shader, slots, descriptors, host),
+          plan(given),
+          graph(find_flow(shader, plan, program)),
+          b(program),
+          l(b, banks, descriptors, shader, host) {}
+
+    void run() {
+        b.variables.force = [this](uint32_t lazy, uint32_t) { return l.products.make(lazy); };
+        if (b.program.optimises && b.program.has_loops()) b.variables.forecast(forecast_writes(graph));
+        for (const ir::BlockId id : b.program.order)
+            if (b.enter_if_reached(id)) lift_block(id);
+        b.finish();
+    }
+
+    Descriptors descriptors;
+    Banks banks;
+
+private:
+    void dispatch(const Instruction& instruction) {
+        switch (instruction.opcode) {
+#define ROW(name, encodings, support, ...)                             \
+    case Opcode::name:                                                 \
+        if constexpr (Support::support == Support::translated)         \
+            return maxwell::lift(l, fields_of<op::name>(instruction)); \
+        break;
+#include "maxwell/decoder/instructions.inc"  // NOLINT(bugprone-branch-clone)
+            case Opcode::invalid: break;
+        }
+        if (instruction.info().support == Support::refused) l.refuse("{}", instruction.info().why);
+    }
+
+    void lift_block(ir::BlockId id) {
+        const FlowBlock& block = graph.blocks[id];
+        if (id == 0) l.outputs.start();
+        const std::span<const Instruction> code = graph.code_of(block);
+        for (const Instruction& instruction : code) {
+            b.origin = instruction.offset;
+            b.set_guard(l.get(instruction.predicate()));
+            if (b.guard() != ir::no) dispatch(instruction);
+            b.set_guard(ir::yes);
+        }
+        if (block.end == FlowBlock::End::exit) l.outputs.finish();
+        if (block.end == FlowBlock::End::indirect) lift_indirect(code.back(), block.stack);
+        if (block.end != FlowBlock::End::conditional) return;
+        const Control control = control_of(code.back());
+        const Ref guard = l.get(code.back().predicate());
+        const Ref taken = guard & l.test_flags(control.test);
+        b.branch_on(control.is_uniform ? b(Op::All, {taken}) : taken);
+    }
+
+    void lift_indirect(const Instruction& branch, uint64_t stack) {
+        const Target given = control_of(branch).target;
+        const Ref sum = l.sum_of(given.place.address);
+        const Ref target = (given.is_in_bank ? banks.read(b, given.place.bank, sum) : sum) +
+                           (given.is_absolute ? 0 : branch.offset + 8);
+        ir::IndirectBranch known{{stack, branch.offset}};
+        if (const auto found = plan.targets.find(known.site); found != plan.targets.end()) {
+            known.targets.assign(found->second.begin(), found->second.end());
+            // The first target needs no case.
+            b.program.blocks[b.block()].cases.assign(known.targets.begin() + 1, known.targets.end());
+            b.set_condition(target);
+        }
+        b.emit(Op::IndirectTarget, Type::none, {target}, size32(b.program.indirect_branches));
+        b.program.indirect_branches.push_back(std::move(known));
+    }
+
+    const ir::Plan& plan;
+    Flow graph;
+    Builder b;
+
+public:
+    Lifter l;
+};
+
+EntryPoint::EntryPoint(Shader& shader, const Source& source)
+    : shader_(shader), host_(source.host), slots_(shader, source.state, source.host) {}
+
+EntryPoint::~EntryPoint() = default;
+
+void EntryPoint::lift(ir::Program& program, const ir::Plan& plan) {
+    program.stage = shader_.stage;
+    program.modes = shader_.modes;
+    if (program.modes.per_sample) program.builtin(ir::Builtin::SampleId);
+    walk_ = std::make_unique<Walk>(shader_, slots_, host_, program, plan);
+    walk_->run();
+}
+
+ir::Binder* EntryPoint::binder() { return &walk_->banks; }
+
+void EntryPoint::lower(Builder& b) {
+    Lifter& l = walk_->l;
+    if (!l.inputs.has_placeholders() && !l.outputs.has_placeholders()) return;
+    b.replace_all({Op::GuestValue, Op::GuestEffect}, [&](Value value) -> Value {
+        const ir::Inst inst = b.program[value];
+        switch (static_cast<Guest>(inst.imm)) {
+            case Guest::undescribed: return value;
+            case Guest::perspective: return Inputs::lower_perspective(b, inst);
+            default: return l.outputs.lower_viewport(b, inst);
+        }
+    });
+}
+
+void EntryPoint::finish(Builder& b) {
+    walk_->banks.check(b.program);
+    walk_->l.varyings.trim();
+    walk_->descriptors.bind_found(b.program);
+    for (ir::Resource& resource : b.program.resources) resource.coherent |= walk_->l.shares_memory;
+}
+
+}  // namespace dragoman::maxwell

@@ -1,0 +1,1 @@
+dragoman_room(resources PUBLIC dragoman_ir)

@@ -1,0 +1,13 @@
+// From a guest's entry point to a program that has nothing of the guest left in it.
+#pragma once
+
+#include <memory>
+
+#include "ir/front_end.hpp"
+#include "translate/translate.hpp"
+
+namespace dragoman {
+
+std::unique_ptr<ir::Program> lift(ir::FrontEnd& front_end, const Options& options);
+
+}  // namespace dragoman
