@@ -8,7 +8,7 @@
 namespace dragoman {
 namespace {
 
-std::string path_in(const std::string& folder, const Shader& shader, std::string_view suffix) {
+std::string path_in(const std::string& folder, const CachedShader& shader, std::string_view suffix) {
     return fmt::format("{}/{}.{}", folder, shader.name.text(), suffix);
 }
 
@@ -27,7 +27,7 @@ std::vector<uint32_t> read_spirv(const std::string& path, uint32_t version) {
 
 }  // namespace
 
-void dump(const Instance& instance, const Target& target, const Shader& shader, Bytes blob) {
+void dump(const Instance& instance, const Target& target, const CachedShader& shader, Bytes blob) {
     const Settings& settings = instance.settings;
     if (settings.dump_folder.empty()) return;
     try {
@@ -57,7 +57,7 @@ ShaderPtr replace(const Instance& instance, const ShaderPtr& shader) {
         const std::string path = path_in(instance.settings.replace_folder, *shader, suffix);
         if (std::error_code absent; !std::filesystem::exists(path, absent)) continue;
         try {
-            const auto edited = std::make_shared<Shader>(*shader);
+            const auto edited = std::make_shared<CachedShader>(*shader);
             std::vector<uint32_t>& spirv = edited->translation.spirv;
             spirv = read_spirv(path, spirv.size() > 1 ? spirv[1] : Host{}.spirv_version);
             validate(spirv);

@@ -6,7 +6,7 @@
 namespace dragoman {
 
 // `blob` is what the application gave, and is written if it could not even be opened.
-void dump(const Instance& instance, const Target& target, const Shader& shader, Bytes blob);
+void dump(const Instance& instance, const Target& target, const CachedShader& shader, Bytes blob);
 
 // The shader with its replacement's SPIR-V, or as it is.
 ShaderPtr replace(const Instance& instance, const ShaderPtr& shader);

@@ -73,7 +73,8 @@ struct Device {
     Next next;
     KeptObjects kept;
     Registry<VkShaderModule, Code> modules;
-    Registry<Hash, std::weak_ptr<const Shader>, Hash::Bucket> identified;  // the guests whose identifier was handed out
+    Registry<Hash, std::weak_ptr<const CachedShader>, Hash::Bucket>
+        identified;  // the guests whose identifier was handed out
     Registry<Hash, OwnWords, Hash::Bucket> named_own_code;
     Registry<VkRenderPass, std::shared_ptr<const std::vector<Subpass>>> render_passes;
     Registry<VkPipeline, std::shared_ptr<GraphicsPipeline>> pipelines;  // libraries, and those that depend on the draw

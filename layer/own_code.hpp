@@ -32,8 +32,7 @@ struct Varyings {
 // An Error if they cannot be told.
 Varyings read_varyings(const OwnStage& own, bool outputs);
 
-// What a tessellation or geometry stage declares that it puts out. Triangles are not told from no declaration.
-enum class OutputPrimitive : uint8_t { triangles, lines, points };
+// Triangles are not told from no declaration.
 OutputPrimitive read_output_primitive(std::span<const uint32_t> module, VkShaderStageFlagBits stage,
                                       std::string_view entry);
 

@@ -8,6 +8,7 @@
 #include "container/magic.hpp"
 #include "debugging.hpp"
 #include "own_code.hpp"
+#include "state/pipeline.hpp"
 
 namespace dragoman {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 constexpr VkStructureType guest_info_type = VK_STRUCTURE_TYPE_GUEST_SHADER_CREATE_INFO_DRAGOMAN;
 
 void report(Instance& instance, const Outcome& outcome) {
-    const Shader& shader = *outcome.shader;
+    const CachedShader& shader = *outcome.shader;
     if (!outcome.disk_error.empty() && !instance.warned_of_disk.test_and_set())
         instance.messages.send(Level::warning, fmt::format("shader {} is not in the disk cache: {}", shader.name.text(),
                                                            outcome.disk_error));
@@ -67,9 +68,13 @@ Code translate_code(Device& device, const Target& target, const void* code, size
     return {unless_refused(std::move(shader))};
 }
 
-ShaderPtr translate_variant(Device& device, const Target& target, const ShaderPtr& shader, std::string_view state) {
-    const std::vector<uint8_t> envelope = shader->input.envelope(nullptr, state);
-    return envelope == shader->input.envelope() ? shader : unless_refused(obtain(device, target, {envelope}));
+// A variant is an envelope of its own, so that it can be named, dumped and replaced as any shader is.
+ShaderPtr translate_variant(Device& device, const Target& target, const ShaderPtr& shader, const PipelineState& state) {
+    json::Members keys = keys_of(state);
+    std::erase_if(keys, [&](const auto& member) { return shader->input.has(member.first); });
+    if (keys.empty()) return shader;
+    const std::vector<uint8_t> envelope = shader->input.envelope(nullptr, keys);
+    return unless_refused(obtain(device, target, {envelope}));
 }
 
 void hide_extension(Chain& chain) {
@@ -80,13 +85,13 @@ VkShaderModuleCreateInfo module_info(std::span<const uint32_t> spirv) {
     return {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, spirv.size_bytes(), spirv.data()};
 }
 
-const Reflection* find_entry(const Shader& shader, VkShaderStageFlagBits stage, std::string_view name) {
+const Reflection* find_entry(const CachedShader& shader, VkShaderStageFlagBits stage, std::string_view name) {
     for (const Reflection& entry : shader.translation.entry_points)
         if (entry.name == name && static_cast<VkShaderStageFlagBits>(stage_flag(entry.stage)) == stage) return &entry;
     return nullptr;
 }
 
-void require_entry(const Shader& shader, VkShaderStageFlagBits stage, std::string_view name) {
+void require_entry(const CachedShader& shader, VkShaderStageFlagBits stage, std::string_view name) {
     if (find_entry(shader, stage, name)) return;
     constexpr size_t most_listed = 8;
     const auto& entries = shader.translation.entry_points;

@@ -1,6 +1,7 @@
 // From the application's code to SPIR-V, with the messages, dumps and replacements on the way.
 #pragma once
 
+#include "base/pipeline_state.hpp"
 #include "chain.hpp"
 #include "layer.hpp"
 
@@ -10,7 +11,7 @@ namespace dragoman {
 Code translate_code(Device& device, const Target& target, const void* code, size_t size, const void* chain);
 
 // The same shader with more state, where its own does not say otherwise.
-ShaderPtr translate_variant(Device& device, const Target& target, const ShaderPtr& shader, std::string_view state);
+ShaderPtr translate_variant(Device& device, const Target& target, const ShaderPtr& shader, const PipelineState& state);
 
 // Takes our extension's structure out, if it can. A driver ignores it anyway.
 void hide_extension(Chain& chain);
@@ -18,8 +19,8 @@ void hide_extension(Chain& chain);
 VkShaderModuleCreateInfo module_info(std::span<const uint32_t> spirv);
 
 // Null if the shader has no such entry point.
-const Reflection* find_entry(const Shader& shader, VkShaderStageFlagBits stage, std::string_view name);
+const Reflection* find_entry(const CachedShader& shader, VkShaderStageFlagBits stage, std::string_view name);
 // An Error that lists those that it has.
-void require_entry(const Shader& shader, VkShaderStageFlagBits stage, std::string_view name);
+void require_entry(const CachedShader& shader, VkShaderStageFlagBits stage, std::string_view name);
 
 }  // namespace dragoman

@@ -4,10 +4,8 @@
 #include <set>
 
 #include "api/bridge.hpp"
-#include "container/magic.hpp"
 #include "shaders.hpp"
-#include "state/envelope.hpp"
-#include "state/json.hpp"
+#include "state/pipeline.hpp"
 
 namespace dragoman {
 namespace {
@@ -15,32 +13,29 @@ namespace {
 constexpr VkFlags tessellation_stages =
     VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
 
-json::Members state_of(const Shader& shader) {
-    const std::vector<uint8_t>& blob = shader.input.blob;
-    if (identify(blob) != Format::envelope) return {{"isa", json::string(isa_of(identify(blob)))}};
-    return json::members_of(open_envelope(shader.input.self_contained()).state);
-}
+bool is_maxwell(const CachedShader& shader) { return shader.translation.isa == Isa::maxwell; }
 
-bool is_maxwell(const Shader& shader) { return state_of(shader)["isa"] == json::string("maxwell"); }
-
-std::string_view name_of(VkPrimitiveTopology topology) {
+Primitive primitive_of(VkPrimitiveTopology topology) {
     switch (topology) {
-        case VK_PRIMITIVE_TOPOLOGY_POINT_LIST: return "points";
+        case VK_PRIMITIVE_TOPOLOGY_POINT_LIST: return Primitive::points;
         case VK_PRIMITIVE_TOPOLOGY_LINE_LIST:
-        case VK_PRIMITIVE_TOPOLOGY_LINE_STRIP: return "lines";
+        case VK_PRIMITIVE_TOPOLOGY_LINE_STRIP: return Primitive::lines;
         case VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY:
-        case VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY: return "lines_adjacency";
+        case VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY: return Primitive::lines_adjacency;
         case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY:
-        case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY: return "triangles_adjacency";
-        default: return "triangles";
+        case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY: return Primitive::triangles_adjacency;
+        default: return Primitive::triangles;
     }
 }
 
-std::string_view name_of(OutputPrimitive primitive) {
-    return std::array{"triangles", "lines", "points"}[static_cast<size_t>(primitive)];
+Primitive primitive_of(OutputPrimitive primitive) {
+    return std::array{Primitive::triangles, Primitive::lines, Primitive::points}[static_cast<size_t>(primitive)];
 }
 
+// SPIR-V is read only where it is the application's or a replacement.
 OutputPrimitive output_primitive(const StageCode& code) {
+    if (code.variant && !code.variant->replaced)
+        return find_entry(*code.variant, code.stage, code.entry)->output_primitive;
     if (code.variant) return read_output_primitive(code.variant->translation.spirv, code.stage, code.entry);
     return code.own ? read_output_primitive(*code.own->words, code.stage, code.entry) : OutputPrimitive::triangles;
 }
@@ -66,18 +61,16 @@ std::optional<Varyings> varyings_of(const std::optional<Formats>& formats) {
     return varyings;
 }
 
-// The JSON of the numeric types that the other side has, at the Locations where ours differ. Empty if none does.
-std::string other_numbers(std::span<const Reflection::Location> ours, const Varyings& theirs) {
-    constexpr std::array names{"float", "uint", "sint"};
-    json::Members types;
+// The numeric types that the other side has, at the Locations where ours differ.
+std::map<uint32_t, Number> other_numbers(std::span<const Reflection::Location> ours, const Varyings& theirs) {
+    std::map<uint32_t, Number> types;
     for (const Reflection::Location& at : ours) {
         if (std::ranges::count(theirs.not_32_bits, at.location) != 0)
             fail("it has 32-bit values at Location {}, where the pipeline has 16 or 64 bits", at.location);
         const auto other = std::ranges::find(theirs.list, at.location, &Reflection::Location::location);
-        if (other != theirs.list.end() && other->number != at.number)
-            types[std::to_string(at.location)] = json::string(names[static_cast<size_t>(other->number)]);
+        if (other != theirs.list.end() && other->number != at.number) types[at.location] = other->number;
     }
-    return types.empty() ? "" : json::object(types);
+    return types;
 }
 
 // As 4 * Location + Component, with whether it is a patch's.
@@ -89,25 +82,25 @@ std::set<std::pair<uint32_t, bool>> components_of(std::span<const Reflection::Lo
     return components;
 }
 
-std::string unwritten(std::span<const Reflection::Location> read, const Varyings& before) {
+std::set<uint32_t> unwritten(std::span<const Reflection::Location> read, const Varyings& before) {
     const auto written = components_of(before.list);
-    std::vector<std::string> list;
+    std::set<uint32_t> missing;
     for (const auto& component : components_of(read))
-        if (!written.contains(component)) list.push_back(std::to_string(component.first));
-    return list.empty() ? "" : json::list(list);
+        if (!written.contains(component)) missing.insert(component.first);
+    return missing;
 }
 
 // A Maxwell fragment shader declares a Location in pieces if it interpolates them in different ways. Each piece then
 // needs an output of its own, at a Location that neither stage uses.
-std::string copies(const StageCode* writer, const StageCode* reader) {
-    if (!writer || !reader || reader->stage != VK_SHADER_STAGE_FRAGMENT_BIT) return "";
-    if (!writer->adapts() || !reader->adapts() || !is_maxwell(*reader->guest)) return "";
+std::vector<Interface::Copy> copies(const StageCode* writer, const StageCode* reader) {
+    if (!writer || !reader || reader->stage != VK_SHADER_STAGE_FRAGMENT_BIT) return {};
+    if (!writer->adapts() || !reader->adapts() || !is_maxwell(*reader->guest)) return {};
     const auto& outputs = find_entry(*writer->guest, writer->stage, writer->entry)->outputs;
     const auto& inputs = find_entry(*reader->guest, reader->stage, reader->entry)->inputs;
     const auto count_at = [](const auto& varyings, uint32_t location) {
         return std::ranges::count(varyings, location, &Reflection::Location::location);
     };
-    std::vector<std::string> list;
+    std::vector<Interface::Copy> list;
     uint32_t free = 0;
     for (const Reflection::Location& input : inputs) {
         const auto output = std::ranges::find(outputs, input.location, &Reflection::Location::location);
@@ -118,20 +111,14 @@ std::string copies(const StageCode* writer, const StageCode* reader) {
         while (count_at(inputs, free) + count_at(outputs, free) != 0) ++free;
         if (free >= 32)
             fail("no Location is free for the parts of {}, which are interpolated in different ways", input.location);
-        list.push_back(json::object({{"first", std::to_string(4 * input.location + input.component)},
-                                     {"count", std::to_string(input.components)},
-                                     {"location", std::to_string(free++)}}));
+        list.push_back({4 * input.location + input.component, input.components, free++});
     }
-    return list.empty() ? "" : json::list(list);
+    return list;
 }
 
-void put_unless_empty(json::Members& members, const char* key, std::string value) {
-    if (!value.empty()) members[key] = std::move(value);
-}
-
-// The value of the key `interface`. Of two stages that both adapt, the later one does.
-std::string interface_for(const StageCode& code, const StageCode* before, const StageCode* after,
-                          const FixedState& fixed) {
+// Of two stages that both adapt, the later one does.
+Interface interface_for(const StageCode& code, const StageCode* before, const StageCode* after,
+                        const FixedState& fixed) {
     const Reflection& ours = *find_entry(*code.guest, code.stage, code.entry);
     std::optional<Varyings> writer;
     std::optional<Varyings> reader;
@@ -140,16 +127,14 @@ std::string interface_for(const StageCode& code, const StageCode* before, const 
     if (code.stage == VK_SHADER_STAGE_FRAGMENT_BIT) reader = varyings_of(fixed.colours);
     if (after && !after->adapts()) reader = varyings_of(*after, false);
 
-    json::Members interface;
-    if (writer) put_unless_empty(interface, "inputs", other_numbers(ours.inputs, *writer));
-    if (writer) put_unless_empty(interface, "unwritten", unwritten(ours.inputs, *writer));
-    if (reader) put_unless_empty(interface, "outputs", other_numbers(ours.outputs, *reader));
-    put_unless_empty(interface, "copies",
-                     code.stage == VK_SHADER_STAGE_FRAGMENT_BIT ? copies(before, &code) : copies(&code, after));
-    if (interface.empty()) return "";
-    if (state_of(*code.guest).contains("interface"))
-        fail("its state's \"interface\" lacks {}", json::object(interface));
-    return json::object(interface);
+    Interface interface;
+    if (writer) interface.inputs = other_numbers(ours.inputs, *writer);
+    if (writer) interface.unwritten = unwritten(ours.inputs, *writer);
+    if (reader) interface.outputs = other_numbers(ours.outputs, *reader);
+    interface.copies = code.stage == VK_SHADER_STAGE_FRAGMENT_BIT ? copies(before, &code) : copies(&code, after);
+    if (!interface.empty() && code.guest->input.has("interface"))
+        fail("its state's \"interface\" lacks {}", to_json(interface));
+    return interface;
 }
 
 // In the order in which they run.
@@ -191,8 +176,7 @@ bool needs_point_size(const Device& device, const StageCode& last, std::span<con
 
 // DXIL states its own types, primitives and defaults.
 bool StageCode::adapts() const {
-    return guest && !guest->replaced && stage & VK_SHADER_STAGE_ALL_GRAPHICS &&
-           state_of(*guest)["isa"] != json::string("dxil");
+    return guest && !guest->replaced && stage & VK_SHADER_STAGE_ALL_GRAPHICS && guest->translation.isa != Isa::dxil;
 }
 
 StageCode make_stage_code(const Code& code, VkShaderStageFlagBits stage, const char* entry,
@@ -210,7 +194,7 @@ bool depends_on_attributes(const StageCode& code, const FixedState& fixed) {
 
 bool depends_on_topology(const StageCode& code, const FixedState& fixed) {
     return fixed.has_dynamic_topology && code.stage == VK_SHADER_STAGE_GEOMETRY_BIT &&
-           !(fixed.stages & tessellation_stages) && code.adapts() && !state_of(*code.guest).contains("primitive");
+           !(fixed.stages & tessellation_stages) && code.adapts() && !code.guest->input.has("primitive");
 }
 
 void choose_variants(Device& device, const Target& target, std::span<StageCode> stages, const FixedState& fixed) {
@@ -220,17 +204,14 @@ void choose_variants(Device& device, const Target& target, std::span<StageCode> 
         const StageCode* const before = index > 0 ? order[index - 1] : nullptr;
         const StageCode* const after = index + 1 < order.size() ? order[index + 1] : nullptr;
         const auto adapted = [&] {
-            json::Members state;
-            put_unless_empty(state, "interface", interface_for(code, before, after, fixed));
-            if (code.stage == VK_SHADER_STAGE_GEOMETRY_BIT) {
-                const std::string_view primitive = fixed.stages & tessellation_stages
-                                                       ? name_of(tessellated_primitive(stages))
-                                                       : name_of(fixed.topology.value_or(DrawState{}.topology));
-                if (primitive != "triangles") state["primitive"] = json::string(primitive);
-            }
-            // GCN's vertex shaders always write one.
-            if (code.sizes_points && is_maxwell(*code.guest)) state.emplace("point_size", "1");
-            return state.empty() ? code.guest : translate_variant(device, target, code.guest, json::object(state));
+            // GCN's vertex shaders always write a point size.
+            PipelineState state{.interface = interface_for(code, before, after, fixed),
+                                .sizes_points = code.sizes_points && is_maxwell(*code.guest)};
+            if (code.stage == VK_SHADER_STAGE_GEOMETRY_BIT)
+                state.primitive = fixed.stages & tessellation_stages
+                                      ? primitive_of(tessellated_primitive(stages))
+                                      : primitive_of(fixed.topology.value_or(DrawState{}.topology));
+            return translate_variant(device, target, code.guest, state);
         };
         const bool adapts = code.adapts();
         const bool is_last = !after || after->stage == VK_SHADER_STAGE_FRAGMENT_BIT;

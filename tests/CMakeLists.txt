@@ -49,3 +49,11 @@ foreach(bits IN ITEMS 128 512)
     add_test(NAME waves_${bits} COMMAND test_waves --gtest_brief=1 --gtest_filter=RandomWaves.*)
     set_property(TEST waves_${bits} PROPERTY ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
+
+# A front end sees no pass: with its own include paths, a file that includes one does not compile.
+file(GENERATE OUTPUT includes_a_pass.cpp CONTENT "#include \"ir/front_end.hpp\"\n#include \"passes/passes.hpp\"\n")
+foreach(guest IN ITEMS maxwell gcn dxil)
+    add_test(NAME wall_${guest} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -E -o ${guest}.ii includes_a_pass.cpp
+             "-I$<JOIN:$<TARGET_PROPERTY:dragoman_${guest},INCLUDE_DIRECTORIES>,;-I>" COMMAND_EXPAND_LISTS)
+    set_property(TEST wall_${guest} PROPERTY PASS_REGULAR_EXPRESSION "error: '?passes/passes.hpp")
+endforeach()

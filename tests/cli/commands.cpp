@@ -59,7 +59,7 @@ TEST_F(Command, IrPrintsAfterAnyPass) {
     EXPECT_THAT(output({"ir", maxwell_sample.path()}),
                 AllOf(HasSubstr("; after lift"), HasSubstr("; after structurize")));
     EXPECT_THAT(output({"ir", maxwell_sample.path(), "--after", "structurize"}),
-                AllOf(HasSubstr("; continue B"), Not(HasSubstr("; after lift"))));
+                AllOf(HasSubstr(" continue="), Not(HasSubstr("; after lift"))));
     EXPECT_THAT(complaint({"ir", maxwell_sample.path(), "--after", "polish"}), HasSubstr("these did: lift"));
 }
 
@@ -71,7 +71,8 @@ TEST_F(Command, InfoGivesReflectionAsTextOrJson) {
     const Json& entry = info["entry_points"][0];
     EXPECT_EQ(entry["stage"], "fragment");
     EXPECT_EQ(entry["descriptors"],
-              R"([{"set": 1, "binding": 0, "type": "uniform_buffer", "count": 1, "written": false}])"_json);
+              R"([{"set": 1, "binding": 0, "type": "uniform_buffer", "count": 1, "written": false,
+        "bytes": 96, "guest": {"kind": "uniform", "bank": 2}}])"_json);
     EXPECT_EQ(entry["outputs"][0]["components"], 4);
 }
 

@@ -79,9 +79,10 @@ TEST(Envelope, NamesWhatIsWrongAndWhere) {
 }
 
 TEST(State, ReadsNestedValuesAndTheLastOfARepeatedKey) {
-    GuestState state(
+    const Stated stated(
         "\xEF\xBB\xBF"
         R"({"b": 1, "a": {"z": [[], {"x": [1, 2]}, "t\u00e9"], "": true, "z2": -0.5, "": false}, "b": 7})");
+    GuestState state(stated, {});
     EXPECT_EQ(state.get("b").u32(), 7U);
     EXPECT_FALSE(state.get("x"));
     const std::vector<Node> members = state.get("a").members();
@@ -94,8 +95,8 @@ TEST(State, ReadsNestedValuesAndTheLastOfARepeatedKey) {
     EXPECT_EQ(items[1]["x"].items().at(1).u32(), 2U);
     EXPECT_EQ(items[2].text(), "t\xC3\xA9");
     EXPECT_THAT([&] { members[2].u32(); }, ThrowsMessage<Error>(HasSubstr("\"z2\" must be a whole number")));
-    EXPECT_THAT([] { GuestState{"[]"}; }, ThrowsMessage<Error>(HasSubstr("must be a JSON object, not array")));
-    EXPECT_THAT([] { GuestState{"{} x"}; }, ThrowsMessage<Error>(HasSubstr("not JSON, at offset 3")));
+    EXPECT_THAT([] { Stated{"[]"}; }, ThrowsMessage<Error>(HasSubstr("must be a JSON object, not array")));
+    EXPECT_THAT([] { Stated{"{} x"}; }, ThrowsMessage<Error>(HasSubstr("not JSON, at offset 3")));
 }
 
 TEST(State, HasOneSpelling) {
@@ -105,7 +106,7 @@ TEST(State, HasOneSpelling) {
 
 TEST(State, RefusesNestingThatWouldExhaustTheStack) {
     const std::string deep = "{\"a\":" + std::string(200'000, '[') + std::string(200'000, ']') + "}";
-    EXPECT_THAT([&] { GuestState{deep}; }, ThrowsMessage<Error>(HasSubstr("nested more than 64 deep")));
+    EXPECT_THAT([&] { Stated{deep}; }, ThrowsMessage<Error>(HasSubstr("nested more than 64 deep")));
 }
 
 }  // namespace

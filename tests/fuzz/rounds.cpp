@@ -69,7 +69,7 @@ TEST(Damaged, ShadersHarmNoApplication) {
 TEST(Damaged, RecordsAreReadOrMissed) {
     std::vector<Blob> records;
     for (const Blob& blob : shaders()) {
-        Shader shader = *ShaderCache().get({blob}, Target()).shader;
+        CachedShader shader = *ShaderCache().get({blob}, Target()).shader;
         shader.input.answers = {{"resources", R"({"at": [2]})", "[]"}};
         shader.translation.spirv.resize(16);
         records.push_back(write_record({}, shader));

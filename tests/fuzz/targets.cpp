@@ -66,7 +66,7 @@ std::string try_record(Bytes record) {
         std::memcpy(sealed.data(), &sum, sizeof sum);
     }
     for (const Bytes bytes : {record, Bytes(sealed)}) try {
-            const Shader shader = read_record({}, bytes);
+            const CachedShader shader = read_record({}, bytes);
             if (!std::ranges::equal(bytes, sealed)) return "a record with a wrong checksum is read";
             const std::vector<uint8_t> again = write_record({}, shader);
             if (again.size() > bytes.size() ||

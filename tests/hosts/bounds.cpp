@@ -1,5 +1,6 @@
 // Accesses out of range, translated for a host without robustness.
 #include "ir/ranges.hpp"
+#include "ir/text/text.hpp"
 #include "lower/images.hpp"
 #include "lower/memory.hpp"
 #include "support/built.hpp"

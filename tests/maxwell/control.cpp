@@ -116,7 +116,7 @@ TEST(MaxwellControl, NamesWhatItCannotFollow) {
     EXPECT_THAT(test::refusal(kernel("SYNC;")), HasSubstr("holds no SSY"));
     EXPECT_THAT(test::refusal(kernel("self: CAL $self;")), HasSubstr("recursive"));
     EXPECT_THAT(test::refusal(kernel("BRA 0x10000;")), HasSubstr("control goes to 0x10000"));
-    EXPECT_THAT(test::refusal(kernel("BPT.TRAP 0x1;")), AllOf(HasSubstr("BPT.TRAP"), HasSubstr("trap handler")));
+    EXPECT_THAT(test::refusal(kernel("BPT.INT 0x1;")), AllOf(HasSubstr("BPT.INT"), HasSubstr("debugger")));
     EXPECT_THAT(test::refusal(kernel("S2R R0, SR_ORDERING_TICKET;")), HasSubstr("SR_ORDERING_TICKET"));
     EXPECT_THAT(test::refusal(shader(Stage::compute, R"("block": [1, 1, 1])", test::blob<uint64_t>({0, ~uint64_t{0}}))),
                 HasSubstr("offset 0x8 (.word 0xffffffffffffffff): unknown instruction"));
@@ -124,6 +124,12 @@ TEST(MaxwellControl, NamesWhatItCannotFollow) {
                 HasSubstr("offset"));
     EXPECT_THAT(for_each_input("NOP; DEPBAR; VOTE.VTG.R 0x0; CCTLL.IVALL; CCTLT.IVALL; IDE.EN 0x0; MOV R0, 7;", 1),
                 ElementsAre(7));
+}
+
+TEST(MaxwellControl, ATrapEndsItsThread) {
+    const auto rows = run("MOV R0, 5; R2P PR, R1, 1; @!P0 BRA $end; BPT.TRAP 0x1;", {{9, 0}, {9, 1}});
+    EXPECT_EQ(rows[0][0], 5U);
+    EXPECT_EQ(rows[1][0], 9U);
 }
 
 }  // namespace

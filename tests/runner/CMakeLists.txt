@@ -10,7 +10,10 @@ find_package(Python3 REQUIRED)
 foreach(folder IN ITEMS suites field)
     add_test(NAME cases_${folder} COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/conformance ${folder}
                                           --own --no-build --build ${PROJECT_BINARY_DIR})
-    set_tests_properties(cases_${folder} PROPERTIES LABELS cases PROCESSORS 2)
+    set_tests_properties(cases_${folder} PROPERTIES LABELS cases PROCESSORS 2 ENVIRONMENT DRAGOMAN_VERIFY=1)
 endforeach()
+add_test(NAME cases_unlisted COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/conformance maxwell-raw gcn-scenes
+                                     --own --unlisted --no-build --build ${PROJECT_BINARY_DIR})
+set_tests_properties(cases_unlisted PROPERTIES LABELS cases PROCESSORS 2)
 add_test(NAME runner COMMAND Python3::Interpreter -B -m unittest verdicts WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_property(TEST runner PROPERTY ENVIRONMENT DRAGOMAN_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "ir/builder.hpp"
+#include "ir/text/text.hpp"
 #include "support/trials.hpp"
 
 namespace dragoman::test {

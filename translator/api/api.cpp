@@ -59,8 +59,10 @@ DragomanResult dragoman_translate(const DragomanTranslateInfo* info, const Drago
     if (asked->host && (!host || host->exact_floats > DRAGOMAN_EXACT_FLOATS_NEVER))
         return DRAGOMAN_ERROR_INVALID_ARGUMENT;
 
-    const Request request = make_request(asked->code, asked->code_size, asked->state, asked->ask, asked->user);
-    const Target usual = host ? Target(to_host(*host)) : own_target(request);
+    Request request = make_request(asked->code, asked->code_size, asked->state, asked->ask, asked->user);
+    request.takes_dumped_host = !host;
+    static const Target desktop;
+    const Target usual = host ? Target(to_host(*host)) : desktop;
     const Target target = asked->debug_info ? Target(usual.host(), true) : usual;
     *shader =
         new ShaderView((asked->cache ? asked->cache->get(request, target) : ShaderCache().get(request, target)).shader);

@@ -1,5 +1,7 @@
 #include "api/bridge.hpp"
 
+#include <bit>
+
 namespace dragoman {
 namespace {
 
@@ -8,6 +10,22 @@ DragomanDescriptor to_c(const Reflection::Descriptor& descriptor) {
                           ? DRAGOMAN_DESCRIPTOR_ACCELERATION_STRUCTURE
                           : static_cast<DragomanDescriptorType>(descriptor.type);
     return {type, descriptor.set, descriptor.binding, descriptor.count, descriptor.written};
+}
+
+DragomanGuestResource guest_of(const Reflection::Descriptor& descriptor) {
+    const auto& [kind, word, sampler, stride, at, words, space, first_register] = descriptor.guest;
+    return {sizeof(DragomanGuestResource),
+            static_cast<DragomanGuestKind>(kind),
+            descriptor.bytes,
+            stride,
+            std::bit_cast<DragomanBankWord>(word),
+            std::bit_cast<DragomanBankWord>(sampler),
+            space,
+            first_register,
+            size32(at),
+            size32(words),
+            at.data(),
+            words.data()};
 }
 
 DragomanLocation to_c(const Reflection::Location& at) {
@@ -43,6 +61,10 @@ ShaderView::ShaderView(ShaderPtr shader)
         entry.push_constant_offset = from.push_constant_offset;
         entry.push_constant_size = from.push_constant_size;
         convert(from.descriptors, entry.descriptor_list, entry.descriptors, entry.descriptor_count);
+        for (const Reflection::Descriptor& descriptor : from.descriptors)
+            entry.guest_list.push_back(guest_of(descriptor));
+        for (const DragomanGuestResource& guest : entry.guest_list) entry.guest_pointers.push_back(&guest);
+        entry.guest_resources = entry.guest_pointers.data();
         convert(from.inputs, entry.input_list, entry.inputs, entry.input_count);
         convert(from.outputs, entry.output_list, entry.outputs, entry.output_count);
         convert(names_of(from.features), entry.feature_list, entry.features, entry.feature_count);

@@ -16,6 +16,8 @@ public:
 private:
     struct EntryPoint : DragomanEntryPoint {
         std::vector<DragomanDescriptor> descriptor_list;
+        std::vector<DragomanGuestResource> guest_list;
+        std::vector<const DragomanGuestResource*> guest_pointers;
         std::vector<DragomanLocation> input_list;
         std::vector<DragomanLocation> output_list;
         std::vector<const char*> feature_list;

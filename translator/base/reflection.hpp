@@ -125,7 +125,15 @@ struct GuestResource {
     std::vector<uint32_t> words;  // GCN: the descriptor, where the code has made or changed it
     uint32_t space = 0;           // DXIL
     uint32_t first_register = 0;
+
+    bool is_in_registers() const { return kind >= Kind::b; }
 };
+
+enum class Isa : uint8_t { maxwell, gcn, dxil };
+inline constexpr std::array<std::string_view, 3> isa_names{"maxwell", "gcn", "dxil"};
+
+// What a tessellation or geometry stage says that it puts out. Of two such words, the later counts.
+enum class OutputPrimitive : uint8_t { triangles, lines, points };
 
 struct Reflection {
     struct Descriptor {
@@ -156,6 +164,7 @@ struct Reflection {
     Features features;
     Waves waves;
     WorkgroupRow row;
+    OutputPrimitive output_primitive{};
 };
 
 }  // namespace dragoman

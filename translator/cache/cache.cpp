@@ -62,29 +62,21 @@ private:
     Answers answers_;
 };
 
-Target own_target(const Request& request) {
-    static const Target usual;
-    try {
-        return open_input(request.blob, request.state, static_cast<bool>(request.oracle)).target.value_or(usual);
-    } catch (const Error&) {
-        return usual;  // the translation reports it
-    }
-}
-
 Outcome ShaderCache::get(const Request& request, const Target& target) {
     Outcome outcome;
     QueryLog live(request.oracle);
-    Hash key = hash_of(request.blob).then(target.hash()).then(request.state);
+    Hash key =
+        hash_of(request.blob).then(target.hash()).then(request.state).then(Hash{request.takes_dumped_host ? 1U : 0U});
     outcome.shader = live.search(key, [&](Hash variant) {
         return memory_.get(variant, [&] { return load_or_translate(request, target, live, outcome); });
     });
     return outcome;
 }
 
-ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& target, QueryLog& live,
+ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& given, QueryLog& live,
                                          Outcome& outcome) const {
     const DefaultFloatEnvironment environment;  // for the numbers in the state
-    auto shader = std::make_shared<Shader>();
+    auto shader = std::make_shared<CachedShader>();
     Input& input = shader->input;
     Oracle recorded;
     QueryLog replay(recorded);
@@ -93,6 +85,9 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& t
     Hash key;
     try {
         input = open_input(request.blob, request.state, static_cast<bool>(request.oracle));
+        std::optional<Target> dumped = request.takes_dumped_host ? input.target : std::nullopt;
+        if (dumped && given.debug_info()) dumped = Target(dumped->host(), true);
+        const Target& target = dumped ? *dumped : given;
         if (target.host().spirv_version < 0x10300) fail("guest shaders need SPIR-V 1.3, and so a Vulkan 1.1 device");
         recorded = input.recorded();
         if (recorded) queries = &replay;
@@ -103,7 +98,10 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& t
             shader->translation = std::move(stored->translation);
             shader->validated = stored->validated;
         } else {
-            const Options options{.verify = verify_, .debug_info = target.debug_info(), .oracle = queries->as_oracle()};
+            const Options options{.verify = verify_,
+                                  .debug_info = target.debug_info(),
+                                  .oracle = queries->as_oracle(),
+                                  .stated = input.stated.get()};
             outcome.translation_ms =
                 milliseconds([&] { shader->translation = translate(input.blob, target.host(), options); });
             shader->translation.spirv.shrink_to_fit();
@@ -117,6 +115,7 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& t
     } catch (const std::exception& error) {
         shader->error = fmt::format("a fault in Dragoman: {}", error.what());
     }
+    input.stated = nullptr;
     input.answers = queries->answers();
     shader->name = input.blob.empty() ? hash_of(request.blob) : input.name();
     if (outcome.origin == Outcome::translator && shader->error.empty()) outcome.disk_error = disk_.store(key, *shader);

@@ -10,10 +10,8 @@ struct Request {
     Bytes blob;
     std::string_view state;  // as for open_input()
     Oracle oracle;
+    bool takes_dumped_host = false;  // there is no device, so a dump is translated for the one that it names
 };
-
-// For translating with no device: what a dump was made for, or else the default.
-Target own_target(const Request& request);
 
 struct Outcome {
     enum Origin : uint8_t { memory, disk, translator };
@@ -50,7 +48,7 @@ public:
 private:
     class QueryLog;
 
-    ShaderPtr load_or_translate(const Request& request, const Target& target, QueryLog& live, Outcome& outcome) const;
+    ShaderPtr load_or_translate(const Request& request, const Target& given, QueryLog& live, Outcome& outcome) const;
 
     MemoryCache memory_;
     DiskCache disk_;

@@ -23,10 +23,10 @@ std::vector<uint8_t> DiskCache::load_bytes(Hash key) const {
     }
 }
 
-std::shared_ptr<Shader> DiskCache::load(Hash key) const {
+std::shared_ptr<CachedShader> DiskCache::load(Hash key) const {
     const std::vector<uint8_t> record = load_bytes(key);
     try {
-        return record.empty() ? nullptr : std::make_shared<Shader>(read_record(key, record));
+        return record.empty() ? nullptr : std::make_shared<CachedShader>(read_record(key, record));
     } catch (const Error&) {
         return {};
     }
@@ -43,7 +43,7 @@ std::string DiskCache::store_bytes(Hash key, Bytes record) const {
     }
 }
 
-std::string DiskCache::store(Hash key, const Shader& shader) const {
+std::string DiskCache::store(Hash key, const CachedShader& shader) const {
     return folder_.empty() ? "" : store_bytes(key, write_record(key, shader));
 }
 

@@ -10,9 +10,9 @@ public:
     // With no folder it holds nothing.
     DiskCache(std::string folder, uint64_t budget) : folder_(std::move(folder)), budget_(budget) {}
 
-    std::shared_ptr<Shader> load(Hash key) const;
+    std::shared_ptr<CachedShader> load(Hash key) const;
     // Returns why it could not; nothing if it could.
-    std::string store(Hash key, const Shader& shader) const;
+    std::string store(Hash key, const CachedShader& shader) const;
 
     // The same for any bytes, which the caller checks. A miss is empty.
     std::vector<uint8_t> load_bytes(Hash key) const;

@@ -5,8 +5,6 @@
 
 #include "container/magic.hpp"
 #include "state/envelope.hpp"
-#include "state/json.hpp"
-#include "state/tree.hpp"
 
 namespace dragoman {
 
@@ -124,9 +122,9 @@ std::vector<uint8_t> Input::self_contained() const {
     return wrap(state, code);
 }
 
-std::vector<uint8_t> Input::envelope(const Target* made_for, std::string_view defaults) const {
+std::vector<uint8_t> Input::envelope(const Target* made_for, const json::Members& defaults) const {
     auto [state, code] = unwrap(blob);
-    for (const auto& [key, value] : json::members_of(defaults))
+    for (const auto& [key, value] : defaults)
         if (recall(key, {}).empty()) state.emplace(key, value);
     if (answers) {
         std::vector<std::string> list;
@@ -149,17 +147,19 @@ Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     if (format == Format::unknown && more.empty() && !has_oracle)
         fail("this is neither SPIR-V nor a guest's shader: it seems to be {}", describe_foreign(blob));
 
-    auto [state, code] = unwrap(blob);
-    for (auto& [key, value] : json::members_of(more)) state[key] = std::move(value);
-    Input input;
-    const auto part = [&](const char* key) { return Tree::of_json(state[key], "the state"); };
-    if (state.contains("host")) input.target = read_target(part("host").root("host"));
-    if (state.contains("answers")) input.answers = read_answers(part("answers").root("answers"));
+    const Envelope envelope = format == Format::envelope ? open_envelope(blob) : Envelope{{}, blob};
+    const auto stated = std::make_shared<Stated>(envelope.state);
+    stated->add(more);
+    Input input{.stated = stated};
+    if (const Node host = stated->take("host")) input.target = read_target(host);
+    if (const Node answers = stated->take("answers")) input.answers = read_answers(answers);
     if (input.answers && has_oracle) fail("a state with \"answers\" cannot have a callback as well");
-    state.erase("host");
-    state.erase("answers");
+    for (const auto& [key, value] : stated->members()) input.keys.emplace(key);
 
+    const Bytes code = envelope.code;
     const std::string_view isa = isa_of(identify(code));
+    json::Members state = json::members_of(*stated);
+    if (!isa.empty()) state.emplace("isa", json::string(isa));
     const bool says_nothing = !isa.empty() && state.size() == 1 && state["isa"] == json::string(isa);
     input.blob = says_nothing ? std::vector(code.begin(), code.end()) : wrap(state, code);
     return input;

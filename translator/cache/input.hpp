@@ -3,12 +3,13 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/host.hpp"
 #include "cache/hash.hpp"
-#include "state/state.hpp"
+#include "state/json.hpp"
 
 namespace dragoman {
 
@@ -38,10 +39,14 @@ private:
 };
 
 struct Input {
-    std::vector<uint8_t> blob;       // a container, or an envelope whose JSON has one spelling
-    std::optional<Answers> answers;  // absent where there was no oracle
-    std::optional<Target> target;    // what a dump was translated for
+    std::vector<uint8_t> blob;                // a container, or an envelope whose JSON has one spelling
+    std::optional<Answers> answers;           // absent where there was no oracle
+    std::optional<Target> target;             // what a dump was translated for
+    std::set<std::string, std::less<>> keys;  // of the envelope in `blob`
+    std::shared_ptr<const Stated> stated;     // the same with their values, until a cache keeps this
 
+    // Whether the envelope or the oracle gave the key.
+    bool has(std::string_view key) const { return keys.contains(key) || !recall(key, {}).empty(); }
     // Names the shader in logs, dumps and replacements.
     Hash name() const;
     // What `answers` holds for a question, as an Oracle would give it.
@@ -50,8 +55,8 @@ struct Input {
     Oracle recorded() const;
     // `blob`, with the answers for whole keys put into its state: enough to disassemble it.
     std::vector<uint8_t> self_contained() const;
-    // `defaults` is state for the keys that neither the envelope nor the answers gave.
-    std::vector<uint8_t> envelope(const Target* made_for = nullptr, std::string_view defaults = {}) const;
+    // `defaults` are for the keys that it does not have.
+    std::vector<uint8_t> envelope(const Target* made_for = nullptr, const json::Members& defaults = {}) const;
 };
 
 // `state` is JSON that overrides the envelope's. With that or with an oracle, `blob` may be bare code.

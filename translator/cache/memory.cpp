@@ -8,12 +8,15 @@ uint64_t held_by(const std::vector<T>& items) {
     return items.capacity() * sizeof(T);
 }
 
-uint64_t weight(const Shader& shader) {
+uint64_t weight(const CachedShader& shader) {
     constexpr uint64_t bookkeeping = 256;
-    const auto& [spirv, entry_points] = shader.translation;
+    const auto& [spirv, entry_points, isa] = shader.translation;
     uint64_t bytes = bookkeeping + sizeof shader + held_by(shader.input.blob) + held_by(spirv) + held_by(entry_points);
-    for (const Reflection& entry : entry_points)
+    for (const Reflection& entry : entry_points) {
         bytes += entry.name.size() + held_by(entry.descriptors) + held_by(entry.inputs) + held_by(entry.outputs);
+        for (const Reflection::Descriptor& one : entry.descriptors)
+            bytes += held_by(one.guest.at) + held_by(one.guest.words);
+    }
     if (shader.input.answers)
         for (const Answer& answer : *shader.input.answers)
             bytes += sizeof answer + answer.question.size() + answer.text.size();

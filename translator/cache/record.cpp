@@ -26,15 +26,16 @@ void members(Archive& archive, T& value) {
         auto& [location, component, components, number, patch] = value;
         each(location, component, components, number, patch);
     } else if constexpr (std::is_same_v<Type, Reflection>) {
-        auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row] =
-            value;
-        each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row);
+        auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
+               primitive] = value;
+        each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
+             primitive);
     } else if constexpr (std::is_same_v<Type, Waves>) {
         auto& [form, lanes, subgroup_size, full_subgroups] = value;
         each(form, lanes, subgroup_size, full_subgroups);
     } else {
-        auto& [spirv, entry_points] = value;
-        each(spirv, entry_points);
+        auto& [spirv, entry_points, isa] = value;
+        each(spirv, entry_points, isa);
     }
 }
 
@@ -92,7 +93,7 @@ Hash checksum(Hash key, Bytes record) { return key.then(hash_of(record.subspan(s
 
 }  // namespace
 
-std::vector<uint8_t> write_record(Hash key, const Shader& shader) {
+std::vector<uint8_t> write_record(Hash key, const CachedShader& shader) {
     Writer writer;
     writer(Hash{});
     writer(shader.validated);
@@ -103,12 +104,12 @@ std::vector<uint8_t> write_record(Hash key, const Shader& shader) {
     return std::move(writer.bytes);
 }
 
-Shader read_record(Hash key, Bytes record) {
+CachedShader read_record(Hash key, Bytes record) {
     Reader reader{record};
     Hash sum;
     reader(sum);
     if (sum != checksum(key, record)) fail("the record's checksum is wrong");
-    Shader shader;
+    CachedShader shader;
     reader(shader.validated);
     reader(shader.input.answers.emplace());
     reader(shader.translation);

@@ -5,9 +5,9 @@
 
 namespace dragoman {
 
-std::vector<uint8_t> write_record(Hash key, const Shader& shader);
+std::vector<uint8_t> write_record(Hash key, const CachedShader& shader);
 
 // An Error if the record is damaged, or was written for another key. The input's blob is left empty.
-Shader read_record(Hash key, Bytes record);
+CachedShader read_record(Hash key, Bytes record);
 
 }  // namespace dragoman

@@ -8,7 +8,7 @@
 
 namespace dragoman {
 
-struct Shader {
+struct CachedShader {
     Hash name;
     Input input;  // its blob is empty if what was handed over could not be opened
     Translation translation;
@@ -16,6 +16,6 @@ struct Shader {
     bool validated = false;
     bool replaced = false;  // the SPIR-V is the user's
 };
-using ShaderPtr = std::shared_ptr<const Shader>;
+using ShaderPtr = std::shared_ptr<const CachedShader>;
 
 }  // namespace dragoman

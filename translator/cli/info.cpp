@@ -29,14 +29,42 @@ Ordered to_json(const std::vector<Reflection::Location>& locations) {
     return list;
 }
 
+void add_members(Ordered& object, const GuestResource::BankWord& word) {
+    object["bank"] = word.bank;
+    if (word.offset != GuestResource::absent) object["offset"] = word.offset;
+    if (word.shift != 0) object["shift"] = word.shift;
+    if (word.mask != ~0U) object["mask"] = word.mask;
+}
+
+// With the keys of an envelope's `resources`.
+Ordered to_json(const GuestResource& guest, uint32_t count) {
+    const std::string_view kind = name_in(GuestResource::kind_names, guest.kind);
+    if (guest.is_in_registers())
+        return {{"class", kind}, {"space", guest.space}, {"register", guest.first_register}, {"count", count}};
+    Ordered object{{"kind", kind}};
+    if (guest.word.bank != GuestResource::absent) add_members(object, guest.word);
+    if (guest.sampler.bank != GuestResource::absent) add_members(object["sampler"], guest.sampler);
+    if (!guest.at.empty()) object["at"] = guest.at;
+    if (!guest.words.empty()) object["words"] = guest.words;
+    if (guest.stride != 0) object.update({{"count", count}, {"stride", guest.stride}});
+    return object;
+}
+
+Ordered to_json(const Reflection::Descriptor& descriptor) {
+    Ordered object{{"set", descriptor.set},
+                   {"binding", descriptor.binding},
+                   {"type", name_in(descriptor_names, descriptor.type)},
+                   {"count", descriptor.count},
+                   {"written", descriptor.written}};
+    if (descriptor.bytes != 0) object["bytes"] = descriptor.bytes;
+    if (descriptor.guest.kind != GuestResource::Kind::none)
+        object["guest"] = to_json(descriptor.guest, descriptor.count);
+    return object;
+}
+
 Ordered to_json(const Reflection& entry) {
     Ordered descriptors = Ordered::array();
-    for (const Reflection::Descriptor& descriptor : entry.descriptors)
-        descriptors.push_back({{"set", descriptor.set},
-                               {"binding", descriptor.binding},
-                               {"type", name_in(descriptor_names, descriptor.type)},
-                               {"count", descriptor.count},
-                               {"written", descriptor.written}});
+    for (const Reflection::Descriptor& descriptor : entry.descriptors) descriptors.push_back(to_json(descriptor));
     return {{"name", entry.name},
             {"stage", name_in(stage_names, entry.stage)},
             {"descriptors", descriptors},
@@ -66,12 +94,14 @@ void print(const Reflection& entry) {
     else if (entry.stage == Stage::compute)
         fmt::print("  workgroup size  specialization constants 0, 1 and 2\n");
     if (entry.waves.form != Waves::Form::none) fmt::print("  waves           {}\n", entry.waves.describe());
-    for (const auto& [type, set, binding, count, written, bytes, guest] : entry.descriptors)
-        fmt::print("  descriptor      set {}, binding {}: {}{}{}\n", set, binding, name_in(descriptor_names, type),
+    for (const auto& [type, set, binding, count, written, bytes, guest] : entry.descriptors) {
+        fmt::print("  descriptor      set {}, binding {}: {}{}{}{}\n", set, binding, name_in(descriptor_names, type),
                    count == 1   ? ""
                    : count == 0 ? "[]"
                                 : fmt::format("[{}]", count),
-                   written ? ", written" : "");
+                   written ? ", written" : "", bytes ? fmt::format(", {} bytes", bytes) : "");
+        if (guest.kind != GuestResource::Kind::none) fmt::print("    the guest's   {}\n", to_json(guest, count).dump());
+    }
     if (entry.push_constant_size != 0)
         fmt::print("  push constants  {} bytes at {}\n", entry.push_constant_size, entry.push_constant_offset);
     print("input", entry.inputs);

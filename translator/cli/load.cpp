@@ -17,6 +17,7 @@ Input load(const Arguments& arguments) {
 Translation translate_input(const Input& input, Options options) {
     const Target target = input.target.value_or(Target());
     options.debug_info |= target.debug_info();
+    options.stated = input.stated.get();
     options.oracle = input.recorded();
     return dragoman::translate(input.blob, target.host(), options);
 }

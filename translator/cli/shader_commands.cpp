@@ -40,9 +40,9 @@ void ir(const Arguments& arguments) {
 void wrap(const Arguments& arguments) {
     const Input input = load(arguments);
     const std::vector<uint8_t> envelope = input.envelope(input.target ? &*input.target : nullptr);
-    GuestState state(open_envelope(envelope).state);
-    if (!input.answers) state.get("isa").choice({"maxwell", "gcn", "dxil"});
-    if (const Node stage = state.get("stage")) stage.choice(stage_names);
+    const Stated state(open_envelope(envelope).state);
+    if (!input.answers) state["isa"].choice(isa_names);
+    if (const Node stage = state["stage"]) stage.choice(stage_names);
     write_file(arguments.output, envelope);
 }
 

@@ -66,6 +66,55 @@ typedef struct DragomanDescriptor {
     uint32_t written;
 } DragomanDescriptor;
 
+/* By the names that an envelope's `resources` have for them. */
+typedef enum DragomanGuestKind {
+    DRAGOMAN_GUEST_NONE, /* the descriptor is ours, as that of a kernel's arguments is */
+    DRAGOMAN_GUEST_HEAP,
+    DRAGOMAN_GUEST_MAXWELL_UNIFORM,
+    DRAGOMAN_GUEST_MAXWELL_STORAGE,
+    DRAGOMAN_GUEST_MAXWELL_TEXTURE,
+    DRAGOMAN_GUEST_MAXWELL_IMAGE,
+    DRAGOMAN_GUEST_GCN_BUFFER,
+    DRAGOMAN_GUEST_GCN_SAMPLED_IMAGE,
+    DRAGOMAN_GUEST_GCN_STORAGE_IMAGE,
+    DRAGOMAN_GUEST_GCN_SAMPLER,
+    DRAGOMAN_GUEST_GCN_MEMORY,
+    DRAGOMAN_GUEST_DXIL_B,
+    DRAGOMAN_GUEST_DXIL_T,
+    DRAGOMAN_GUEST_DXIL_U,
+    DRAGOMAN_GUEST_DXIL_S,
+    DRAGOMAN_GUEST_DXIL_COUNTER
+} DragomanGuestKind;
+
+#define DRAGOMAN_ABSENT 0xffffffffU
+
+/* A word of a Maxwell constant bank. A texture's handle has it shifted left, and then masked. */
+typedef struct DragomanBankWord {
+    uint32_t bank;   /* DRAGOMAN_ABSENT if there is no such word */
+    uint32_t offset; /* DRAGOMAN_ABSENT for a uniform buffer that is the whole bank */
+    uint32_t shift;
+    uint32_t mask;
+} DragomanBankWord;
+
+/* Where the guest keeps what is to be bound to a descriptor. */
+typedef struct DragomanGuestResource {
+    size_t struct_size;
+    DragomanGuestKind kind;
+    uint32_t bytes;  /* of a buffer, up to the last that the code can reach; 0 if that is not known */
+    uint32_t stride; /* between the elements of an array, in bytes */
+    /* Maxwell */
+    DragomanBankWord word;
+    DragomanBankWord sampler; /* a second word that is ORed into a texture's handle */
+    /* DXIL */
+    uint32_t space;
+    uint32_t first_register;
+    /* GCN */
+    uint32_t at_count;
+    uint32_t word_count;
+    const uint32_t* at;    /* a user SGPR, and then a byte offset for each pointer to follow */
+    const uint32_t* words; /* the descriptor's, if the code has made or changed it */
+} DragomanGuestResource;
+
 typedef struct DragomanLocation {
     uint32_t location;
     uint32_t component;
@@ -103,6 +152,7 @@ typedef struct DragomanEntryPoint {
     uint32_t wave_size;      /* the guest's lanes; 0 where it takes the host's, or with DRAGOMAN_WAVES_NONE */
     uint32_t subgroup_size;  /* that the pipeline must run with; 0 for any */
     uint32_t full_subgroups; /* the pipeline is to ask for them */
+    const DragomanGuestResource* const* guest_resources; /* one for each of `descriptors` */
 } DragomanEntryPoint;
 
 typedef struct DragomanShader {

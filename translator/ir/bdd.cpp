@@ -4,8 +4,9 @@
 
 namespace dragoman::ir {
 
-void Bdd::spend() {
-    if (--steps_left_ == 0) throw TooLarge{};
+void Bdd::spend(uint32_t steps) {
+    if (steps >= steps_left_) throw TooLarge{};
+    steps_left_ -= steps;
 }
 
 Bdd::Node Bdd::make(Decision decision) {

@@ -27,7 +27,7 @@ public:
     // With functions in place of these variables, all at once.
     Node substitute(Node x, const std::map<uint32_t, Node>& functions);
     // Counts a step of the caller's own against the same amount of work.
-    void spend();
+    void spend(uint32_t steps = 1);
 
 private:
     struct Decision {

@@ -48,6 +48,8 @@ struct Word {
     bool is_difference = false;  // the unknown part is subtracted, and so may cancel another
     bool has_product = false;    // some parts are ANDed instead, so they only tell which bits may be set
     bool is_undefined = false;   // it comes from a register that was never written
+    bool is_doubtful = false;    // it is one of several stores to local memory, not all of which may reach the load
+    bool meets_moved = false;    // on another way, this word of the handle has something unknown added
 
     std::span<const Term> terms() const { return std::span(all_terms).first(term_count); }
     auto operator<=>(const Word&) const = default;

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/reflection.hpp"
+#include "base/pipeline_state.hpp"
 #include "ir/inst.hpp"
 
 namespace dragoman::ir {
@@ -123,7 +123,7 @@ struct Varying {
     std::optional<Feedback> feedback;
 };
 
-enum class Primitive : uint8_t { points, lines, lines_adjacency, triangles, triangles_adjacency };
+using dragoman::Primitive;
 constexpr uint32_t vertices_of(Primitive primitive) {
     return std::array{1U, 2U, 4U, 3U, 6U}[static_cast<size_t>(primitive)];
 }

@@ -234,9 +234,6 @@ private:
     mutable std::optional<flow::Loops> loops_;
 };
 
-// Each line has the guest offset that it came from.
-std::string print(const Program& program);
-
 // Throws an Error unless the program is well formed.
 void verify(const Program& program);
 

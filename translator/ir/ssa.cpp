@@ -34,6 +34,7 @@ uint32_t Variables::declare(uint32_t variable) {
 
 void Variables::forecast(std::span<const Set> writes) {
     const flow::Loops& nest = builder_.program.loops();
+    loop_of_ = nest.loop_of.data();
     loop_writes_.resize(nest.loops.size());
     for (const BlockId block : builder_.program.order) loop_writes_[nest.loop_of[block]] |= writes[block];
     for (size_t loop = nest.loops.size(); loop-- > 1;) loop_writes_[nest.loops[loop].parent] |= loop_writes_[loop];
@@ -94,8 +95,7 @@ Value Variables::join(uint32_t variable, Type type, BlockId block) {
             only = value;
         }
     }
-    if (is_header && (differ || loop_writes_.empty() || variable >= Set().size() ||
-                      loop_writes_[program.loops().loop_of[block]][variable])) {
+    if (is_header && (differ || is_foreseen(variable, block))) {
         stack_.resize(waiting);
         return open_.push_back({variable, block, new_phi(variable, type, block)}).value;
     }
@@ -164,8 +164,7 @@ Value Variables::search(uint32_t variable, Type type, BlockId block) {
 }
 
 // A write that the forecast lacks would be lost round a loop, so that is an error of the front end's.
-void Variables::check_forecast(uint32_t variable, BlockId block) const {
-    if (variable >= Set().size() || loop_writes_[builder_.program.loops().loop_of[block]][variable]) return;
+void Variables::refuse_write() const {
     fail_at(builder_.origin, "internal: the instruction writes a register that its fields do not name");
 }
 
@@ -186,6 +185,7 @@ void Variables::finish() {
     rows_.clear();
     cells_ = {};
     loop_writes_.clear();
+    loop_of_ = nullptr;
 }
 
 }  // namespace dragoman::ir

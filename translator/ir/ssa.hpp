@@ -43,7 +43,7 @@ public:
         return is_made(value) ? value : look_through_writes(variable, type, block);
     }
     void write(uint32_t variable, BlockId block, Value value) {
-        if (!loop_writes_.empty()) check_forecast(variable, block);
+        if (!is_foreseen(variable, block)) refuse_write();
         cells_[row_of(variable) + block] = value;
     }
     void write_guarded(uint32_t variable, BlockId block, Value value, Value guard);
@@ -87,7 +87,10 @@ private:
     uint32_t row_of(uint32_t variable) {
         return variable < rows_.size() && rows_[variable] != 0 ? rows_[variable] : declare(variable);
     }
-    void check_forecast(uint32_t variable, BlockId block) const;
+    bool is_foreseen(uint32_t variable, BlockId block) const {
+        return !loop_of_ || variable >= Set().size() || loop_writes_[loop_of_[block]][variable];
+    }
+    [[noreturn]] void refuse_write() const;
     uint32_t declare(uint32_t variable);
     Value look_through_writes(uint32_t variable, Type type, BlockId block);
     Value search(uint32_t variable, Type type, BlockId block);
@@ -100,8 +103,9 @@ private:
     PodVector<Value> cells_;    // a row for each variable, with what it holds after each block; the first row is empty
     PodVector<uint32_t> rows_;  // by variable: where it starts
     PodVector<GuardedWrite> guarded_writes_;
-    PodVector<BlockId> only_source_;  // by block, or `nowhere`
-    PodVector<Set> loop_writes_;      // by loop
+    PodVector<BlockId> only_source_;     // by block, or `nowhere`
+    PodVector<Set> loop_writes_;         // by loop
+    const uint32_t* loop_of_ = nullptr;  // by block, if there is a forecast
     PodVector<Open> open_;
     PodVector<BlockId> stack_;
     PodVector<Value> scratch_;

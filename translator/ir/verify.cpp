@@ -2,10 +2,10 @@
 // - an exit has its number of successors, and each edge is known at both ends;
 // - a phi has an operand for each predecessor;
 // - an operand is in a block, or is a constant, and its definition comes first on every path;
-// - operands have the types that the operation's signature asks for.
+// - the operands, the result, the immediate and the flags are as the operation's row in ops.inc says.
 #include <algorithm>
 
-#include "ir/program.hpp"
+#include "ir/text/words.hpp"
 
 namespace dragoman::ir {
 namespace {
@@ -44,12 +44,12 @@ public:
                 require(is_dead || (args[i] && reaches(args[i], block.predecessors[i], ~0U)), phi,
                         "has an undefined operand");
             }
-            check_types(phi);
+            check_row(phi);
         }
         for (const Value value : program.each(block.body)) {
             for (const Value arg : program.operands(program[value]))
                 require(!arg || reaches(arg, id, place[value.id]), value, "has an undefined operand");
-            check_types(value);
+            check_row(value);
         }
     }
 
@@ -67,19 +67,44 @@ private:
                (inst.block != block || place[value.id] < before);
     }
 
-    void check_types(Value value) const {
+    // A letter of a signature.
+    static bool fits(char kind, Type type) {
+        if (type == Type::none || (kind == 'b' && type != Type::b1) || (kind == 'f' && type == Type::b1)) return false;
+        return kind == '*' || kind == 'x' || (kind == 'd') == (type == Type::descriptor);
+    }
+
+    static bool are_named(uint32_t bits, std::span<const NamedBits> all) {
+        for (const auto& [first, count, words] : all)
+            if (!words.of(field(bits, first, count)).empty()) bits &= ~static_cast<uint32_t>(low_mask(count) << first);
+        return bits == 0;
+    }
+
+    bool is_valid_immediate(const Inst& inst) const {
+        switch (const Immediate kind = info(inst.op).immediate) {
+            case Immediate::number: return true;
+            case Immediate::varying: return inst.imm < program.varyings.size();
+            case Immediate::resource: return inst.imm < program.resources.size();
+            default: return are_named(inst.imm, named_bits(kind));
+        }
+    }
+
+    void check_row(Value value) const {
         const Inst& inst = program[value];
         const OpInfo& op = info(inst.op);
         const auto args = program.unguarded(inst);
         require(program[program.guard_of(inst)].type == Type::b1, value, "has a guard that is no boolean");
-        require(op.result != 'b' || inst.type == Type::b1, value, "does not give a boolean");
-        for (size_t i = 0; i < args.size(); ++i) {
-            if (!args[i]) continue;
+        require(op.result == '-' ? inst.type == Type::none : fits(op.result, inst.type) || inst.op == Op::GuestEffect,
+                value, "has a result of the wrong type");
+        require(op.is_variadic || args.size() <= op.operand_count, value, "has too many operands");
+        require(is_valid_immediate(inst), value, "has an immediate that means nothing");
+        require(are_named(inst.own_flags(), named_bits(op.flags)), value, "has a flag that means nothing");
+        for (size_t i = 0; i < std::max<size_t>(args.size(), inst.op == Op::Phi ? 0 : op.operand_count); ++i) {
+            const bool is_there = i < args.size() && args[i];
+            require(is_there || op.may_lack(i) || inst.op == Op::Phi, value, "lacks an operand");
+            if (!is_there) continue;
             const Type type = program[program.resolve(args[i])].type;
             const char kind = op.operand(i);
-            require(type != Type::none && (kind != 'b' || type == Type::b1) && (kind != 'f' || type != Type::b1) &&
-                        (kind == '*' || kind == 'x' || (kind == 'd') == (type == Type::descriptor)) &&
-                        (kind != 'x' || op.result != 'x' || scalar_of(type) == scalar_of(inst.type)) &&
+            require(fits(kind, type) && (kind != 'x' || op.result != 'x' || scalar_of(type) == scalar_of(inst.type)) &&
                         (op.effect != Effect::commutes || type == inst.type),
                     value, "has an operand of the wrong type");
         }

@@ -1,11 +1,9 @@
 // Values in the IR have no numeric type, so a new type changes only the declaration. An input with unwritten
 // components is declared again as one variable for each run of written ones, since Vulkan wants a writer for every
 // component that is declared.
-#include "passes/fit_interface.hpp"
-
 #include <algorithm>
 
-#include "ir/builder.hpp"
+#include "passes/passes.hpp"
 
 namespace dragoman::passes {
 namespace {

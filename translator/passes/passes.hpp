@@ -14,6 +14,9 @@ void simplify(ir::Builder& b);
 // Removes what no effect depends on, and counts uses.
 void eliminate_dead_code(ir::Program& program);
 
+// Makes a stage's varyings agree with what stands before and after it.
+void fit_interface(ir::Program& program, const Interface& interface);
+
 // Keeps every access within its array, buffer or image.
 void check_bounds(ir::Builder& b, const Host& host);
 

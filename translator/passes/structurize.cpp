@@ -158,7 +158,7 @@ private:
             program[copy].flags = inst.flags;
             return copy;
         }
-        if (spills.empty()) spills.resize(program.insts.size());
+        if (value.id >= spills.size()) spills.resize(program.insts.size());
         Spill& spill = spills[value.id];
         if (spill.variable == nowhere) {
             spill.variable = add_variable(inst.type);

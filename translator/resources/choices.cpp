@@ -87,7 +87,9 @@ const Choice& Choices::choose(Value access, size_t which) {
 
 Choice Choices::bind(const Trace& trace, uint32_t kind, BlockId block) {
     using Candidates = std::vector<Candidate>;
-    const auto are_same = [](const Candidate& x, const Candidate& y) { return x.id == y.id && x.at == y.at; };
+    const auto are_same = [](const Candidate& x, const Candidate& y) {
+        return x.id == y.id && x.at == y.at && !x.index == !y.index;
+    };
     std::vector<Candidates> distinct;
     std::map<uint32_t, std::pair<uint32_t, Value>> of_leaf;  // its number and its index
     Choice choice;

@@ -41,6 +41,12 @@ Trace with_moves_merged(Trace trace) {
                 same != moved.end() && word.constant == same->second.constant && !word.has_product &&
                 (word.is_sum || word.unknown_bits == 0))
                 word = same->second;
+    for (size_t i = 0; i < trace.nodes[0].words.size() && !moved.empty(); ++i) {
+        const bool is_any_moved = std::ranges::any_of(trace.leaves, [&](uint32_t leaf) {
+            return trace.nodes[leaf].words[i].is_sum && trace.nodes[leaf].words[i].unknown_bits != 0;
+        });
+        for (const uint32_t leaf : trace.leaves) trace.nodes[leaf].words[i].meets_moved = is_any_moved;
+    }
     return trace;
 }
 
@@ -199,7 +205,8 @@ private:
             const std::vector<Value> stores = trace.nodes[id].stores = tracer.stores_reaching(choice);
             for (const Value store : stores)
                 add(with_side(words, choice,
-                              [&](Peeler& peeler, const Term& term, Word&) {
+                              [&](Peeler& peeler, const Term& term, Word& word) {
+                                  word.is_doubtful |= stores.size() > 1;
                                   peeler.peel(program.operand(store, 2), term.shift, term.mask);
                               }),
                     Bdd::always);
@@ -229,7 +236,12 @@ std::vector<Value> Tracer::stores_reaching(Value load) {
     }
     const Inst& loaded = program_[load];
     const auto wanted = possible_values(program_, loaded.args[1], loaded.block, most_words);
+    const SplitOffset own = split_offset(program_, loaded.args[1]);
+    const auto low_zeros = [&](Value rest) { return rest ? std::countr_zero(program_[rest].nonzero_bits) : 32; };
     const auto may_meet = [&](const Inst& store) {
+        const SplitOffset other = split_offset(program_, program_.operands(store)[1]);
+        if (std::countr_zero(own.constant - other.constant) < std::min(low_zeros(own.rest), low_zeros(other.rest)))
+            return false;
         const auto written = possible_values(program_, program_.operands(store)[1], store.block, most_words);
         return !wanted || !written ||
                std::ranges::any_of(*written, [&](uint64_t word) { return std::ranges::binary_search(*wanted, word); });
@@ -244,9 +256,13 @@ std::vector<Value> Tracer::stores_reaching(Value load) {
             if ((end && order_.is_before(end, it->second)) || program_[args[0]].imm != program_[loaded.args[0]].imm ||
                 !may_meet(store))
                 continue;
+            // In an earlier iteration of a loop, the same instruction may have given another index.
+            const SplitOffset other = split_offset(program_, args[1]);
+            const bool has_same_base =
+                other.rest == own.rest && (end || !own.rest || program_.loops().loop_of[program_[own.rest].block] == 0);
+            if (has_same_base && other.constant != own.constant) continue;
             found.insert(it->second);
-            const bool always_runs = program_.guard_of(store) == yes;
-            if (always_runs && args[1] == loaded.args[1] && program_.is(args[1], Op::Const)) return false;
+            if (has_same_base && program_.guard_of(store) == yes) return false;
         }
         return true;
     };

@@ -31,6 +31,7 @@ private:
         std::array<Id, 5> variables{};  // by the elements that it is viewed as: see variable_of()
         Id type = 0;                    // of one descriptor
         Id image_type = 0;
+        uint64_t reach = 0;  // of a buffer: the bytes up to the last that an index can reach
         bool read = false;
         bool written = false;
     };

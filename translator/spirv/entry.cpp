@@ -24,6 +24,8 @@ void Emitter::declare_stage_modes() {
                                    spv::ExecutionModeSpacingFractionalEven});
             one_of(modes.winding, {none, spv::ExecutionModeVertexOrderCcw, spv::ExecutionModeVertexOrderCw});
             if (modes.point_mode) mode(spv::ExecutionModePointMode);
+            if (modes.domain == Domain::isolines) reflection.output_primitive = OutputPrimitive::lines;
+            if (modes.point_mode) reflection.output_primitive = OutputPrimitive::points;
             break;
         case Stage::geometry:
             module.need(spv::CapabilityGeometry);
@@ -34,6 +36,8 @@ void Emitter::declare_stage_modes() {
                                             spv::ExecutionModeOutputTriangleStrip, none});
             mode(spv::ExecutionModeOutputVertices, {std::max(modes.output_vertices, 1U)});
             mode(spv::ExecutionModeInvocations, {modes.invocations});
+            if (modes.output_primitive == Primitive::lines) reflection.output_primitive = OutputPrimitive::lines;
+            if (modes.output_primitive == Primitive::points) reflection.output_primitive = OutputPrimitive::points;
             break;
         case Stage::fragment:
             mode(spv::ExecutionModeOriginUpperLeft);

@@ -18,6 +18,9 @@ Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id compone
     if (result) return result;
     const uint32_t resource = program[descriptor].imm;
     const ResourceKind kind = program.resources[resource].kind;
+    const uint64_t element_bytes = kind == ResourceKind::uniform_buffer ? 16 : width(type) / 8 * components(type);
+    resources[resource].reach =
+        std::max(resources[resource].reach, element_bytes * (uint64_t{program[index].nonzero_bits} + 1));
     const Id pointer = module.pointer(storage_of(kind), module.type(type, contents_of(resource, type)));
     if (type == Type::b16 && kind != ResourceKind::shared) module.need(spv::CapabilityStorageBuffer16BitAccess);
     if (kind == ResourceKind::global) {

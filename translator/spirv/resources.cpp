@@ -57,6 +57,13 @@ DescriptorType type_of_descriptor(const Resource& resource) {
 
 bool is_bound(const Resource& resource) { return resource.kind < ResourceKind::push_constants; }
 
+// An index of which only the top few bits are known to be 0 says nothing of the part in use.
+uint32_t bytes_in_use(const Resource& resource, uint64_t reach) {
+    constexpr uint64_t most_known = 1 << 24;
+    if (resource.kind == ResourceKind::uniform_buffer) reach = std::min<uint64_t>(reach, 16 * resource.length(16));
+    return reach <= most_known ? static_cast<uint32_t>(reach) : 0;
+}
+
 // By DescriptorType: for an index that is not constant, and for one that is not uniform either.
 constexpr std::array<std::pair<spv::Capability, spv::Capability>, 8> array_indexing{{
     {spv::CapabilitySampledImageArrayDynamicIndexing, spv::CapabilitySampledImageArrayNonUniformIndexing},
@@ -246,11 +253,13 @@ void Emitter::finish_resources() {
             return other.set == resource.set && other.binding == resource.binding &&
                    other.type == type_of_descriptor(resource);
         });
+        const uint32_t bytes = bytes_in_use(resource, declared.reach);
         if (same != reflection.descriptors.end()) {
             same->written |= declared.written;
+            same->bytes = bytes != 0 && same->bytes != 0 ? std::max(same->bytes, bytes) : 0;
         } else {
             reflection.descriptors.push_back({type_of_descriptor(resource), resource.set, resource.binding,
-                                              resource.count, declared.written, 0, resource.guest});
+                                              resource.count, declared.written, bytes, resource.guest});
         }
         if (resource.kind != ResourceKind::storage_buffer && resource.kind != ResourceKind::image) continue;
         const bool has_several_views = std::ranges::count(declared.variables, 0U) + 1 < std::ssize(declared.variables);

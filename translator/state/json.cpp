@@ -33,9 +33,13 @@ std::string spelled(const Item& item) {
 
 }  // namespace
 
-Members members_of(std::string_view state) {
-    return state.empty() ? Members() : spelled_members(Tree::of_state(state).top());
+Members members_of(const Stated& state) {
+    Members members;
+    for (const auto& [key, value] : state.members()) members.emplace(key, spelled(*value));
+    return members;
 }
+
+Members members_of(std::string_view state) { return members_of(Stated(state)); }
 
 std::string respelled(std::string_view text, std::string_view what) { return spelled(Tree::of_json(text, what).top()); }
 

@@ -6,6 +6,8 @@
 #include <span>
 #include <string>
 
+#include "state/state.hpp"
+
 namespace dragoman::json {
 
 // Keys, and the JSON of their values.
@@ -13,6 +15,7 @@ using Members = std::map<std::string, std::string, std::less<>>;
 
 // Of a state; none for no text.
 Members members_of(std::string_view state);
+Members members_of(const Stated& state);
 // `what` names the text, for the Error when it is not JSON.
 std::string respelled(std::string_view text, std::string_view what);
 

@@ -102,22 +102,39 @@ uint32_t Node::choice(std::span<const std::string_view> names) const {
     mismatch(all);
 }
 
-GuestState::GuestState(std::string_view json, Oracle oracle) : oracle_(std::move(oracle)) {
-    if (!json.empty()) envelope_ = std::make_unique<Tree>(Tree::of_state(json));
+Stated::Stated(std::string_view json) { add(json); }
+
+Stated::~Stated() = default;
+
+void Stated::add(std::string_view json) {
+    if (json.empty()) return;
+    const Tree& tree = *trees_.emplace_back(std::make_unique<Tree>(Tree::of_state(json)));
+    tree.top().each_inside([&](const Item& member) { members_[member.key()] = &member; });
 }
+
+Node Stated::operator[](std::string_view key) const {
+    const auto found = members_.find(key);
+    return found == members_.end() ? Node(nullptr, key) : Node(found->second, found->first);
+}
+
+Node Stated::take(std::string_view key) {
+    const Node node = (*this)[key];
+    members_.erase(key);
+    return node;
+}
+
+GuestState::GuestState(const Stated& envelope, Oracle oracle) : envelope_(envelope), oracle_(std::move(oracle)) {}
 
 GuestState::~GuestState() = default;
 
-Node GuestState::root() const { return envelope_ ? envelope_->root("state") : Node(); }
-
 void GuestState::allow(std::initializer_list<std::string_view> keys) const {
-    for (const Node& member : root().members())
-        if (!among(keys, member.key()) && !among({"isa", "stage", "interface"}, member.key()))
-            fail("unknown key \"{}\" in the state", printable(member.key()));
+    for (const auto& [key, value] : envelope_.members())
+        if (!among(keys, key) && !among({"isa", "stage", "interface"}, key))
+            fail("unknown key \"{}\" in the state", printable(key));
 }
 
 Node GuestState::get(std::string_view key) {
-    const Node node = root()[key];
+    const Node node = envelope_[key];
     return node ? node : ask({key});
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -75,10 +76,30 @@ struct Question {
     std::string text() const;
 };
 
-// The envelope's JSON, and behind it the oracle, if there is one. Nodes live as long as this does.
+// The keys of an envelope, parsed. Nodes live as long as this does.
+class Stated {
+public:
+    explicit Stated(std::string_view json = {});
+    Stated(const Stated&) = delete;
+    Stated& operator=(const Stated&) = delete;
+    ~Stated();
+
+    // The keys of more JSON, in place of those that are there.
+    void add(std::string_view json);
+    Node operator[](std::string_view key) const;
+    // The key is absent from now on.
+    Node take(std::string_view key);
+    const std::map<std::string_view, const Item*>& members() const { return members_; }
+
+private:
+    std::vector<std::unique_ptr<Tree>> trees_;
+    std::map<std::string_view, const Item*> members_;
+};
+
+// The envelope's keys, and behind them the oracle, if there is one. Nodes live as long as this does.
 class GuestState {
 public:
-    explicit GuestState(std::string_view json = {}, Oracle oracle = {});
+    GuestState(const Stated& envelope, Oracle oracle);
     GuestState(const GuestState&) = delete;
     GuestState& operator=(const GuestState&) = delete;
     ~GuestState();
@@ -87,15 +108,13 @@ public:
     void allow(std::initializer_list<std::string_view> keys) const;
     Node get(std::string_view key);
     // The envelope's alone.
-    Node stated(std::string_view key) const { return root()[key]; }
+    Node stated(std::string_view key) const { return envelope_[key]; }
     // More entries of the list `key`, for when get() lacked the one that is sought.
     Node ask(const Question& question);
     bool can_ask() const { return static_cast<bool>(oracle_); }
 
 private:
-    Node root() const;
-
-    std::unique_ptr<Tree> envelope_;
+    const Stated& envelope_;
     Oracle oracle_;
     std::vector<std::unique_ptr<Tree>> answers_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/possible_values.hpp"
+#include "ir/text/text.hpp"
 #include "passes/passes.hpp"
 #include "resources/resolve.hpp"
 #include "waves/exec.hpp"

@@ -1,56 +1,57 @@
 #include "translate/translate.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "base/float_environment.hpp"
 #include "container/magic.hpp"
 #include "dxil/dxil.hpp"
 #include "gcn/gcn.hpp"
+#include "ir/text/text.hpp"
 #include "maxwell/maxwell.hpp"
-#include "passes/fit_interface.hpp"
 #include "passes/passes.hpp"
 #include "spirv/emitter.hpp"
 #include "state/envelope.hpp"
+#include "state/pipeline.hpp"
 #include "translate/lift.hpp"
 
 namespace dragoman {
 namespace {
 
 struct Guest {
-    std::string_view isa;
+    Isa isa;
     std::string_view name;
     void (*lift)(const Source&, const ir::EntryPointSink&);
     std::vector<Listing> (*disassemble)(const Source&);
 };
 
 constexpr std::array guests{
-    Guest{"maxwell", "Maxwell", maxwell::lift, maxwell::disassemble},
-    Guest{"gcn", "GCN", gcn::lift, gcn::disassemble},
-    Guest{"dxil", "DXIL", dxil::lift, dxil::disassemble},
+    Guest{Isa::maxwell, "Maxwell", maxwell::lift, maxwell::disassemble},
+    Guest{Isa::gcn, "GCN", gcn::lift, gcn::disassemble},
+    Guest{Isa::dxil, "DXIL", dxil::lift, dxil::disassemble},
 };
 
 // A blob taken out of its envelope, and the guest that it is for.
 class Opened {
 public:
-    Opened(Bytes blob, const Host& host, const Oracle& oracle)
+    Opened(Bytes blob, const Host& host, const Options& options)
         : is_wrapped_(identify(blob) == Format::envelope),
           parts_(is_wrapped_ ? open_envelope(blob) : Envelope{{}, blob}),
-          state_(parts_.state, oracle),
+          parsed_(options.stated ? "" : parts_.state),
+          state_(options.stated ? *options.stated : parsed_, options.oracle),
           source{identify(parts_.code), parts_.code, {}, state_, host} {
         std::string_view isa = isa_of(source.format);
         if (source.format == Format::spirv) fail("the code is SPIR-V already");
         if (source.format == Format::envelope) fail("the envelope holds another envelope");
         if (!is_wrapped_ && isa.empty()) fail("the code is no guest's: it seems to be {}", describe_foreign(blob));
         if (const Node named = state_.get("isa"); named || isa.empty()) {
-            named.choice({"maxwell", "gcn", "dxil"});
+            named.choice(isa_names);
             if (!isa.empty() && isa != named.text())
                 fail("the state's \"isa\" is {}, but the code is {}", named.text(), isa);
             isa = named.text();
         }
         if (const Node stage = state_.get("stage")) source.stage = static_cast<Stage>(stage.choice(stage_names));
-        guest = &*std::ranges::find(guests, isa, &Guest::isa);
+        guest = &guests.at(static_cast<size_t>(std::ranges::find(isa_names, isa) - isa_names.begin()));
     }
 
     // The same error, with the guest's name and the instruction at fault.
@@ -79,6 +80,7 @@ private:
 
     bool is_wrapped_;
     Envelope parts_;
+    Stated parsed_;
     GuestState state_;
 
 public:
@@ -86,30 +88,15 @@ public:
     const Guest* guest = nullptr;
 };
 
-std::map<uint32_t, Number> numbers_by_location(const Node& object) {
-    std::map<uint32_t, Number> numbers;
-    for (const Node& member : object.members()) {
-        const std::string_view key = member.key();
-        uint32_t location = 0;
-        const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), location);
-        if (error != std::errc() || end != key.data() + key.size())
-            fail("the key \"{}\" in the state's \"{}\" is no Location", printable(key), object.key());
-        numbers[location] = static_cast<Number>(member.choice({"float", "uint", "sint"}));
-    }
-    return numbers;
-}
-
-std::optional<passes::Interface> read_interface(const Node& given) {
-    if (!given) return {};
-    given.allow({"inputs", "outputs", "unwritten", "copies"});
-    passes::Interface interface{numbers_by_location(given["inputs"]), numbers_by_location(given["outputs"])};
-    for (const Node& component : given["unwritten"].items()) interface.unwritten.insert(component.u32());
-    for (const Node& copy : given["copies"].items()) {
-        copy.allow({"first", "count", "location"});
-        const uint32_t first = copy["first"].within(0, 127);
-        interface.copies.push_back({first, copy["count"].within(1, 4 - first % 4), copy["location"].within(0, 31)});
-    }
-    return interface;
+// A program's text has to give the SPIR-V that the program does.
+void check_text(const ir::Program& program, const Host& host) {
+    const auto spirv_of = [&](const ir::Program& final) {
+        spirv::Module module(host);
+        spirv::Emitter(module, final).run();
+        return module.finish();
+    };
+    if (spirv_of(*ir::parse(ir::print(program))) != spirv_of(program))
+        fail("internal: the IR's text gives other SPIR-V");
 }
 
 // Takes each entry point from its front end into the module.
@@ -129,6 +116,7 @@ public:
             if (options.print) options.print(pass, ir::print(program));
             if (options.verify) ir::verify(program);
         });
+        if (options.verify) check_text(program, module.host);
         // Entry points can share their code, so their number multiplies what a small file costs.
         if ((operations += program.insts.size()) > ir::most_operations)
             fail("the entry points together pass the limit of {} operations", ir::most_operations);
@@ -137,7 +125,7 @@ public:
 
     spirv::Module module;
     const Options& options;
-    std::optional<passes::Interface> interface;
+    std::optional<Interface> interface;
     std::string entry = "main";
     std::vector<Reflection> entry_points;
     std::set<std::pair<std::string, Stage>> names;
@@ -148,14 +136,14 @@ public:
 
 Translation translate(Bytes blob, const Host& host, const Options& options) {
     const DefaultFloatEnvironment environment;
-    const Opened opened(blob, host, options.oracle);
+    const Opened opened(blob, host, options);
     BackEnd back_end(host, options);
     try {
         back_end.interface = read_interface(opened.source.state.stated("interface"));
         if (options.debug_info) back_end.module.embed(opened.guest->disassemble(opened.source));
         opened.guest->lift(opened.source, std::bind_front(&BackEnd::add, &back_end));
         if (back_end.entry_points.empty()) fail("the file holds no entry point");
-        Translation translation{back_end.module.finish(), std::move(back_end.entry_points)};
+        Translation translation{back_end.module.finish(), std::move(back_end.entry_points), opened.guest->isa};
         for (Reflection& entry : translation.entry_points) {
             if (!back_end.module.features.has(Feature::maintenance4)) break;
             entry.features.add(Feature::maintenance4);

@@ -13,10 +13,11 @@
 namespace dragoman {
 
 struct Options {
-    bool verify = false;      // check the IR after every pass
+    bool verify = false;      // check the IR after every pass, and that its text says all of it
     bool debug_info = false;  // embed the guest's listing as the module's source
     bool optimise = true;     // for tests, which compare the results with and without
     Oracle oracle;
+    const Stated* stated = nullptr;  // the envelope's keys, from a caller that has parsed them already
     // Is given the IR as text after each pass, with the pass's name.
     std::function<void(std::string_view pass, const std::string& text)> print;
 };
@@ -24,6 +25,7 @@ struct Options {
 struct Translation {
     std::vector<uint32_t> spirv;
     std::vector<Reflection> entry_points;
+    Isa isa{};
 };
 
 // The result is not validated: see check/validate.hpp.

@@ -31,7 +31,7 @@ Divergence::Divergence(const Program& program, Among among)
     group_.resize(program.blocks.size());
     is_left_apart_.resize(program.loops().loops.size());
     changes_.resize(program.insts.size());
-    for (int sweeps = 1; sweep_together(); ++sweeps)
+    for (int sweeps = 1; sweep_together() && program.has_loops(); ++sweeps)
         if (sweeps == most_sweeps) std::fill(varies_.begin() + 1, varies_.end(), 1);
 }
 
@@ -105,12 +105,13 @@ bool Divergence::sweep_together() {
         changed |= std::exchange(group_[id], group) != group;
         for (const Value phi : program_.each(block.phis)) {
             changes_[phi.id] = nest.loop_of[id] != 0;
-            mark(varies_[phi.id], is_varying(program_[phi]) || mixes_groups(phi));
+            mark(varies_[phi.id], varies(phi) || is_varying(program_[phi]) || mixes_groups(phi));
         }
         for (const Value value : program_.each(block.body)) {
+            if (varies(value)) continue;
             const Inst& inst = program_[value];
             mark(varies_[value.id], is_varying(inst));
-            if (nest.loop_of[id] == 0) continue;
+            if (nest.loop_of[id] == 0 || varies(value)) continue;
             const bool is_fixed =
                 inst.is_function() || (inst.op == Op::Load && !is_written_[program_[inst.args[0]].imm]);
             changes_[value.id] =
@@ -147,6 +148,7 @@ bool Divergence::sweep() {
 bool Divergence::is_varying(const Inst& inst) const {
     const bool is_wider = among_ == Among::workgroup;
     const auto args = program_.operands(inst);
+    if (info(inst.op).is_arithmetic && varies(args[0])) return true;
     switch (inst.op) {
         case Op::LoadInput: {
             const Builtin which = program_.varyings[inst.imm].builtin;

@@ -22,9 +22,10 @@ std::vector<Node> limited(std::vector<Node> nodes, std::string_view key) {
 }
 
 Settings::Resource read_resource(const Node& node) {
-    node.allow({"class", "space", "register", "set", "binding", "push", "address", "table", "offset"});
+    node.allow({"class", "space", "register", "count", "set", "binding", "push", "address", "table", "offset"});
     Settings::Resource resource{node["class"].choice({"t", "u", "b", "s", "counter"}), node["space"].u32(0),
                                 node["register"].u32()};
+    if (const Node count = node["count"]) resource.count = count.u32();
     const bool bound = node["set"] || node["binding"];
     if (bound + !!node["push"] + !!node["address"] + !!node["table"] != 1 || (node["offset"] && !node["table"]))
         fail(
@@ -84,12 +85,20 @@ Settings::Settings(GuestState& state) {
     if (const Node count = state.get("sample_count")) sample_count = count.within(1, 64);
 }
 
-const Placement* Settings::place_of(const Range& range, bool of_counter) const {
+std::optional<Placement> Settings::place_of(const Range& range, bool of_counter) const {
     const uint32_t kind = of_counter ? counter_class : static_cast<uint32_t>(range.type.kind);
-    for (const Resource& resource : resources)
-        if (resource.kind == kind && resource.space == range.space && resource.first == range.first)
-            return &resource.place;
-    return nullptr;
+    std::optional<Placement> within;
+    for (const auto& [its_kind, space, first, count, place] : resources) {
+        if (its_kind != kind || space != range.space || first > range.first) continue;
+        if (first == range.first) return place;
+        const uint32_t past = range.first - first;
+        if (within || !count || (*count != 0 && past >= *count)) continue;
+        if (place.kind == Placement::Kind::push || place.kind == Placement::Kind::address)
+            fail("a root constant or a root descriptor is one register, so its \"count\" must be 1");
+        within = place;
+        (place.kind == Placement::Kind::table ? within->offset : within->binding) += past;
+    }
+    return within;
 }
 
 std::optional<uint32_t> row_named(const Element& element, std::string_view semantic) {

@@ -27,6 +27,7 @@ struct Settings {
         uint32_t kind;
         uint32_t space;
         uint32_t first;
+        std::optional<uint32_t> count;  // of the registers whose ranges it places; 0 for all from the first on
         Placement place;
     };
     struct Varying {
@@ -47,8 +48,8 @@ struct Settings {
 
     explicit Settings(GuestState& state);
 
-    // The envelope's place for a range or its counter, or null.
-    const Placement* place_of(const Range& range, bool of_counter) const;
+    // The envelope's place for a range or its counter.
+    std::optional<Placement> place_of(const Range& range, bool of_counter) const;
 
     std::vector<Resource> resources;
     Heaps heaps;

@@ -54,9 +54,9 @@ ir::ImageType image_type(const ResourceType& type) {
 
 Placement Bindings::place_of(uint32_t range, bool of_counter) const {
     const Range& declared = l_.shader.program.ranges[range];
-    if (const Placement* place = l_.shader.settings.place_of(declared, of_counter)) return *place;
+    if (const auto place = l_.shader.settings.place_of(declared, of_counter)) return *place;
     if (of_counter)
-        if (const Placement* place = l_.shader.settings.place_of(declared, false);
+        if (const auto place = l_.shader.settings.place_of(declared, false);
             place && place->kind == Placement::Kind::table)
             return *place;
     if (declared.first > last_register) fail("a resource has no register, or one past the last binding");

@@ -39,19 +39,17 @@ void refuse_computing_with_barycentrics(Builder& b) {
 }
 
 void lower_barycentrics(Builder& b, const Host& host) {
-    const std::function<bool(Value)> is_left = [&](Value value) { return b.program.is(value, Op::GuestValue); };
     const bool has_barycentrics = host.has(Feature::fragmentShaderBarycentric);
-    if (has_barycentrics && find_use(b.program, is_left, Uses::all))
+    if (has_barycentrics && find_use(b.program, Op::GuestValue, Uses::all))
         b.replace_all({Op::GuestValue}, [&](Value value) -> Value {
             const Ref made = from_host(b.ref(value));
             return made ? Value{made} : value;
         });
-    if (const std::optional<uint32_t> user = find_use(b.program, is_left, Uses::computed))
+    if (const std::optional<uint32_t> user = find_use(b.program, Op::GuestValue, Uses::computed))
         fail_at(*user, "in some lanes this may depend on a register that still holds {}",
                 has_barycentrics ? "the pull model's values, the line stipple or half an interpolation"
                                  : "I or J, so it needs fragmentShaderBarycentric, which the device lacks");
     b.replace_all({Op::GuestValue}, [&](Value) { return b.undef(Type::b32); });
-    b.program.is_dirty = true;
 }
 
 }  // namespace dragoman::gcn

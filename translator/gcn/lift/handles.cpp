@@ -160,7 +160,7 @@ void Tables::add_elements(const Term& first, std::span<const Element> elements, 
     const bool is_address = use.what <= HandleUse::buffer;
     const Word& low = origin[0];
     const bool is_moved_by_constant = low.term_count == 1 && low.all_terms[0].is_whole() && low.unknown_bits == 0 &&
-                                      (low.is_sum || low.constant == 0);
+                                      (low.is_sum || low.constant == 0) && !low.meets_moved;
     if (is_address && !is_moved_by_constant) stand_ins_.emplace(first.place, static_cast<bool>(first.index));
     for (const auto& [place, entry, at] : elements) {
         Target target{entry, place};

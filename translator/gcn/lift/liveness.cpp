@@ -17,8 +17,8 @@ using ir::Value;
 
 class ConditionalLiveness {
 public:
-    ConditionalLiveness(const ir::Program& analysed, const std::function<bool(Value)>& test, Uses counted)
-        : program(analysed), is_source(test), uses(counted), is_tainted(analysed.insts.size()) {}
+    ConditionalLiveness(const ir::Program& analysed, Op sought, Uses counted)
+        : program(analysed), source_op(sought), uses(counted), is_tainted(analysed.insts.size()) {}
 
     std::optional<uint32_t> run() try {
         find_tainted();
@@ -50,20 +50,29 @@ private:
     };
     using Live = std::map<Key, Demand>;
 
+    bool is_source(Value value) const { return program.is(value, source_op); }
+
     // Only what is made from a source, on some path, needs following.
     void find_tainted() {
         const auto tainted = [&](Value value) { return is_tainted[value.id] != 0; };
-        for (bool changed = true; std::exchange(changed, false);)
+        const auto spread = [&](Value value) {
+            if (tainted(value)) return false;
+            is_tainted[value.id] = is_source(value) || std::ranges::any_of(program.operands(program[value]), tainted);
+            return tainted(value);
+        };
+        // Only a loop's phis can have missed something.
+        for (bool has_grown = true; std::exchange(has_grown, false);) {
+            bdd.spend(size32(program.insts));
+            for (const BlockId id : program.order) {
+                for (const Value phi : program.each(program.blocks[id].phis)) spread(phi);
+                for (const Value value : program.each(program.blocks[id].body)) {
+                    if (program.is(value, Op::StoreOutput)) exports.insert(program[value].origin);
+                    spread(value);
+                }
+            }
             for (const BlockId id : program.order)
-                for (const ir::List& list : {program.blocks[id].phis, program.blocks[id].body})
-                    for (const Value value : program.each(list)) {
-                        if (program.is(value, Op::StoreOutput)) exports.insert(program[value].origin);
-                        if (tainted(value)) continue;
-                        is_tainted[value.id] =
-                            is_source(value) || std::ranges::any_of(program.operands(program[value]), tainted);
-                        changed |= tainted(value);
-                        bdd.spend();
-                    }
+                for (const Value phi : program.each(program.blocks[id].phis)) has_grown |= spread(phi);
+        }
     }
 
     Bdd::Node formula(Value value, unsigned depth = 0) {
@@ -140,7 +149,8 @@ private:
         const ir::Block& block = program.blocks[id];
         if (block.is_conditional()) add(live, block.condition, false, {Bdd::always, program[block.condition].origin});
         std::vector<Value> body;
-        for (const Value value : program.each(block.body)) body.push_back(value);
+        for (const Value value : program.each(block.body))
+            if (is_tainted[value.id] || program[value].type == ir::Type::b1) body.push_back(value);
         for (; !body.empty(); body.pop_back()) {
             const Value value = body.back();
             const ir::Inst& inst = program[value];
@@ -179,7 +189,7 @@ private:
     }
 
     const ir::Program& program;
-    const std::function<bool(Value)>& is_source;
+    Op source_op;
     Uses uses;
     Bdd bdd;
     std::vector<uint8_t> is_tainted;
@@ -192,8 +202,8 @@ private:
 
 }  // namespace
 
-std::optional<uint32_t> find_use(const ir::Program& program, const std::function<bool(Value)>& is_source, Uses uses) {
-    return ConditionalLiveness(program, is_source, uses).run();
+std::optional<uint32_t> find_use(const ir::Program& program, Op source, Uses uses) {
+    return ConditionalLiveness(program, source, uses).run();
 }
 
 }  // namespace dragoman::gcn

@@ -9,8 +9,6 @@
 // So each live value has the condition under which it is live, as a function of the shader's booleans.
 #pragma once
 
-#include <functional>
-
 #include "ir/program.hpp"
 
 namespace dragoman::gcn {
@@ -22,8 +20,7 @@ enum class Uses : uint8_t {
     computed,
 };
 
-// The offset of an instruction whose effect may depend on a value that passes the test; none if that is ruled out.
-std::optional<uint32_t> find_use(const ir::Program& program, const std::function<bool(ir::Value)>& is_source,
-                                 Uses uses);
+// The offset of an instruction whose effect may depend on the result of a `source`; none if that is ruled out.
+std::optional<uint32_t> find_use(const ir::Program& program, ir::Op source, Uses uses);
 
 }  // namespace dragoman::gcn

@@ -53,7 +53,10 @@ std::vector<Tables::Element> Tables::elements_at(const ir::Term& term, Kinds kin
     };
     bool has_answer = false;
     for (const Kind kind : kinds) has_answer |= !array() && !has_answer && ask(term.place, kind);
-    if (array()) return {{term.place, array()}};
+    if (array()) {
+        ways_into_arrays_.insert(term.place);
+        return {{term.place, array()}};
+    }
 
     const auto indices = values(term.index);
     std::vector<uint32_t> offsets = indices ? std::vector<uint32_t>{} : resources.starts_in(term.place.table);
@@ -99,8 +102,9 @@ const Entry* Tables::holder_of(Place place, bool is_indexed) const {
     if (!is_indexed) return resources.covering(place);
     const Entry* const array = resources.array_at(place);
     if (!array || (place.offset - array->place.offset) / array->stride < array->count) return array;
-    // An index that starts outside the array leads into it, unless there is plain data to read.
-    return resources.find(resources.pointer_to(place.table), Kind::memory) ? nullptr : array;
+    // An index that starts outside the array leads into it only if the code takes descriptors from there.
+    const Place first_word{place.table, place.offset - 4 * array->word_at(place)};
+    return ways_into_arrays_.contains(first_word) ? array : nullptr;
 }
 
 std::optional<uint32_t> Tables::known_word(const ir::Term& term) const {

@@ -118,6 +118,7 @@ private:
     std::vector<const Target*> targets_;          // by candidate
     std::set<std::pair<Place, bool>> stand_ins_;  // the low words that are 0, and whether they are indexed
     std::map<uint32_t, Entry> found_memory_;      // by table
+    std::set<Place> ways_into_arrays_;            // before the index is added
     std::set<uint32_t> escaped_;
 };
 

@@ -93,16 +93,26 @@ private:
     }
 
     void raise(Value value, Demand wanted) {
+        if ((wanted & ~demands[value.id]) != 0) raise_anew(value, wanted);
+    }
+
+    void raise_anew(Value value, Demand wanted) {
         value = program.resolve(value);
         if (!value || (wanted & ~demands[value.id]) == 0) return;
         demands[value.id] |= wanted;
-        work.push_back(value);
+        if (program[value].count != 0) work.push_back(value);
     }
 
     void pass_on(const Inst& inst, Demand wanted) {
         if (info(inst.op).is_float && inst.family() != Family::convert) {
             const Demand on_each = (wanted & demand::data) | on_float(wanted);
             for (const Value arg : program.operands(inst)) raise(arg, on_each);
+            return;
+        }
+        if (inst.family() == Family::move && inst.op != Op::ExtractAt) {
+            const Demand on_condition = (wanted & demand::data) | demand::colour;
+            for (const Value arg : program.operands(inst))
+                raise(arg, program[arg].type == Type::b1 ? on_condition : wanted);
             return;
         }
         Cell* const cell = inst.op == Op::Store || inst.op == Op::StoreOutput ? nullptr : cell_of(inst);
@@ -112,7 +122,10 @@ private:
         }
         const auto args = program.operands(inst);
         for (size_t i = 0; i < args.size(); ++i)
-            raise(args[i], (wanted & demand::data) | demand_on(inst, i, program.resolve(args[i]), wanted));
+            if (const Value arg = program.resolve(args[i]); program[arg].op == Op::Const)
+                demands[arg.id] |= demand::colour;
+            else if (arg)
+                raise(arg, (wanted & demand::data) | demand_on(inst, i, arg, wanted));
     }
 
     // Of any other instruction than float arithmetic, and but for `data`, which goes on to every operand.
@@ -133,7 +146,7 @@ private:
 
     const Program& program;
     std::vector<Demand> demands;
-    std::vector<Value> work;
+    PodVector<Value> work;
     std::vector<Cell> cells;  // the resources, then the varyings
     std::vector<Value> discards;
     bool keeps_data = false;

@@ -28,9 +28,16 @@ class Chooser {
 public:
     Chooser(Program& source, const Host& target) : program(source), host(target), modes(source.modes.floats) {}
 
+    // An inexact operation on singles wishes what the last one with its flags did.
+    bool is_repeat(const Inst& inst) {
+        if (inst.type != Type::b32 || program[inst.args[0]].type != Type::b32) return false;
+        uint32_t& sets = noted_flags[static_cast<size_t>(inst.op)];
+        return std::exchange(sets, sets | 1U << inst.flags % 32) >> inst.flags % 32 & 1;
+    }
+
     void note(const Inst& inst, bool exact, const Grains& grains) {
         const Type type = float_type(program, inst);
-        if (type == Type::none || inst.op == Op::FNeg || inst.op == Op::FAbs) return;
+        if (inst.op == Op::FNeg || inst.op == Op::FAbs) return;
         // Only exact values have grains. For the others, a mode follows the common operations.
         const bool is_common = inst.family() == Family::rounded || inst.op == Op::FConvert ||
                                (inst.family() == Family::algebra && inst.op != Op::FCmp);
@@ -139,6 +146,7 @@ private:
     const Host& host;
     std::array<FloatMode, 3>& modes;
     std::array<Wishes, 3> wishes;
+    std::array<uint32_t, op_table.size()> noted_flags{};
 };
 
 }  // namespace
@@ -150,8 +158,11 @@ Type float_type(const Program& program, const Inst& inst) {
 
 Units choose_units(Program& program, const Host& host, std::span<const Demand> demands, const Grains& grains) {
     Chooser chooser(program, host);
-    for (uint32_t id = 0; id < demands.size(); ++id)
-        if (demands[id] != 0) chooser.note(program[Value{id}], is_exact(demands[id]), grains);
+    for (uint32_t id = 0; id < demands.size(); ++id) {
+        const Inst& inst = program[Value{id}];
+        if (demands[id] == 0 || !info(inst.op).is_float) continue;
+        if (is_exact(demands[id]) || !chooser.is_repeat(inst)) chooser.note(inst, is_exact(demands[id]), grains);
+    }
     return chooser.choose();
 }
 

@@ -25,6 +25,13 @@ Control control_from(const Structure& fields) {
     return control;
 }
 
+// A failed assertion's trap aborts the launch. Its results no longer matter, but the thread must not run on.
+FlowBlock::End end_at_trap(const Instruction& instruction) {
+    if (fields_of<op::BPT>(instruction).mode != op::BPT::trap)
+        fail_at(instruction.offset, "it enters the driver's debugger");
+    return FlowBlock::End::exit;
+}
+
 bool is_control(const Instruction& instruction) { return instruction.info().support == Support::control; }
 
 class Finder {
@@ -37,7 +44,7 @@ public:
         result.instructions.extend(marks.size());
         while (!explore()) {
         }
-        program.expect(taken);
+        program.expect(2 * taken);  // with what the passes add
         program.blocks.reserve(nodes.size() * 2);
         for (size_t i = 0; i < nodes.size(); ++i) program.add_block();
         for (uint32_t id = 0; id < nodes.size(); ++id) {
@@ -152,6 +159,7 @@ private:
                 for (const uint32_t given : found->second) lead_to(offset_of_target(given), stack);
             return FlowBlock::End::indirect;
         }
+        if (at.opcode == Opcode::BPT) return end_at_trap(at);
         const Opcode wanted = control.pops;
         if (wanted == Opcode::invalid) {
             lead_to(direct_target(), stack);

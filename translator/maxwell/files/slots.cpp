@@ -24,7 +24,7 @@ Slot slot_of(const Node& entry) {
     Slot slot{.kind = static_cast<SlotKind>(entry["kind"].choice({"uniform", "storage", "texture", "image"}))};
     slot.is_whole_bank = slot.kind == SlotKind::uniform && !entry["offset"];
     slot.place = slot.is_whole_bank ? Place{entry["bank"].within(0, bank_count - 1), 0} : place_of(entry);
-    slot.bound = {entry["set"].u32(), entry["binding"].u32()};
+    if (entry["set"] || entry["binding"]) slot.bound = {entry["set"].u32(), entry["binding"].u32()};
     slot.stride = slot.kind == SlotKind::storage ? 16 : 4 * slot.words();
     if (const Node count = entry["count"]) slot.count = count.within(1, slot.is_whole_bank ? 1 : bank_size / 4);
     if (const Node stride = entry["stride"]) slot.stride = stride.within(4 * slot.words(), bank_size);

@@ -23,7 +23,7 @@ struct Slot {
     Place place;
     bool is_whole_bank = false;
     Source source = Source::found;
-    SetAndBinding bound;  // one that was found gets its own last
+    std::optional<SetAndBinding> bound;  // without one, it gets a free binding last
     uint32_t count = 1;
     uint32_t stride = 4;
     std::optional<Place> sampler;

@@ -70,8 +70,7 @@ void read_tessellation(ir::Modes& modes, const Node& given) {
 void read_geometry(Shader& shader, GuestState& state) {
     ir::Modes& modes = shader.modes;
     if (const Node primitive = state.get("primitive"))
-        modes.input_primitive = static_cast<ir::Primitive>(
-            primitive.choice({"points", "lines", "lines_adjacency", "triangles", "triangles_adjacency"}));
+        modes.input_primitive = static_cast<ir::Primitive>(primitive.choice(primitive_names));
     if (!shader.header.bits(24, 1)) return;
     using enum ir::Primitive;
     modes.output_primitive =

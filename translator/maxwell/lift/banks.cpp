@@ -59,11 +59,14 @@ bool Banks::lists_any(uint32_t banks, uint32_t offset) {
 const Slot* Banks::slot_at(Place place) {
     if (const Slot* described = slots_.is_plain(place.table) ? nullptr : slots_.at(place)) return described;
     if (!(banks_with_buffers_ >> place.table & 1)) return nullptr;
+    const Slot* of_size = nullptr;
+    for (const Slot& slot : found_) {
+        if (!slot.is_buffer() || !slot.covers(place)) continue;
+        if (slot.word_at(place) < 2) return &slot;
+        of_size = &slot;
+    }
     // Only a driver's own bank is known to have a buffer's size after its address.
-    const auto slot = std::ranges::find_if(found_, [&](const Slot& one) {
-        return one.is_buffer() && one.covers(place) && (place.table == 0 || one.word_at(place) < 2);
-    });
-    return slot == found_.end() ? nullptr : &*slot;
+    return place.table == 0 ? of_size : nullptr;
 }
 
 // None for a bank that a file's driver fills, and that is therefore never bound.

@@ -47,11 +47,9 @@ Ref Descriptors::of_slot(Builder& b, const Slot& slot, Ref element, const ImageT
     static constexpr std::array kinds{ResourceKind::uniform_buffer, ResourceKind::storage_buffer,
                                       ResourceKind::combined, ResourceKind::image};
     const uint32_t resource = declare(b, {&slot, nullptr, kinds[static_cast<size_t>(slot.kind)], image}, [&] {
-        return Resource{.set = slot.bound.set,
-                        .binding = slot.bound.binding,
-                        .count = slot.count,
-                        .size = bank_size,
-                        .guest = guest_of(slot)};
+        const auto [set, binding] = slot.bound.value_or(SetAndBinding{});
+        return Resource{
+            .set = set, .binding = binding, .count = slot.count, .size = bank_size, .guest = guest_of(slot)};
     });
     return slot.count == 1 ? b.descriptor(resource) : b.descriptor(resource, element, flag::non_uniform);
 }
@@ -94,7 +92,7 @@ Ref Descriptors::kernel_arguments(Builder& b) {
 void Descriptors::bind_found(Program& program) const {
     std::vector<const Declared*> found;
     for (const Declared& one : declared_)
-        if (one.slot && one.slot->source == Slot::Source::found) found.push_back(&one);
+        if (one.slot && !one.slot->bound) found.push_back(&one);
     if (found.empty()) return;
     const std::vector<bool> is_used = find_used_resources(program);
     std::erase_if(found, [&](const Declared* one) { return !is_used[one->resource]; });
@@ -106,7 +104,7 @@ void Descriptors::bind_found(Program& program) const {
     const SetAndBinding start = in_stages_set(shader_.stage, host_, 0);
     FreeBindings free;
     for (const Slot& slot : slots_.all())
-        if (slot.bound.set == start.set) free.reserve(slot.bound.binding);
+        if (slot.bound && slot.bound->set == start.set) free.reserve(slot.bound->binding);
     for (const Declared& one : declared_)
         if (!one.slot && program.resources[one.resource].set == start.set &&
             (one.kind == ResourceKind::uniform_buffer || program.resources[one.resource].count == 0))

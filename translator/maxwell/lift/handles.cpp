@@ -45,7 +45,16 @@ const Slot& Banks::found(Slot slot) {
     const auto key = [](const Slot& one) {
         return std::tuple(one.place, one.is_whole_bank, one.is_buffer(), one.sampler, one.count, one.stride);
     };
+    const auto starts_at_high_word = [](const Slot& one, const Slot& other) {
+        return one.is_buffer() && other.is_buffer() && !one.is_whole_bank && other.covers(one.place) &&
+               other.word_at(one.place) == 1;
+    };
     for (Slot& known : found_) {
+        if (starts_at_high_word(known, slot) || starts_at_high_word(slot, known))
+            fail(
+                "two addresses seem to overlap at c[{:#x}][{:#x}]: the state needs to list the buffers in "
+                "\"resources\"",
+                slot.place.table, slot.place.offset);
         if (key(known) != key(slot)) continue;
         // A query does not tell a texture from a storage image.
         if (slot.kind == SlotKind::image && only_queried_.contains(&known)) known.kind = slot.kind;
@@ -132,6 +141,8 @@ void Banks::bind_address(const Word& high, const PossibleValues& values, std::ve
             continue;
         term.place.offset -= 4;
         const bool is_described = term.place.offset < bank_size && known(term.place);
+        // To take plain data for an address would change its value.
+        if (!is_described && high.is_doubtful && (term.place.table != 0 || term.place.offset % 8 != 0)) continue;
         const int rank = is_described ? 3 : term.place.table == 0 ? 2 : high.unknown_bits >> 16 == 0 ? 1 : 0;
         if (rank > best_rank) best.clear();
         if (rank >= best_rank) best.push_back(term);
@@ -197,6 +208,7 @@ void Banks::bind_image(const Word& word, HandleUse use, const PossibleValues& va
         Slot like = other && !other->is_buffer() ? *other : Slot{};
         like.kind = use.kind == HandleUse::surface ? SlotKind::image : SlotKind::texture;
         like.source = Slot::Source::found;
+        like.bound.reset();
         like.sampler = handle->sampler && is_sampled ? std::optional(handle->sampler->place) : std::nullopt;
         // A sampler that the code has put in is not the one in the bank.
         const bool can_be_found = !(handle->has_own_sampler && is_sampled) || other;

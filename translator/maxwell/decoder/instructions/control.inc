@@ -71,8 +71,9 @@ CONTROL(EXIT, plain(0xfff0, 0xe300),
     Opcode pops = Opcode::PEXIT; bool keeps_count = flag(5, ".KEEPREFCOUNT"); uint32_t test = test_operand(0);)
 
 // The driver's own
-REFUSED(BPT, plain(0xfff0, 0xe3a0), "it enters the driver's trap handler",
-    Mark unguarded = unpredicated(); uint32_t mode = choice(6, 3, {".DRAIN_ILLEGAL", ".CAL", ".PAUSE", ".TRAP", ".INT", ".DRAIN"});
+CONTROL(BPT, plain(0xfff0, 0xe3a0),
+    enum Mode { drain_illegal, call, pause, trap, interrupt, drain };
+    Mark unguarded = unpredicated(); Mode mode = choice<Mode>(6, 3, {".DRAIN_ILLEGAL", ".CAL", ".PAUSE", ".TRAP", ".INT", ".DRAIN"});
     uint32_t code = number_unless(0, 20, 20);)
 REFUSED(RTT, plain(0xfff0, 0xe360), "it leaves the driver's trap handler",
     Mark unguarded = unpredicated(); uint32_t mode = choice(0, 2, {"", ".TERMINATE", ".FALLTHROUGH", ".PREEMPTED"});)
