@@ -1,11 +1,11 @@
 # What users link: Dragoman::dragoman (shared), Dragoman::static, and Dragoman::headers for the layer's extension.
 add_library(dragoman_headers INTERFACE)
 target_sources(dragoman_headers INTERFACE FILE_SET HEADERS BASE_DIRS translator/include
-               FILES translator/include/dragoman.h translator/include/dragoman_vulkan.h)
+               FILES translator/include/dragoman.h translator/include/dragoman_emulator.h translator/include/dragoman_vulkan.h)
 target_include_directories(dragoman_headers INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_library(dragoman_shared SHARED $<TARGET_OBJECTS:dragoman_api>)
-target_link_libraries(dragoman_shared PUBLIC dragoman_headers PRIVATE dragoman_cache)
+target_link_libraries(dragoman_shared PUBLIC dragoman_headers PRIVATE dragoman_cache dragoman_device)
 dragoman_exports(dragoman_shared translator/api/exports.map)
 set_target_properties(dragoman_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                       LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}>)

@@ -1,10 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_file(VULKAN_REGISTRY vk.xml HINTS ${Vulkan_INCLUDE_DIR}/../share/vulkan/registry NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-set(reader ${CMAKE_CURRENT_SOURCE_DIR}/read_registry.py ${VULKAN_REGISTRY} ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h)
-add_custom_command(OUTPUT registry.inc COMMAND Python3::Interpreter ${reader} registry.inc DEPENDS ${reader} VERBATIM)
-add_library(dragoman_layer MODULE ${sources} registry.inc)
-target_include_directories(dragoman_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_library(dragoman_layer MODULE ${sources})
 # An application may bring an older C++ library, or an allocator of its own.
 option(DRAGOMAN_STATIC_RUNTIME "Link the C++ library, fmt and Abseil into the layer" ON)
 if(DRAGOMAN_STATIC_RUNTIME)

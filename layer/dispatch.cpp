@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "layer.hpp"
+#include "programs.hpp"
 
 namespace dragoman {
 namespace {
@@ -42,6 +42,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle, co
     const auto device = handle ? device_of(handle) : nullptr;
     // Applications take a command's presence to mean that they have enabled its extension.
     if (!device || std::ranges::count(device->facts.hidden_commands, name) != 0) return nullptr;
+    if (const PFN_vkVoidFunction own = program_function(name)) return own;
     const PFN_vkVoidFunction next = device->next.GetDeviceProcAddr(handle, name);
     const PFN_vkVoidFunction ours = device_hook(name, device->facts);
     return next && ours ? ours : next;

@@ -4,7 +4,7 @@
 #include <compare>
 #include <optional>
 
-#include "chain.hpp"
+#include "device/chain.hpp"
 #include "layer.hpp"
 
 namespace dragoman {

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "newer_vulkan.hpp"
+#include "device/newer_vulkan.hpp"
 
 #define DRAGOMAN_INSTANCE_HOOKS(X)        \
     X(DestroyInstance)                    \
@@ -77,13 +77,6 @@
     X(CmdDrawMeshTasksIndirectCountNV)  \
     X(CmdExecuteGeneratedCommandsEXT)   \
     X(CmdExecuteGeneratedCommandsNV)
-// Those that we only call.
-#define DRAGOMAN_INSTANCE_QUERIES(X)      \
-    X(GetPhysicalDeviceProperties)        \
-    X(GetPhysicalDeviceProperties2)       \
-    X(GetPhysicalDeviceFeatures2)         \
-    X(GetPhysicalDeviceFormatProperties2) \
-    X(GetPhysicalDeviceToolPropertiesEXT)
 
 namespace dragoman::hooks {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "features.hpp"
+#include "layer.hpp"
 
 #ifdef _WIN32
 #include <windows.h>
@@ -24,7 +24,7 @@ auto*& links_in(const void* chain, VkStructureType type) {
 }
 
 // Above us, RenderDoc captures guest bytes without complaint, and the capture does not open.
-bool is_below_renderdoc(const Instance& instance, VkPhysicalDevice physical) {
+bool is_below_renderdoc(const PhysicalDevice& physical) {
 #ifdef _WIN32
     if (!GetModuleHandleA("renderdoc.dll")) return false;
 #else
@@ -32,7 +32,7 @@ bool is_below_renderdoc(const Instance& instance, VkPhysicalDevice physical) {
     if (!library) return false;
     dlclose(library);
 #endif
-    return !version_of_tool(instance, physical, "RenderDoc");
+    return !physical.version_of_tool("RenderDoc");
 }
 
 void begin_device(const std::shared_ptr<Device>& device, VkDevice handle, PFN_vkGetDeviceProcAddr find) {
@@ -61,7 +61,7 @@ VkResult hooks::CreateInstance(const VkInstanceCreateInfo* info, const VkAllocat
     // Translated code needs a newer Vulkan than the application may have asked for.
     VkApplicationInfo application{VK_STRUCTURE_TYPE_APPLICATION_INFO};
     if (info->pApplicationInfo) application = *info->pApplicationInfo;
-    instance->api_version = application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_4);
+    application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_4);
     VkInstanceCreateInfo raised = *info;
     raised.pApplicationInfo = &application;
     const auto create = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
@@ -70,8 +70,8 @@ VkResult hooks::CreateInstance(const VkInstanceCreateInfo* info, const VkAllocat
     // Any later, an old loader answers with the top of the chain.
 #define FETCH(name) instance->next.name = reinterpret_cast<PFN_vk##name>(find(*handle, "vk" #name));
     DRAGOMAN_INSTANCE_HOOKS(FETCH)
-    DRAGOMAN_INSTANCE_QUERIES(FETCH)
 #undef FETCH
+    instance->queries = {find, *handle, application.apiVersion};
     instances().put(dispatch_key(*handle), instance);
     return VK_SUCCESS;
 } catch (...) {
@@ -107,7 +107,8 @@ VkResult hooks::EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, co
     if (!all && std::string_view(layer) != VK_DRAGOMAN_LAYER_NAME)
         return instance->next.EnumerateDeviceExtensionProperties(physical, layer, count, properties);
     return guarded(*instance, VK_ERROR_UNKNOWN, [&] {
-        auto list = all ? extensions_of(*instance, physical) : std::vector<VkExtensionProperties>();
+        auto list =
+            all ? PhysicalDevice{instance->queries, physical}.extensions() : std::vector<VkExtensionProperties>();
         if (!lists(list, VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME))
             list.push_back({VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME, VK_DRAGOMAN_GUEST_SHADERS_SPEC_VERSION});
         *count = properties ? std::min(*count, size32(list)) : size32(list);
@@ -120,7 +121,7 @@ VkResult hooks::CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
                              const VkAllocationCallbacks* allocator, VkDevice* handle) {
     const auto instance = instances().find(dispatch_key(physical));
     return guarded(*instance, VK_ERROR_INITIALIZATION_FAILED, [&] {
-        if (is_below_renderdoc(*instance, physical))
+        if (is_below_renderdoc({instance->queries, physical}))
             instance->messages.send(Level::warning,
                                     "RenderDoc is above Dragoman, so its captures will hold guest code and not open: "
                                     "start the application with `dragoman run --renderdoc`");
@@ -130,10 +131,18 @@ VkResult hooks::CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         const auto create = [&](DevicePlan::Additions additions) {
             links = link.pNext;
             *handle = loaders_own;
-            const DevicePlan plan(*instance, physical, *info, additions);
-            const bool debug_info = instance->settings.debug_info;
-            const std::shared_ptr<Device> device(new Device{instance, Target(plan.pipeline_host(), debug_info),
-                                                            Target(plan.host(), debug_info), plan.facts()});
+            const DevicePlan plan({instance->queries, physical}, *info, additions);
+            if (plan.is_obstructed())
+                instance->messages.send(
+                    Level::warning,
+                    "some features cannot be added: the device's pNext chain has a structure that neither "
+                    "the layer nor the driver knows, and it has to come last");
+            const auto target_of = [&](Host host) {
+                host.exact_floats = instance->settings.exact_floats;
+                return Target(host, instance->settings.debug_info);
+            };
+            const std::shared_ptr<Device> device(
+                new Device{instance, target_of(plan.pipeline_host()), target_of(plan.host()), plan.facts()});
             const VkResult result = instance->next.CreateDevice(physical, &plan.info(), allocator, handle);
             if (result == VK_SUCCESS) begin_device(device, *handle, link.pfnNextGetDeviceProcAddr);
             return result;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cache/settings.hpp"
+#include "device/plan.hpp"
 #include "hooks.hpp"
 #include "kept_objects.hpp"
 #include "messages.hpp"
@@ -17,24 +18,12 @@ struct Instance {
     struct {
         DRAGOMAN_NEXT(GetInstanceProcAddr)
         DRAGOMAN_INSTANCE_HOOKS(DRAGOMAN_NEXT)
-        DRAGOMAN_INSTANCE_QUERIES(DRAGOMAN_NEXT)
     } next;
-    uint32_t api_version = 0;
+    DeviceQueries queries;
     const Settings settings;
     Messages messages;
     ShaderCache cache;
     std::atomic_flag warned_of_disk;
-};
-
-// What follows from the features that the application enabled, and from those that we added.
-struct DeviceFacts {
-    Features robust_everywhere;  // the kinds of robustness that no pipeline has to ask for
-    // We added shaderTessellationAndGeometryPointSize, so the application's points no longer have a size by default.
-    bool must_size_points = false;
-    bool lacks_device_scope = false;  // vulkanMemoryModel is on, and its device scope cannot be had
-    bool has_shader_objects = false;
-    bool watches_draws = false;                     // some state that a guest depends on may be set in a command buffer
-    std::vector<std::string_view> hidden_commands;  // of extensions that only we enabled
 };
 
 // What keep_own_code() keeps of the application's SPIR-V.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "vulkan_facts.hpp"
+#include "device/vulkan_facts.hpp"
 
 namespace dragoman {
 namespace {

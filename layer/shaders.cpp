@@ -37,6 +37,13 @@ void report(Instance& instance, const Outcome& outcome) {
                                        shader.input.blob.size(), bytes_of(shader.translation.spirv).size(), how));
 }
 
+ShaderPtr unless_refused(ShaderPtr shader) {
+    if (!shader->error.empty()) fail("shader {}: {}", shader->name.text(), shader->error);
+    return shader;
+}
+
+}  // namespace
+
 ShaderPtr obtain(Device& device, const Target& target, const Request& request) {
     Instance& instance = *device.instance;
     const Outcome outcome = instance.cache.get(request, target);
@@ -44,13 +51,6 @@ ShaderPtr obtain(Device& device, const Target& target, const Request& request) {
     if (outcome.origin != Outcome::memory) dump(instance, target, *outcome.shader, request.blob);
     return replace(instance, outcome.shader);
 }
-
-ShaderPtr unless_refused(ShaderPtr shader) {
-    if (!shader->error.empty()) fail("shader {}: {}", shader->name.text(), shader->error);
-    return shader;
-}
-
-}  // namespace
 
 Code translate_code(Device& device, const Target& target, const void* code, size_t size, const void* chain) {
     const auto* given = find_in<VkGuestShaderCreateInfoDRAGOMAN>(chain, guest_info_type);
@@ -61,10 +61,7 @@ Code translate_code(Device& device, const Target& target, const void* code, size
     if (format == Format::unknown && !given && target.host().has(Feature::NV_glsl_shader)) return {};
 
     ShaderPtr shader = obtain(device, target, request);
-    if (guest.pfnReflect) {
-        const ShaderView view(shader);
-        guest.pfnReflect(guest.pUserData, &view);
-    }
+    if (guest.pfnReflect) guest.pfnReflect(guest.pUserData, &view_of(*shader));
     return {unless_refused(std::move(shader))};
 }
 

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/pipeline_state.hpp"
-#include "chain.hpp"
+#include "device/chain.hpp"
 #include "layer.hpp"
 
 namespace dragoman {
+
+// A refusal is a shader with an error.
+ShaderPtr obtain(Device& device, const Target& target, const Request& request);
 
 // Has no guest for code that goes down as it is. `chain` may hold our extension's structure. A refusal is an Error.
 Code translate_code(Device& device, const Target& target, const void* code, size_t size, const void* chain);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "api/bridge.hpp"
 #include "shaders.hpp"
 #include "state/pipeline.hpp"
 

@@ -14,6 +14,11 @@ target_link_libraries(example_library PRIVATE Dragoman::dragoman Vulkan::Vulkan)
 add_executable(example_emulator compute/emulator.c compute/compute.c)
 target_link_libraries(example_emulator PRIVATE Dragoman::headers Vulkan::Vulkan)
 
+foreach(console IN ITEMS switch ps4)
+    add_executable(example_${console} draws/${console}.c draws/renderer.c)
+    target_link_libraries(example_${console} PRIVATE Dragoman::dragoman Vulkan::Vulkan)
+endforeach()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 add_executable(example_demo demo/main.cpp demo/renderer.cpp)

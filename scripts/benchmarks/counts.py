@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import chart
@@ -15,19 +16,24 @@ class Count(NamedTuple):
     instructions: int
 
 
-def count(corpus: Corpus, guest: str, tag: str) -> list[Count]:
-    """Leaves the profile of all the shaders together in the corpus's folder, for callgrind_annotate."""
-    shaders, profile = corpus.shaders(guest, tag), corpus.folder / f"{guest}-{tag}.callgrind"
-    command = ["valgrind", "-q", "--tool=callgrind", "--toggle-collect=measured", "--dump-after=measured"]
-    command += ["--combine-dumps=yes", f"--callgrind-out-file={profile}", str(corpus.program("count")), WAVES[guest], "warm"]
-    lines = subprocess.check_output([*command, *(shader.path for shader in shaders)], text=True).splitlines()
+def measure(profile: Path, *program: str | Path) -> tuple[list[str], list[int]]:
+    """The lines that the program prints, and the instructions of each of its calls of measured()."""
+    command = ["valgrind", "-q", "--tool=callgrind", "--toggle-collect=measured", "--dump-after=measured", "--combine-dumps=yes"]
+    lines = subprocess.check_output([*command, f"--callgrind-out-file={profile}", *program], text=True).splitlines()
     text = profile.read_text()
     totals = re.findall(r"^totals: (\d+)", text, re.MULTILINE)
     head, mark, body = text.partition("events: Ir\n")
     between_dumps = r"^(part|desc|positions|events|summary|totals):.*\n|^calls=0 .*\n.*\n"
     profile.write_text(head + mark + re.sub(between_dumps, "", body, flags=re.MULTILINE))
+    return lines, list(map(int, totals))
+
+
+def count(corpus: Corpus, guest: str, tag: str) -> list[Count]:
+    """Leaves the profile of all the shaders together in the corpus's folder, for callgrind_annotate."""
+    shaders = corpus.shaders(guest, tag)
+    lines, totals = measure(corpus.folder / f"{guest}-{tag}.callgrind", corpus.program("count"), WAVES[guest], "warm", *(shader.path for shader in shaders))
     rows = zip(shaders, map(str.split, lines), totals)
-    return [Count(shader, int(printed[0]), int(printed[1]), int(total)) for shader, printed, total in rows]
+    return [Count(shader, int(printed[0]), int(printed[1]), total) for shader, printed, total in rows]
 
 
 def summary(counts: list[Count]) -> dict[str, float]:
@@ -67,3 +73,15 @@ def growth(corpus: Corpus) -> None:
         ours = [each.instructions / each.guest_instructions for each in counts]
         rows.append(["  for each of the guest's instructions", *(cost / ours[0] for cost in ours), 0])
     print_table(["growth", *(each.shader.name for each in counts), "the peer's"], rows)
+
+
+def hits(corpus: Corpus) -> None:
+    """The instructions and allocations of finding a program's variant, and a game-sized blob in the memory cache."""
+    paths = [shader.path for guest in corpus.guests for shader in corpus.shaders(guest, "game")]
+    lines, totals = measure(corpus.folder / "hits.callgrind", corpus.program("hits"), *paths)
+    calls: dict[str, list[tuple[int, int]]] = {}
+    for line, total in zip(lines, totals):
+        name, allocations = line.split("\t")
+        calls.setdefault(name, []).append((total, int(allocations)))
+    rows: list[list[object]] = [[name, mean((total, 1) for total, _ in all), *map(max, zip(*all))] for name, all in calls.items()]
+    print_table(["a hit", "instructions", "at most", "allocations"], rows)

@@ -8,6 +8,10 @@ add_executable(count count.cpp)
 target_link_libraries(count PRIVATE dragoman_translate)
 dragoman_warnings(count)
 
+add_executable(hits hits.cpp)
+target_link_libraries(hits PRIVATE dragoman_api)
+dragoman_warnings(hits)
+
 function(bench_on_demand name)
     add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
     target_link_libraries(${name} PRIVATE test_support)

@@ -134,7 +134,7 @@ private:
 
 std::vector<uint32_t> translated(const Edges& graph, Program& program, const Host& host = {}) {
     build(graph, program);
-    passes::run(program, host, [&](std::string_view) { verify(program); });
+    passes::run(program, host, {}, [&](std::string_view) { verify(program); });
     spirv::Module module(host);
     spirv::Emitter(module, program).run();
     return module.finish();

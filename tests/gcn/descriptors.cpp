@@ -85,7 +85,8 @@ Words run(const Translation& translation) {
     Job job;
     job.shader(Stage::compute, blob(translation.spirv));
     const Buffer sums = job.storage(0, 1, Blob(size_t{4} * move_inputs));
-    for (const auto& [type, set, binding, count, written, bytes, guest] : translation.entry_points[0].descriptors)
+    for (const auto& [type, set, binding, count, written, bytes, guest, read, view, number, multisampled, compared] :
+         translation.entry_points[0].descriptors)
         for (uint32_t i = 0; i < count && guest.at[0] == 8; ++i) {
             // The table itself, where the code keeps a pointer's word that it never uses.
             if (guest.at.size() == 1) {

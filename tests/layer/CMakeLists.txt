@@ -1,5 +1,6 @@
 add_library(mock_driver MODULE mock/driver.cpp)
 target_link_libraries(mock_driver PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+target_include_directories(mock_driver PRIVATE ${PROJECT_SOURCE_DIR}/translator)
 set_property(TARGET mock_driver PROPERTY CXX_VISIBILITY_PRESET default)
 dragoman_warnings(mock_driver)
 file(GENERATE OUTPUT mock.json CONTENT

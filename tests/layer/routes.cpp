@@ -1,5 +1,5 @@
 // Code that is chained into a pipeline's stage, or made a shader object.
-#include "../../layer/newer_vulkan.hpp"
+#include "device/newer_vulkan.hpp"
 #include "support/samples.hpp"
 
 namespace dragoman::test {

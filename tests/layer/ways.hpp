@@ -1,7 +1,7 @@
 // Draws one scene by each of Vulkan's ways to bring shaders and state together.
 #pragma once
 
-#include "../../layer/newer_vulkan.hpp"
+#include "device/newer_vulkan.hpp"
 #include "support/samples.hpp"
 
 namespace dragoman::test {

@@ -37,7 +37,8 @@ public:
 
 private:
     void bind(const Reflection::Descriptor& descriptor) {
-        const auto& [type, set, binding, count, written, bytes, guest] = descriptor;
+        const auto& [type, set, binding, count, written, bytes, guest, read, view, number, multisampled, compared] =
+            descriptor;
         const auto vulkans = static_cast<VkDescriptorType>(type);
         for (uint32_t i = 0; i < (count ? count : test::move_resources); ++i) {
             const uint32_t offset = guest.word.offset + i * guest.stride;

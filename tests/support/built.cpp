@@ -20,7 +20,7 @@ Translation translate_built(Stage stage, const Host& host, const std::function<v
         body(b);
         b.finish();
     }
-    passes::run(program, host, [&](std::string_view) { verify(program); });
+    passes::run(program, host, {}, [&](std::string_view) { verify(program); });
     spirv::Module module(host);
     const Reflection reflection = spirv::Emitter(module, program).run();
     Translation translation{module.finish(), {reflection}};

@@ -17,7 +17,7 @@ class Clients(Case):
             return set(re.sub(r"count = \d+| ", "", text[text.index("Device Properties and Extensions") :]).split())
 
         plain, layered = facts(self.output("vulkaninfo")), facts(self.output(*RUN[:2], "--", "vulkaninfo"))
-        self.assertEqual(layered ^ plain, {"VK_DRAGOMAN_guest_shaders:extensionrevision1"})
+        self.assertEqual(layered ^ plain, {"VK_DRAGOMAN_guest_shaders:extensionrevision2"})
 
     def test_vkcube_runs(self) -> None:
         text = self.output("xvfb-run", "-a", *RUN, "vkcube", "--c", "20", VK_LOADER_DEBUG="layer", TMPDIR="/tmp")
@@ -60,6 +60,14 @@ class Clients(Case):
         text = self.output(*RUN, BUILD / "examples/example_demo", SCENES, "out")
         self.assertEqual(text.count("of the pixels are within"), 6)
         self.assertEqual(len(list(self.folder.glob("out/*.png"))), 9)
+
+    def test_the_draw_loops_need_one_pipeline(self) -> None:
+        def frames(*command: str | Path) -> list[str]:
+            return self.output(*command, succeeds=True, VK_INSTANCE_LAYERS=VALIDATION).splitlines()
+
+        switch = frames(BUILD / "examples/example_switch", SCENES / "maxwell/tint.vert.dksh", SCENES / "maxwell/tint.frag.dksh")
+        self.assertEqual(switch, [f"pixel {pixel}, pipelines 1" for pixel in ["255 0 0 153"] * 3 + ["0 0 0 0"]])
+        self.assertEqual(frames(BUILD / "examples/example_ps4"), [f"pixel {51 * frame} 0 255 255, pipelines 1" for frame in range(4)])
 
     def test_the_layer_has_its_own_cxx_runtime(self) -> None:
         self.assertNotRegex(self.output("ldd", BUILD / "lib/libVkLayer_dragoman.so"), "libstdc|libfmt|libabsl")

@@ -209,7 +209,7 @@ Translation WaveProgram::translate(const Host& host) const {
     program.modes.workgroup_size = size;
     program.modes.wave_size = lanes;
     Lowering(*this, program).run();
-    passes::run(program, host, [&](std::string_view) { verify(program); });
+    passes::run(program, host, {}, [&](std::string_view) { verify(program); });
     spirv::Module module(host);
     const Reflection reflection = spirv::Emitter(module, program).run();
     return {module.finish(), {reflection}};

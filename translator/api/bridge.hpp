@@ -1,4 +1,4 @@
-// Between our types and those of dragoman.h, for the library and the layer alike.
+// From the types of dragoman.h to ours, for the library and the layer alike.
 #pragma once
 
 #include <dragoman.h>
@@ -7,34 +7,54 @@
 
 namespace dragoman {
 
-class ShaderView : public DragomanShader {
-public:
-    explicit ShaderView(ShaderPtr shader);
-    ShaderView(const ShaderView&) = delete;
-    ShaderView& operator=(const ShaderView&) = delete;
+// Copies a structure of another version than ours. Members that it lacks are zero; those that we lack have to be.
+void adopt_bytes(const void* theirs, void* ours, size_t size, std::string_view what);
 
-private:
-    struct EntryPoint : DragomanEntryPoint {
-        std::vector<DragomanDescriptor> descriptor_list;
-        std::vector<DragomanGuestResource> guest_list;
-        std::vector<const DragomanGuestResource*> guest_pointers;
-        std::vector<DragomanLocation> input_list;
-        std::vector<DragomanLocation> output_list;
-        std::vector<const char*> feature_list;
-    };
+// A caller's structure at our size. `what` names it, for the Error if it is missing or invalid.
+template <class T>
+T adopt(const T* theirs, std::string_view what) {
+    if (theirs && theirs->struct_size == sizeof(T)) return *theirs;
+    T ours{};
+    adopt_bytes(theirs, &ours, sizeof ours, what);
+    return ours;
+}
 
-    ShaderPtr shader_;
-    std::string hash_;
-    std::vector<EntryPoint> entries_;
-    std::vector<const DragomanEntryPoint*> pointers_;
-};
+// An argument that must not be null.
+template <class T>
+T& required(T* pointer, std::string_view what) {
+    if (!pointer) fail("{} is NULL", what);
+    return *pointer;
+}
+
+// Keeps the text for dragoman_get_error().
+DragomanResult note_failure(DragomanResult result, const char* text) noexcept;
+
+// Runs a function of the C API. An Error is the caller's fault there, as a refusal is no exception.
+template <class Work>
+DragomanResult as_result(const Work& work) noexcept try {
+    return work();
+} catch (const Error& error) {
+    return note_failure(DRAGOMAN_ERROR_INVALID_ARGUMENT, error.what());
+} catch (...) {
+    return note_failure(DRAGOMAN_ERROR_OUT_OF_MEMORY, "out of memory");
+}
+
+// The same for one that hands out an object. `*out` is null unless `make` returns.
+template <class T, class Make>
+DragomanResult hand_out(T** out, const Make& make) noexcept {
+    return as_result([&] {
+        required(out, "the place for the result") = nullptr;
+        *out = make();
+        if constexpr (std::is_same_v<T, const DragomanShader>)
+            if ((*out)->error) return DRAGOMAN_ERROR_REFUSED;
+        return DRAGOMAN_SUCCESS;
+    });
+}
 
 // `state` and `ask` may be null.
 Request make_request(const void* code, size_t size, const char* state, DragomanAsk ask, void* user);
 
-DragomanStage stage_flag(Stage stage);
-
-// From VkShaderStageFlags to Host::subgroup_stages.
-uint32_t stage_bits(uint32_t flags);
+// It lasts as long as the shader does.
+const DragomanShader& view_of(const CachedShader& shader);
 
 }  // namespace dragoman

@@ -32,6 +32,10 @@ enum class Primitive : uint8_t { points, lines, lines_adjacency, triangles, tria
 inline constexpr std::array<std::string_view, 5> primitive_names{"points", "lines", "lines_adjacency", "triangles",
                                                                  "triangles_adjacency"};
 
+// In the order of VkCompareOp.
+inline constexpr std::array<std::string_view, 8> compare_names{
+    "never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"};
+
 struct PipelineState {
     Interface interface;
     Primitive primitive = Primitive::triangles;  // that a geometry shader gets

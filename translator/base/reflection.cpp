@@ -11,4 +11,21 @@ std::string Waves::describe() const {
     return text;
 }
 
+uint32_t stage_flag(Stage stage) {
+    switch (stage) {
+        case Stage::intersection: return 0x1000;
+        case Stage::any_hit: return 0x200;
+        case Stage::closest_hit: return 0x400;
+        case Stage::miss: return 0x800;
+        default: return 1U << static_cast<unsigned>(stage);
+    }
+}
+
+uint32_t stage_bits(uint32_t flags) {
+    uint32_t bits = 0;
+    for (size_t stage = 0; stage < stage_names.size(); ++stage)
+        if (flags & stage_flag(static_cast<Stage>(stage))) bits |= 1U << stage;
+    return bits;
+}
+
 }  // namespace dragoman

@@ -31,6 +31,10 @@ inline constexpr std::array<std::string_view, 14> stage_names{
     "vertex", "tess_control",   "tess_eval",    "geometry", "fragment",    "compute", "task",
     "mesh",   "ray_generation", "intersection", "any_hit",  "closest_hit", "miss",    "callable"};
 
+// As VkShaderStageFlagBits has it, and from such flags to a bit for each Stage.
+uint32_t stage_flag(Stage stage);
+uint32_t stage_bits(uint32_t flags);
+
 // The first eight are in the order of VkDescriptorType.
 enum class DescriptorType : uint8_t {
     sampler,
@@ -43,9 +47,19 @@ enum class DescriptorType : uint8_t {
     storage_buffer,
     acceleration_structure
 };
+inline constexpr std::array<std::string_view, 9> descriptor_names{
+    "sampler",        "combined_image_sampler", "sampled_image",
+    "storage_image",  "uniform_texel_buffer",   "storage_texel_buffer",
+    "uniform_buffer", "storage_buffer",         "acceleration_structure"};
+
+// In the order of VkImageViewType, and then a texel buffer.
+enum class View : uint8_t { d1, d2, d3, cube, d1_array, d2_array, cube_array, buffer };
+inline constexpr std::array<std::string_view, 8> view_names{"1d",       "2d",       "3d",         "cube",
+                                                            "1d_array", "2d_array", "cube_array", "buffer"};
 
 // How bits are read where Vulkan wants to know: at a stage's edge and in an image.
 enum class Number : uint8_t { floating, uint, sint };
+inline constexpr std::array<std::string_view, 3> number_names{"float", "uint", "sint"};
 
 // How the guest's waves run on the host.
 struct Waves {
@@ -100,11 +114,14 @@ struct GuestResource {
         t,
         u,
         s,
-        counter
+        counter,
+        // Memory that is on the guest's chip, and a buffer on the host.
+        shared,
+        gds,
     };
-    static constexpr std::array<std::string_view, 16> kind_names{
-        "",        "heap",   "uniform", "storage", "texture", "image", "buffer", "sampled_image", "storage_image",
-        "sampler", "memory", "b",       "t",       "u",       "s",     "counter"};
+    static constexpr std::array<std::string_view, 18> kind_names{
+        "",        "heap",   "uniform", "storage", "texture", "image", "buffer",  "sampled_image", "storage_image",
+        "sampler", "memory", "b",       "t",       "u",       "s",     "counter", "shared",        "gds"};
     static constexpr uint32_t absent = ~0U;
 
     // A word of a Maxwell bank. The handle has it shifted left, and then masked.
@@ -126,7 +143,51 @@ struct GuestResource {
     uint32_t space = 0;           // DXIL
     uint32_t first_register = 0;
 
-    bool is_in_registers() const { return kind >= Kind::b; }
+    bool is_in_registers() const { return kind >= Kind::b && kind <= Kind::counter; }
+    auto operator<=>(const GuestResource&) const = default;
+};
+
+// Where a block of words is: in the push constants, or in a uniform buffer.
+struct BlockPlace {
+    static constexpr uint32_t pushed = ~0U;  // as the set
+
+    uint32_t set = pushed;
+    uint32_t binding = 0;
+    uint32_t offset = 0;  // in bytes
+};
+
+// A word that the shader reads at run time, where it would otherwise be built in.
+struct RunTimeValue {
+    enum class Kind : uint8_t {
+        buffer_size,    // as the guest has it: Maxwell's bytes, a V#'s records
+        buffer_offset,  // from the start of the bound range to the guest's address
+        image_scale,    // a float, as the next four are
+        target_scale,
+        alpha_reference,
+        viewport,    // `index`: the scale in x and y, and then the offset
+        clip_plane,  // four times the plane, plus the component
+        user_data,   // the SGPR
+    };
+    static constexpr std::array<std::string_view, 8> kind_names{"buffer_size",  "buffer_offset",   "image_scale",
+                                                                "target_scale", "alpha_reference", "viewport",
+                                                                "clip_plane",   "user_data"};
+
+    Kind kind{};
+    uint32_t index = 0;
+    GuestResource guest;  // for the first three
+    uint32_t count = 1;   // one word for each element of an array
+    uint32_t offset = 0;  // in the block, in bytes
+
+    bool operator==(const RunTimeValue&) const = default;
+};
+
+// An input that stands for a fetch shader's load.
+struct FetchedAttribute {
+    uint32_t location = 0;
+    GuestResource guest;
+    uint32_t offset = 0;  // in a record
+    uint32_t format = 0;  // a VkFormat
+    bool per_instance = false;
 };
 
 enum class Isa : uint8_t { maxwell, gcn, dxil };
@@ -144,6 +205,12 @@ struct Reflection {
         bool written;
         uint32_t bytes = 0;  // of a buffer, up to the last that the code can reach; 0 if that is not known
         GuestResource guest;
+        bool read = true;
+        // Of an image.
+        View view{};
+        Number number{};
+        bool multisampled = false;
+        bool compared = false;
     };
     struct Location {
         uint32_t location;
@@ -165,6 +232,16 @@ struct Reflection {
     Waves waves;
     WorkgroupRow row;
     OutputPrimitive output_primitive{};
+    std::vector<std::string> builtin_inputs;  // by SPIR-V's names
+    std::vector<std::string> builtin_outputs;
+    uint32_t clip_distances = 0;  // that it writes
+    uint32_t cull_distances = 0;
+    uint32_t shared_bytes = 0;
+    std::vector<FetchedAttribute> attributes;
+    std::vector<RunTimeValue> values;
+    BlockPlace values_place;
+    uint32_t values_size = 0;
+    uint32_t buffer_alignment = 0;  // to which RunTimeValue::Kind::buffer_offset rounds down
 };
 
 }  // namespace dragoman

@@ -23,6 +23,8 @@ struct Outcome {
     std::string disk_error;  // why a new translation was not stored
 };
 
+inline constexpr uint64_t default_memory_bytes = 128 << 20, default_disk_bytes = uint64_t{2048} << 20;
+
 struct CacheSettings {
     uint64_t memory_bytes = 0;
     std::string disk_folder;

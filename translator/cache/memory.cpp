@@ -11,9 +11,12 @@ uint64_t held_by(const std::vector<T>& items) {
 uint64_t weight(const CachedShader& shader) {
     constexpr uint64_t bookkeeping = 256;
     const auto& [spirv, entry_points, isa] = shader.translation;
-    uint64_t bytes = bookkeeping + sizeof shader + held_by(shader.input.blob) + held_by(spirv) + held_by(entry_points);
+    uint64_t bytes = bookkeeping + sizeof shader + shader.error.size() + held_by(shader.input.blob) + held_by(spirv) +
+                     held_by(entry_points);
     for (const Reflection& entry : entry_points) {
-        bytes += entry.name.size() + held_by(entry.descriptors) + held_by(entry.inputs) + held_by(entry.outputs);
+        bytes += entry.name.size() + held_by(entry.descriptors) + held_by(entry.inputs) + held_by(entry.outputs) +
+                 held_by(entry.builtin_inputs) + held_by(entry.builtin_outputs) + held_by(entry.values) +
+                 held_by(entry.attributes);
         for (const Reflection::Descriptor& one : entry.descriptors)
             bytes += held_by(one.guest.at) + held_by(one.guest.words);
     }
@@ -47,7 +50,7 @@ ShaderPtr MemoryCache::join_or_make(std::unique_lock<std::mutex>& lock, Hash key
     task();
     lock.lock();
     under_way_.erase(key);
-    if (result.get()->error.empty()) insert(key, result.get());
+    insert(key, result.get());
     return result.get();
 }
 

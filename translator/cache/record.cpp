@@ -17,8 +17,14 @@ void members(Archive& archive, T& value) {
         auto& [key, question, text] = value;
         each(key, question, text);
     } else if constexpr (std::is_same_v<Type, Reflection::Descriptor>) {
-        auto& [type, set, binding, count, written, bytes, guest] = value;
-        each(type, set, binding, count, written, bytes, guest);
+        auto& [type, set, binding, count, written, bytes, guest, read, view, number, multisampled, compared] = value;
+        each(type, set, binding, count, written, bytes, guest, read, view, number, multisampled, compared);
+    } else if constexpr (std::is_same_v<Type, RunTimeValue>) {
+        auto& [kind, index, guest, count, offset] = value;
+        each(kind, index, guest, count, offset);
+    } else if constexpr (std::is_same_v<Type, FetchedAttribute>) {
+        auto& [location, guest, offset, format, per_instance] = value;
+        each(location, guest, offset, format, per_instance);
     } else if constexpr (std::is_same_v<Type, GuestResource>) {
         auto& [kind, word, sampler, stride, at, words, space, first_register] = value;
         each(kind, word, sampler, stride, at, words, space, first_register);
@@ -27,9 +33,11 @@ void members(Archive& archive, T& value) {
         each(location, component, components, number, patch);
     } else if constexpr (std::is_same_v<Type, Reflection>) {
         auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
-               primitive] = value;
+               primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, attributes, values, values_place,
+               values_size, alignment] = value;
         each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
-             primitive);
+             primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, attributes, values, values_place,
+             values_size, alignment);
     } else if constexpr (std::is_same_v<Type, Waves>) {
         auto& [form, lanes, subgroup_size, full_subgroups] = value;
         each(form, lanes, subgroup_size, full_subgroups);

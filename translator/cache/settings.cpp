@@ -40,18 +40,18 @@ Settings read_settings() {
         else if (!value.empty())
             complain(name, all);
     };
-    const auto mebibytes = [&](const char* name, uint32_t usual) {
+    const auto mebibytes = [&](const char* name, uint64_t usual) {
         const std::string value = variable(name);
         uint32_t count = 0;
         const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), count);
         const bool good = error == std::errc() && *end == '\0';
         if (!good && !value.empty()) complain(name, "a whole number of MiB");
-        return uint64_t{good ? count : usual} << 20;
+        return good ? uint64_t{count} << 20 : usual;
     };
     constexpr std::array<std::string_view, 2> flag{"0", "1"};
 
-    settings.cache.memory_bytes = mebibytes("DRAGOMAN_MEMORY_CACHE_MB", 128);
-    settings.cache.disk_bytes = mebibytes("DRAGOMAN_DISK_CACHE_MB", 2048);
+    settings.cache.memory_bytes = mebibytes("DRAGOMAN_MEMORY_CACHE_MB", default_memory_bytes);
+    settings.cache.disk_bytes = mebibytes("DRAGOMAN_DISK_CACHE_MB", default_disk_bytes);
     if (settings.cache.disk_bytes != 0) settings.cache.disk_folder = disk_folder();
     settings.dump_folder = variable("DRAGOMAN_DUMP");
     settings.replace_folder = variable("DRAGOMAN_REPLACE");

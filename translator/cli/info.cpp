@@ -12,12 +12,6 @@ std::string_view name_in(const std::array<std::string_view, count>& names, Enum 
     return names.at(static_cast<size_t>(value));
 }
 
-constexpr std::array<std::string_view, 9> descriptor_names{
-    "sampler",        "combined_image_sampler", "sampled_image",
-    "storage_image",  "uniform_texel_buffer",   "storage_texel_buffer",
-    "uniform_buffer", "storage_buffer",         "acceleration_structure"};
-constexpr std::array<std::string_view, 3> number_names{"float", "uint", "sint"};
-
 Ordered to_json(const std::vector<Reflection::Location>& locations) {
     Ordered list = Ordered::array();
     for (const Reflection::Location& at : locations)
@@ -50,27 +44,63 @@ Ordered to_json(const GuestResource& guest, uint32_t count) {
     return object;
 }
 
+bool is_image(DescriptorType type) { return type > DescriptorType::sampler && type < DescriptorType::uniform_buffer; }
+
+Ordered to_json(const RunTimeValue& value) {
+    Ordered object{
+        {"kind", name_in(RunTimeValue::kind_names, value.kind)}, {"offset", value.offset}, {"index", value.index}};
+    if (value.guest.kind != GuestResource::Kind::none) object["guest"] = to_json(value.guest, value.count);
+    return object;
+}
+
+Ordered to_json(const FetchedAttribute& attribute) {
+    const auto& [location, guest, offset, format, per_instance] = attribute;
+    return {{"location", location},
+            {"guest", to_json(guest, 1)},
+            {"offset", offset},
+            {"format", format},
+            {"per_instance", per_instance}};
+}
+
 Ordered to_json(const Reflection::Descriptor& descriptor) {
     Ordered object{{"set", descriptor.set},
                    {"binding", descriptor.binding},
                    {"type", name_in(descriptor_names, descriptor.type)},
                    {"count", descriptor.count},
                    {"written", descriptor.written}};
+    object["read"] = descriptor.read;
+    if (is_image(descriptor.type))
+        object.update({{"view", name_in(view_names, descriptor.view)},
+                       {"number", name_in(number_names, descriptor.number)},
+                       {"multisampled", descriptor.multisampled}});
+    if (descriptor.compared) object["compared"] = true;
     if (descriptor.bytes != 0) object["bytes"] = descriptor.bytes;
     if (descriptor.guest.kind != GuestResource::Kind::none)
         object["guest"] = to_json(descriptor.guest, descriptor.count);
     return object;
 }
 
+template <class T>
+Ordered list_of(const std::vector<T>& items) {
+    Ordered list = Ordered::array();
+    for (const T& item : items) list.push_back(to_json(item));
+    return list;
+}
+
 Ordered to_json(const Reflection& entry) {
-    Ordered descriptors = Ordered::array();
-    for (const Reflection::Descriptor& descriptor : entry.descriptors) descriptors.push_back(to_json(descriptor));
     return {{"name", entry.name},
             {"stage", name_in(stage_names, entry.stage)},
-            {"descriptors", descriptors},
+            {"descriptors", list_of(entry.descriptors)},
             {"push_constants", {{"offset", entry.push_constant_offset}, {"size", entry.push_constant_size}}},
             {"inputs", to_json(entry.inputs)},
             {"outputs", to_json(entry.outputs)},
+            {"builtin_inputs", entry.builtin_inputs},
+            {"builtin_outputs", entry.builtin_outputs},
+            {"clip_distances", entry.clip_distances},
+            {"cull_distances", entry.cull_distances},
+            {"attributes", list_of(entry.attributes)},
+            {"values", list_of(entry.values)},
+            {"shared_bytes", entry.shared_bytes},
             {"workgroup_size", entry.workgroup_size},
             {"waves",
              {{"form", name_in(Waves::form_names, entry.waves.form)},
@@ -87,6 +117,19 @@ void print(std::string_view direction, const std::vector<Reflection::Location>& 
                    at.patch ? ", per patch" : "");
 }
 
+void print(const Reflection::Descriptor& one) {
+    std::string text(name_in(descriptor_names, one.type));
+    if (one.count != 1) text += one.count == 0 ? "[]" : fmt::format("[{}]", one.count);
+    if (is_image(one.type))
+        text += fmt::format(", {} of {}", name_in(view_names, one.view), name_in(number_names, one.number));
+    if (one.compared) text += ", compared";
+    if (one.written) text += ", written";
+    if (one.bytes != 0) text += fmt::format(", {} bytes", one.bytes);
+    fmt::print("  descriptor      set {}, binding {}: {}\n", one.set, one.binding, text);
+    if (one.guest.kind != GuestResource::Kind::none)
+        fmt::print("    the guest's   {}\n", to_json(one.guest, one.count).dump());
+}
+
 void print(const Reflection& entry) {
     fmt::print("{} shader \"{}\"\n", name_in(stage_names, entry.stage), printable(entry.name));
     if (const auto& [x, y, z] = entry.workgroup_size; x != 0)
@@ -94,18 +137,15 @@ void print(const Reflection& entry) {
     else if (entry.stage == Stage::compute)
         fmt::print("  workgroup size  specialization constants 0, 1 and 2\n");
     if (entry.waves.form != Waves::Form::none) fmt::print("  waves           {}\n", entry.waves.describe());
-    for (const auto& [type, set, binding, count, written, bytes, guest] : entry.descriptors) {
-        fmt::print("  descriptor      set {}, binding {}: {}{}{}{}\n", set, binding, name_in(descriptor_names, type),
-                   count == 1   ? ""
-                   : count == 0 ? "[]"
-                                : fmt::format("[{}]", count),
-                   written ? ", written" : "", bytes ? fmt::format(", {} bytes", bytes) : "");
-        if (guest.kind != GuestResource::Kind::none) fmt::print("    the guest's   {}\n", to_json(guest, count).dump());
-    }
+    if (entry.shared_bytes != 0) fmt::print("  shared memory   {} bytes\n", entry.shared_bytes);
+    for (const Reflection::Descriptor& descriptor : entry.descriptors) print(descriptor);
+    for (const RunTimeValue& value : entry.values) fmt::print("  value           {}\n", to_json(value).dump());
     if (entry.push_constant_size != 0)
         fmt::print("  push constants  {} bytes at {}\n", entry.push_constant_size, entry.push_constant_offset);
     print("input", entry.inputs);
     print("output", entry.outputs);
+    for (const std::string& name : entry.builtin_inputs) fmt::print("  input           {}\n", name);
+    for (const std::string& name : entry.builtin_outputs) fmt::print("  output          {}\n", name);
     for (const std::string_view feature : names_of(entry.features)) fmt::print("  feature         {}\n", feature);
 }
 

@@ -1,6 +1,7 @@
 #include "load.hpp"
 
 #include "cache/files.hpp"
+#include "container/magic.hpp"
 #include "state/json.hpp"
 
 namespace dragoman::cli {
@@ -11,6 +12,8 @@ Input load(const Arguments& arguments) {
     if (!arguments.isa.empty()) state["isa"] = json::string(arguments.isa);
     if (!arguments.stage.empty()) state["stage"] = json::string(arguments.stage);
     std::vector<uint8_t> blob = read_file(arguments.input);
+    // A program header has no magic, but a file that is given to us on purpose and starts like one is one.
+    if (identify(blob) == Format::unknown && has_program_header(blob)) state.emplace("isa", json::string("maxwell"));
     return open_input(blob, state.empty() ? "" : json::object(state));
 }
 

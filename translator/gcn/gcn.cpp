@@ -2,19 +2,33 @@
 
 #include "gcn/decoder/isa.hpp"
 #include "gcn/lift/entry_point.hpp"
+#include "gcn/lift/rectangles.hpp"
+#include "state/draw_options.hpp"
 
 namespace dragoman::gcn {
 namespace {
 
+void read_state(GuestState& state, Shader& shader, Module& module) {
+    if (state.asks_by_use()) module.reserved_end = size32(module.image) + most_trailing_bytes;
+    shader.registers.read(state, shader.stage);
+    module.resources.read(state.get("resources"), module);
+    module.run_time = read_run_time(state);
+    module.table_length = read_table_length(state);
+    module.fetches_attributes = state.stated("fetch_attributes").flag();
+    if (const Node place = state.get("user_data")) {
+        place.allow({"push", "set", "binding", "offset"});
+        shader.user_data = read_block_place(place);
+    }
+}
+
 Module open(const Source& source) {
-    source.state.allow({"registers", "resources"});
     if (source.format == Format::hsa) return open_hsa(source);
     Module module;
     Shader& shader = module.shaders.emplace_back();
     const Bytes code = source.format == Format::orbis ? open_orbis(source.code, shader, module) : source.code;
     if (source.format != Format::orbis) {
-        if (!source.stage) fail("the state lacks \"stage\", which bare code needs");
-        shader.stage = *source.stage;
+        if (!source.stage && !source.is_for_listing) fail("the state lacks \"stage\", which bare code needs");
+        shader.stage = source.stage.value_or(Stage::compute);
     }
     if (source.stage && source.stage != shader.stage)
         fail("the state says that this is a {} shader, but its container says {}",
@@ -26,14 +40,21 @@ Module open(const Source& source) {
     module.image.assign(code.begin(), code.end());
     if (module.code.empty()) module.code.push_back({0, size32(code)});
     module.data.push_back({0, size32(code)});
-    shader.registers.read(source.state.get("registers"), shader.stage);
-    module.resources.read(source.state.get("resources"), module);
+    read_state(source.state, shader, module);
     return module;
+}
+
+// Whether there is no guest's code, and the state asks for the stage that draws a list of rectangles.
+bool is_for_rectangles(const Source& source) {
+    source.state.allow({"registers", "resources", "user_data", "fetch_attributes", "rectangles"},
+                       source.format != Format::hsa);
+    return source.code.empty() && source.stage == Stage::geometry;
 }
 
 }  // namespace
 
 std::vector<Listing> disassemble(const Source& source) {
+    if (is_for_rectangles(source)) return {{"main", {}}};
     const Module module = open(source);
     Listing listing{"main", {}};
     for (const auto& [first, end] : module.code)
@@ -53,6 +74,10 @@ std::vector<Listing> disassemble(const Source& source) {
 }
 
 void lift(const Source& source, const ir::EntryPointSink& sink) {
+    if (is_for_rectangles(source)) {
+        Rectangles rectangles(source.state.get("rectangles"));
+        return sink("main", rectangles);
+    }
     Module module = open(source);
     for (const Shader& shader : module.shaders) {
         EntryPoint entry_point(module, shader, source);

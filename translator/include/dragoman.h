@@ -83,7 +83,9 @@ typedef enum DragomanGuestKind {
     DRAGOMAN_GUEST_DXIL_T,
     DRAGOMAN_GUEST_DXIL_U,
     DRAGOMAN_GUEST_DXIL_S,
-    DRAGOMAN_GUEST_DXIL_COUNTER
+    DRAGOMAN_GUEST_DXIL_COUNTER,
+    DRAGOMAN_GUEST_SHARED_MEMORY, /* bind any memory, `stride` bytes for each workgroup of the dispatch */
+    DRAGOMAN_GUEST_GCN_GDS
 } DragomanGuestKind;
 
 #define DRAGOMAN_ABSENT 0xffffffffU
@@ -96,7 +98,19 @@ typedef struct DragomanBankWord {
     uint32_t mask;
 } DragomanBankWord;
 
-/* Where the guest keeps what is to be bound to a descriptor. */
+/* The values of VkImageViewType, and a texel buffer. */
+typedef enum DragomanView {
+    DRAGOMAN_VIEW_1D,
+    DRAGOMAN_VIEW_2D,
+    DRAGOMAN_VIEW_3D,
+    DRAGOMAN_VIEW_CUBE,
+    DRAGOMAN_VIEW_1D_ARRAY,
+    DRAGOMAN_VIEW_2D_ARRAY,
+    DRAGOMAN_VIEW_CUBE_ARRAY,
+    DRAGOMAN_VIEW_BUFFER
+} DragomanView;
+
+/* Where the guest keeps what is to be bound to a descriptor, and how the code uses it. */
 typedef struct DragomanGuestResource {
     size_t struct_size;
     DragomanGuestKind kind;
@@ -113,7 +127,50 @@ typedef struct DragomanGuestResource {
     uint32_t word_count;
     const uint32_t* at;    /* a user SGPR, and then a byte offset for each pointer to follow */
     const uint32_t* words; /* the descriptor's, if the code has made or changed it */
+    /* The use */
+    uint32_t read;
+    uint32_t compared;
+    uint32_t multisampled;
+    DragomanView view;
+    DragomanNumber number;
 } DragomanGuestResource;
+
+/* Where a block of words is: in the push constants, or in a uniform buffer. */
+typedef struct DragomanBlockPlace {
+    uint32_t is_buffer;
+    uint32_t set;
+    uint32_t binding;
+    uint32_t offset; /* in bytes */
+} DragomanBlockPlace;
+
+typedef enum DragomanValueKind {
+    DRAGOMAN_VALUE_BUFFER_SIZE,   /* as the guest has it: Maxwell's bytes, a V#'s records */
+    DRAGOMAN_VALUE_BUFFER_OFFSET, /* from the start of the bound range to the guest's address */
+    DRAGOMAN_VALUE_IMAGE_SCALE,   /* a float, as the next four are */
+    DRAGOMAN_VALUE_TARGET_SCALE,
+    DRAGOMAN_VALUE_ALPHA_REFERENCE,
+    DRAGOMAN_VALUE_VIEWPORT,   /* `index` is that in DragomanReader's */
+    DRAGOMAN_VALUE_CLIP_PLANE, /* `index` is four times the plane, plus the component */
+    DRAGOMAN_VALUE_USER_DATA   /* `index` is the SGPR */
+} DragomanValueKind;
+
+/* What a shader reads at run time, where it would otherwise be built in. dragoman_fill_values() writes them all. */
+typedef struct DragomanValue {
+    DragomanValueKind kind;
+    uint32_t index;
+    uint32_t offset;                    /* in the block, in bytes */
+    uint32_t count;                     /* of words: one for each element of an array */
+    const DragomanGuestResource* guest; /* for the first three kinds */
+} DragomanValue;
+
+/* A vertex attribute that stands for a GCN fetch shader's load. Its address and stride are the V#'s. */
+typedef struct DragomanAttribute {
+    uint32_t location;
+    uint32_t format; /* a VkFormat */
+    uint32_t offset;
+    uint32_t per_instance;
+    const DragomanGuestResource* guest;
+} DragomanAttribute;
 
 typedef struct DragomanLocation {
     uint32_t location;
@@ -153,6 +210,21 @@ typedef struct DragomanEntryPoint {
     uint32_t subgroup_size;  /* that the pipeline must run with; 0 for any */
     uint32_t full_subgroups; /* the pipeline is to ask for them */
     const DragomanGuestResource* const* guest_resources; /* one for each of `descriptors` */
+    uint32_t builtin_input_count;
+    uint32_t builtin_output_count;
+    const char* const* builtin_inputs; /* by SPIR-V's names, such as "BaseVertex" and "Layer" */
+    const char* const* builtin_outputs;
+    uint32_t clip_distances; /* how many it writes */
+    uint32_t cull_distances;
+    uint32_t written_components[4]; /* `outputs` once more: bit 4 * Location + Component */
+    uint32_t shared_bytes;
+    uint32_t attribute_count;
+    const DragomanAttribute* attributes;
+    const DragomanValue* values;
+    uint32_t value_count;
+    uint32_t values_size; /* of their block, in bytes */
+    DragomanBlockPlace values_place;
+    uint32_t buffer_alignment; /* to which DRAGOMAN_VALUE_BUFFER_OFFSET rounds an address down */
 } DragomanEntryPoint;
 
 typedef struct DragomanShader {
@@ -204,11 +276,14 @@ typedef struct DragomanHost {
     uint32_t flushes_float16_denormals; /* without a float control */
 } DragomanHost;
 
+/* A host that has been looked at once. dragoman_vulkan.h can make one from a device. */
+typedef struct DragomanTarget DragomanTarget;
+
 typedef struct DragomanCache DragomanCache;
 
 typedef struct DragomanCacheInfo {
     size_t struct_size;
-    uint64_t memory_bytes;
+    uint64_t memory_bytes;   /* 0 for the default, as the next but one */
     const char* disk_folder; /* NULL for none */
     uint64_t disk_bytes;
     uint32_t skip_validation;
@@ -224,14 +299,22 @@ typedef struct DragomanTranslateInfo {
     void* user;
     const DragomanHost* host;
     DragomanCache* cache;
-    uint32_t debug_info; /* embed the guest's listing as the module's source */
+    uint32_t debug_info;          /* embed the guest's listing as the module's source */
+    const DragomanTarget* target; /* in place of `host` */
 } DragomanTranslateInfo;
 
 DRAGOMAN_API const char* dragoman_version(void);
 
+/* Why this thread's last call gave DRAGOMAN_ERROR_INVALID_ARGUMENT or DRAGOMAN_ERROR_OUT_OF_MEMORY. */
+DRAGOMAN_API const char* dragoman_get_error(void);
+
 /* Sets `*shader` on success and on a refusal, and otherwise to NULL. */
 DRAGOMAN_API DragomanResult dragoman_translate(const DragomanTranslateInfo* info, const DragomanShader** shader);
 DRAGOMAN_API void dragoman_destroy_shader(const DragomanShader* shader);
+
+/* `host` may be NULL. Shaders and programs may outlive the target that they were made for. */
+DRAGOMAN_API DragomanResult dragoman_create_target(const DragomanHost* host, DragomanTarget** target);
+DRAGOMAN_API void dragoman_destroy_target(DragomanTarget* target);
 
 /* Shaders may outlive the cache that they came from. */
 DRAGOMAN_API DragomanResult dragoman_create_cache(const DragomanCacheInfo* info, DragomanCache** cache);

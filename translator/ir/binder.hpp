@@ -14,6 +14,7 @@
 #pragma once
 
 #include "ir/builder.hpp"
+#include "ir/possible_values.hpp"
 
 namespace dragoman::ir {
 
@@ -73,8 +74,24 @@ struct Contents {
     std::optional<uint32_t> base;
 };
 
-// All that a value can be at the access, if those are few and can be told. See possible_values().
-using PossibleValues = std::function<std::optional<std::vector<uint64_t>>(Value)>;
+// What an index can be at an access.
+struct PossibleValues {
+    const Program& program;
+    BlockId block;  // `nowhere` for the index's own
+
+    // All, if those are few and can be told.
+    std::optional<std::vector<uint64_t>> operator()(Value index) const {
+        constexpr size_t most = 4096;
+        return possible_values(program, index, block == flow::nowhere ? program[index].block : block, most);
+    }
+    // What an index in bytes is seen to be a multiple of; at least a word.
+    uint32_t step(Value index) const {
+        const Inst& inst = program[index];
+        const uint64_t factor = inst.op == Op::IMul ? program.constant(inst.args[1]).value_or(0) : 0;
+        const uint32_t power = 1U << std::min(std::countr_zero(inst.nonzero_bits), 16);
+        return std::max({static_cast<uint32_t>(factor), power, 4U});
+    }
+};
 
 // Says what the guest's places are. All handles are bound before the first access is expanded. An Error that has no
 // offset gets that of the access.

@@ -220,6 +220,12 @@ Ref Builder::vector(std::span<const Value> parts) {
                              : emit(Op::Vector, vector_of(program[parts[0]].type, size32(parts)), parts);
 }
 
+Ref Builder::run_time(const RunTimeValue& value, Ref element) {
+    const auto number = static_cast<uint32_t>(std::ranges::find(program.values, value) - program.values.begin());
+    if (number == program.values.size()) program.values.push_back(value);
+    return emit(Op::RunTime, Type::b32, {value.count > 1 ? element.with(Op::UMin, value.count - 1) : Value{}}, number);
+}
+
 Ref Builder::input(uint32_t varying, Value vertex, Value element) {
     return emit(Op::LoadInput, program.varyings[varying].type, {vertex, element}, varying);
 }

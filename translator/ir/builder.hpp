@@ -139,6 +139,8 @@ public:
     Ref descriptor(uint32_t resource, Value index = {}, Flags flags = 0) {
         return emit(Op::Descriptor, Type::descriptor, {index}, resource, flags);
     }
+    // `element` counts only for an array.
+    Ref run_time(const RunTimeValue& value, Ref element = {});
     Ref input(uint32_t varying, Value vertex = {}, Value element = {});
     // One that is no array.
     Ref input(Builtin which) { return input(program.builtin(which)); }

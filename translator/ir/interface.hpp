@@ -33,6 +33,13 @@ struct ImageType {
     TexelFormat format;  // of a storage image
 
     bool operator==(const ImageType&) const = default;
+    View view() const {
+        if (dim == Dim::buffer) return View::buffer;
+        return !arrayed           ? static_cast<View>(dim)
+               : dim == Dim::cube ? View::cube_array
+               : dim == Dim::d1   ? View::d1_array
+                                  : View::d2_array;
+    }
 };
 
 enum class ResourceKind : uint8_t {
@@ -81,6 +88,24 @@ struct Resource {
     }
 };
 
+inline DescriptorType type_of_descriptor(const Resource& resource) {
+    const bool is_buffer = resource.image.dim == Dim::buffer;
+    switch (resource.kind) {
+        case ResourceKind::uniform_buffer: return DescriptorType::uniform_buffer;
+        case ResourceKind::sampler: return DescriptorType::sampler;
+        case ResourceKind::texture:
+            return is_buffer ? DescriptorType::uniform_texel_buffer : DescriptorType::sampled_image;
+        case ResourceKind::combined:
+            return is_buffer ? DescriptorType::uniform_texel_buffer : DescriptorType::combined_image_sampler;
+        case ResourceKind::image:
+            return is_buffer ? DescriptorType::storage_texel_buffer : DescriptorType::storage_image;
+        case ResourceKind::acceleration_structure: return DescriptorType::acceleration_structure;
+        default: return DescriptorType::storage_buffer;
+    }
+}
+
+inline bool is_bound(const Resource& resource) { return resource.kind < ResourceKind::push_constants; }
+
 // Whether a shader has no way to ask how much of the buffer is bound.
 inline bool has_unknown_length(const Resource& resource, const Host& host) {
     return resource.kind == ResourceKind::uniform_buffer ||
@@ -94,6 +119,16 @@ enum class Builtin : uint8_t {
 #include "ir/builtins.inc"
 #undef BUILTIN
 };
+
+constexpr std::string_view name_of(Builtin builtin) {
+    constexpr std::array names{
+        "",
+#define BUILTIN(name, ...) #name,
+#include "ir/builtins.inc"
+#undef BUILTIN
+    };
+    return names[static_cast<size_t>(builtin)];
+}
 
 enum class Interpolation : uint8_t { smooth, flat, linear };
 enum class Sampling : uint8_t { centre, centroid, sample };

@@ -137,6 +137,7 @@ OP(Demote,         "-:",            writes,     stage,    none,      none,   nev
 OP(Kill,           "-:",            writes,     stage,    none,      none,   never)  // it ends the shader
 OP(IsHelper,       "b:",            reads,      stage,    none,      none,   never)
 OP(Specialized,    "u:u",           lookup,     stage,    number,    none,   never)  // imm: a specialization constant. Its default, a constant
+OP(RunTime,        "u:U",           pure,       stage,    number,    none,   never)  // imm: in Program::values. [element]
 OP(BeginInterlock, "-:",            barrier,    stage,    none,      none,   never)  // see place_interlock()
 OP(EndInterlock,   "-:",            barrier,    stage,    none,      none,   never)
 OP(SetMeshOutputs, "-:uu",          barrier,    stage,    none,      none,   never)  // vertices, primitives

@@ -90,6 +90,8 @@ public:
     Modes modes;
     std::vector<Resource> resources;
     std::vector<Varying> varyings;
+    std::vector<RunTimeValue> values;
+    std::vector<FetchedAttribute> attributes;
 
     // A front end's, until resources::resolve() has run.
     std::vector<IndirectBranch> indirect_branches;

@@ -177,4 +177,16 @@ Ref combine(Builder& b, AtomicOp op, Ref old, Ref value, Value comparand, Flags 
     return old;
 }
 
+Resource block_resource(const BlockPlace& place, uint32_t bytes) {
+    if (place.set == BlockPlace::pushed)
+        return {.kind = ResourceKind::push_constants, .binding = place.offset, .size = bytes};
+    return {
+        .kind = ResourceKind::uniform_buffer, .set = place.set, .binding = place.binding, .size = place.offset + bytes};
+}
+
+Ref misalignment(Builder& b, const GuestResource& buffer, uint32_t count, Ref element, uint32_t alignment) {
+    return b.run_time({.kind = RunTimeValue::Kind::buffer_offset, .guest = buffer, .count = count}, element) &
+           (alignment - 1);
+}
+
 }  // namespace dragoman::ir

@@ -24,4 +24,13 @@ Ref atomic(Builder& b, Value memory, Ref offset, AtomicOp op, Ref value, Value c
 // What an atomic operation leaves in memory.
 Ref combine(Builder& b, AtomicOp op, Ref old, Ref value, Value comparand, Flags flags);
 
+// The resource for a block of that many bytes, and the offset of one of its bytes for load().
+Resource block_resource(const BlockPlace& place, uint32_t bytes);
+inline Ref in_block(const BlockPlace& place, Ref offset) {
+    return place.set == BlockPlace::pushed ? offset : offset + place.offset;
+}
+
+// How far the guest's address lies past the start of the bound range.
+Ref misalignment(Builder& b, const GuestResource& buffer, uint32_t count, Ref element, uint32_t alignment);
+
 }  // namespace dragoman::ir

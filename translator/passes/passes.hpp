@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "base/draw_options.hpp"
 #include "base/host.hpp"
 #include "ir/builder.hpp"
 
@@ -16,6 +17,21 @@ void eliminate_dead_code(ir::Program& program);
 
 // Makes a stage's varyings agree with what stands before and after it.
 void fit_interface(ir::Program& program, const Interface& interface);
+
+// Supplies the second source of blending, a viewport transform and the distances from clip planes.
+void add_fixed_function(ir::Builder& b, const DrawOptions& draw);
+
+// Lets the code count in the guest's pixels, where the target and the images are larger by a factor.
+void scale_resolution(ir::Builder& b);
+
+// Moves shared memory to a storage buffer, if the device has too little.
+void spill_shared_memory(ir::Builder& b, const Host& host);
+
+// Lays out the values that are read at run time, and loads them from their block.
+void place_values(ir::Builder& b, const BlockPlace& place);
+
+// Gives the guest's resources that are in use consecutive bindings. Needs counted uses.
+void number_bindings(ir::Program& program, const Numbering& numbering);
 
 // Keeps every access within its array, buffer or image.
 void check_bounds(ir::Builder& b, const Host& host);
@@ -63,6 +79,7 @@ void structurize(ir::Builder& b, const Host& host);
 void add_loop_exits(ir::Builder& b);
 
 // All of them, in order. `after` is called with each one's name.
-void run(ir::Program& program, const Host& host, const std::function<void(std::string_view)>& after);
+void run(ir::Program& program, const Host& host, const DrawOptions& draw,
+         const std::function<void(std::string_view)>& after);
 
 }  // namespace dragoman::passes

@@ -2,10 +2,16 @@
 
 namespace dragoman::passes {
 
-void run(ir::Program& program, const Host& host, const std::function<void(std::string_view)>& after) {
+void run(ir::Program& program, const Host& host, const DrawOptions& draw,
+         const std::function<void(std::string_view)>& after) {
     ir::Builder b(program);
     simplify(b);
     after("simplify");
+    add_fixed_function(b, draw);
+    if (draw.run_time.scale) scale_resolution(b);
+    if (draw.has_shared_buffer) spill_shared_memory(b, host);
+    if (draw.run_time.place) place_values(b, *draw.run_time.place);
+    after("fit_draw");
     converge_barriers(b);
     order_patch(b);
     after("place_barriers");
@@ -27,6 +33,7 @@ void run(ir::Program& program, const Host& host, const std::function<void(std::s
     after("lower_widths");
     eliminate_dead_code(program);
     after("prune");
+    if (draw.numbering) number_bindings(program, *draw.numbering);
     find_shared_writes(program);
     place_interlock(program);
     form_branches(b);

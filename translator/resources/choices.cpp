@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ir/possible_values.hpp"
 #include "resources/mirror.hpp"
 #include "resources/peel.hpp"
 
@@ -12,7 +11,6 @@ namespace {
 using namespace ir;
 
 constexpr size_t most_alternatives = 1024;
-constexpr size_t most_indices = 4096;
 constexpr unsigned deepest_table = 32;
 
 // Runs `work`, and gives an error that names no instruction this one.
@@ -51,20 +49,15 @@ Choices::Choices(Builder& b, Binder& binder)
     for (const Value word : indexed_words) {
         const Inst& inst = program_[word];
         const SplitOffset offset = split_offset(program_, inst.args[0]);
-        blaming(inst,
-                [&] { binder_.bind_indexed(word, {{inst.imm, offset.constant}, offset.rest}, values_in(inst.block)); });
+        blaming(inst, [&] {
+            binder_.bind_indexed(word, {{inst.imm, offset.constant}, offset.rest}, {program_, inst.block});
+        });
     }
     if (untraced_.empty()) return;
     for (const Value effect : effects)
         for (const Value operand : program_.operands(program_[effect]))
             if (!program_.is(operand, Op::RawHandle)) untraced_.push_back(operand);
     find_escapes(std::move(untraced_));
-}
-
-PossibleValues Choices::values_in(BlockId block) const {
-    return [this, block](Value value) {
-        return possible_values(program_, value, block == flow::nowhere ? program_[value].block : block, most_indices);
-    };
 }
 
 const Choice& Choices::choose(Value access, size_t which) {
@@ -99,7 +92,7 @@ Choice Choices::bind(const Trace& trace, uint32_t kind, BlockId block) {
         // The hardware may do anything with a handle that was never written.
         if (origin[0].is_undefined && origin[0].term_count == 0 && trace.leaves.size() > 1) continue;
         Candidates found;
-        binder_.bind(kind, origin, values_in(block), found);
+        binder_.bind(kind, origin, {program_, block}, found);
         const auto same = std::ranges::find_if(
             distinct, [&](const Candidates& other) { return std::ranges::equal(found, other, are_same); });
         const auto number = static_cast<uint32_t>(same - distinct.begin());

@@ -36,7 +36,6 @@ private:
     const Choice& choose(ir::Value access, size_t handle);
     Choice bind(const Trace& trace, uint32_t kind, ir::BlockId block);
     std::span<const LoadedFrom> places_of(ir::Value load);
-    ir::PossibleValues values_in(ir::BlockId block) const;
     void find_escapes(std::vector<ir::Value> sources);
 
     ir::Builder& b_;

@@ -34,6 +34,7 @@ private:
         uint64_t reach = 0;  // of a buffer: the bytes up to the last that an index can reach
         bool read = false;
         bool written = false;
+        bool compared = false;
     };
 
     // A pointer or a loaded descriptor that later instructions can use again.

@@ -32,6 +32,10 @@ Reflection Emitter::run() {
     check_memory_limits();
     check_interface_limits();
     reflection.features = module.features;
+    reflection.values = program.values;
+    for (const FetchedAttribute& attribute : program.attributes)
+        if (std::ranges::count(reflection.inputs, attribute.location, &Reflection::Location::location) != 0)
+            reflection.attributes.push_back(attribute);
     return std::move(reflection);
 }
 

@@ -70,6 +70,8 @@ Id Emitter::constant_offset(Value offset) {
 }
 
 void Emitter::emit_access(const Inst& inst, std::span<const Value> args) {
+    for (const Value used : {args[at::image], args[at::sampler]})
+        if (used && args[at::reference]) resources[program[used].imm].compared = true;
     const bool by_texel = inst.op == Op::Fetch || inst.op == Op::ImageRead;
     const ImageType& image = program.resource_of(args[at::image]).image;
     if (by_texel) count_on_robustness(args[at::image]);

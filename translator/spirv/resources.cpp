@@ -39,24 +39,6 @@ spv::ImageFormat image_format(const TexelFormat& format) {
     return row->formats[static_cast<size_t>(column - columns.begin())];
 }
 
-DescriptorType type_of_descriptor(const Resource& resource) {
-    const bool is_buffer = resource.image.dim == Dim::buffer;
-    switch (resource.kind) {
-        case ResourceKind::uniform_buffer: return DescriptorType::uniform_buffer;
-        case ResourceKind::sampler: return DescriptorType::sampler;
-        case ResourceKind::texture:
-            return is_buffer ? DescriptorType::uniform_texel_buffer : DescriptorType::sampled_image;
-        case ResourceKind::combined:
-            return is_buffer ? DescriptorType::uniform_texel_buffer : DescriptorType::combined_image_sampler;
-        case ResourceKind::image:
-            return is_buffer ? DescriptorType::storage_texel_buffer : DescriptorType::storage_image;
-        case ResourceKind::acceleration_structure: return DescriptorType::acceleration_structure;
-        default: return DescriptorType::storage_buffer;
-    }
-}
-
-bool is_bound(const Resource& resource) { return resource.kind < ResourceKind::push_constants; }
-
 // An index of which only the top few bits are known to be 0 says nothing of the part in use.
 uint32_t bytes_in_use(const Resource& resource, uint64_t reach) {
     constexpr uint64_t most_known = 1 << 24;
@@ -248,18 +230,25 @@ void Emitter::finish_resources() {
             reflection.push_constant_offset = resource.binding;
             reflection.push_constant_size = resource.size;
         }
+        if (resource.kind == ResourceKind::shared) reflection.shared_bytes += 4 * resource.length(4);
         if (!is_bound(resource)) continue;
         const auto same = std::ranges::find_if(reflection.descriptors, [&](const Reflection::Descriptor& other) {
             return other.set == resource.set && other.binding == resource.binding &&
                    other.type == type_of_descriptor(resource);
         });
         const uint32_t bytes = bytes_in_use(resource, declared.reach);
+        const bool is_read =
+            declared.read || (resource.kind != ResourceKind::storage_buffer && resource.kind != ResourceKind::image);
         if (same != reflection.descriptors.end()) {
             same->written |= declared.written;
+            same->read |= is_read;
+            same->compared |= declared.compared;
             same->bytes = bytes != 0 && same->bytes != 0 ? std::max(same->bytes, bytes) : 0;
         } else {
             reflection.descriptors.push_back({type_of_descriptor(resource), resource.set, resource.binding,
-                                              resource.count, declared.written, bytes, resource.guest});
+                                              resource.count, declared.written, bytes, resource.guest, is_read,
+                                              resource.image.view(), resource.image.number, resource.image.multisampled,
+                                              declared.compared});
         }
         if (resource.kind != ResourceKind::storage_buffer && resource.kind != ResourceKind::image) continue;
         const bool has_several_views = std::ranges::count(declared.variables, 0U) + 1 < std::ssize(declared.variables);

@@ -114,6 +114,10 @@ Id Emitter::variable_of_varying(uint32_t index) {
 
     if (varying.builtin != Builtin::none) {
         decorate_builtin(variable, varying);
+        (varying.output ? reflection.builtin_outputs : reflection.builtin_inputs)
+            .emplace_back(name_of(varying.builtin));
+        if (varying.output && varying.builtin == Builtin::ClipDistance) reflection.clip_distances = varying.elements;
+        if (varying.output && varying.builtin == Builtin::CullDistance) reflection.cull_distances = varying.elements;
     } else {
         decorate(spv::DecorationLocation, {varying.location});
         if (varying.component) decorate(spv::DecorationComponent, {varying.component});

@@ -1,5 +1,7 @@
 #include "state/json.hpp"
 
+#include <absl/strings/escaping.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -46,6 +48,8 @@ std::string respelled(std::string_view text, std::string_view what) { return spe
 std::string string(std::string_view text) {
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
+
+std::string base64(Bytes bytes) { return string(absl::Base64Escape({as_text(bytes).data(), bytes.size()})); }
 
 std::string list(std::span<const std::string> items) {
     std::string text = "[";

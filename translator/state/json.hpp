@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "base/bytes.hpp"
 #include "state/state.hpp"
 
 namespace dragoman::json {
@@ -20,6 +21,7 @@ Members members_of(const Stated& state);
 std::string respelled(std::string_view text, std::string_view what);
 
 std::string string(std::string_view text);
+std::string base64(Bytes bytes);  // as a string
 std::string list(std::span<const std::string> items);
 std::string object(const Members& members);
 

@@ -7,8 +7,6 @@
 namespace dragoman {
 namespace {
 
-constexpr std::array<std::string_view, 3> number_names{"float", "uint", "sint"};
-
 std::map<uint32_t, Number> numbers_by_location(const Node& object) {
     std::map<uint32_t, Number> numbers;
     for (const Node& member : object.members()) {

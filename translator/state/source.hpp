@@ -18,6 +18,7 @@ struct Source {
     GuestState& state;
     const Host& host;
     std::optional<uint32_t> listed;  // the one offset that a listing needs to have
+    bool is_for_listing = false;     // then code may lack what only a translation needs
 
     bool lists(uint32_t offset) const { return listed.value_or(offset) == offset; }
 };

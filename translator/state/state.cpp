@@ -123,13 +123,18 @@ Node Stated::take(std::string_view key) {
     return node;
 }
 
-GuestState::GuestState(const Stated& envelope, Oracle oracle) : envelope_(envelope), oracle_(std::move(oracle)) {}
+GuestState::GuestState(const Stated& envelope, Oracle oracle)
+    : envelope_(envelope), oracle_(std::move(oracle)), by_use_(envelope["by_use"].flag() && oracle_) {}
 
 GuestState::~GuestState() = default;
 
-void GuestState::allow(std::initializer_list<std::string_view> keys) const {
+void GuestState::allow(std::initializer_list<std::string_view> keys, bool has_draw_options) const {
+    const std::initializer_list<std::string_view> of_draws{"by_use",       "run_time",      "bindings",
+                                                           "table_length", "shared_buffer", "dual_source_blending",
+                                                           "viewport",     "clip_planes"};
     for (const auto& [key, value] : envelope_.members())
-        if (!among(keys, key) && !among({"isa", "stage", "interface"}, key))
+        if (!among(keys, key) && !among({"isa", "stage", "interface"}, key) &&
+            !(has_draw_options && among(of_draws, key)))
             fail("unknown key \"{}\" in the state", printable(key));
 }
 
@@ -138,10 +143,17 @@ Node GuestState::get(std::string_view key) {
     return node ? node : ask({key});
 }
 
+Node GuestState::get(std::string_view key, uint32_t mask) {
+    if (!by_use_ || envelope_[key]) return get(key);
+    return mask == 0 ? Node(nullptr, key) : ask({key, Question::Use{.mask = mask}});
+}
+
 // Dumps hold these texts, so their spelling is fixed.
 std::string Question::text() const {
     if (const auto* word = std::get_if<BankWord>(&about))
         return fmt::format(R"({{"bank":{},"offset":{}}})", word->bank, word->offset);
+    if (const auto* use = std::get_if<Use>(&about))
+        return fmt::format(R"({{"use":"{}","at":[{}],"mask":{}}})", use->use, fmt::join(use->at, ","), use->mask);
     const auto* descriptor = std::get_if<Descriptor>(&about);
     if (!descriptor) return "";
     return fmt::format(R"({{"kind": "{}", "at": [{}]}})", descriptor->kind, fmt::join(descriptor->at, ", "));

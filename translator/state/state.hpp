@@ -1,6 +1,7 @@
 // Guest state: what a shader's meaning depends on besides its code.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -69,12 +70,23 @@ struct Question {
         std::vector<uint32_t> at;
     };
 
+    // Either's, for a state that has `by_use`.
+    struct Use {
+        std::string_view use;
+        std::vector<uint32_t> at;
+        uint32_t mask = ~0U;  // the bits that matter
+    };
+
     std::string_view key;
-    std::variant<std::monostate, BankWord, Descriptor> about;
+    std::variant<std::monostate, BankWord, Descriptor, Use> about;
 
     // `about` as a JSON object, or nothing.
     std::string text() const;
 };
+
+// The bits of a V# and of an S# that the key "descriptor" is answered with.
+inline constexpr std::array<uint32_t, 4> buffer_summary{0, 0xbfff0000, ~0U, 0x00f80000};
+inline constexpr std::array<uint32_t, 4> sampler_summary{1 << 15 | 1 << 20, 0, 0, 0};
 
 // The keys of an envelope, parsed. Nodes live as long as this does.
 class Stated {
@@ -104,18 +116,23 @@ public:
     GuestState& operator=(const GuestState&) = delete;
     ~GuestState();
 
-    // Refuses an envelope with a key other than these, `isa`, `stage` and `interface`.
-    void allow(std::initializer_list<std::string_view> keys) const;
+    // Refuses an envelope with a key other than these and those of all guests. `has_draw_options` allows DrawOptions's.
+    void allow(std::initializer_list<std::string_view> keys, bool has_draw_options = false) const;
     Node get(std::string_view key);
+    // The same, where only the Locations or planes in the mask matter.
+    Node get(std::string_view key, uint32_t mask);
     // The envelope's alone.
     Node stated(std::string_view key) const { return envelope_[key]; }
     // More entries of the list `key`, for when get() lacked the one that is sought.
     Node ask(const Question& question);
-    bool can_ask() const { return static_cast<bool>(oracle_); }
+    // Whether it is asked for entries of `resources` and `constants`, or else only for what the code uses.
+    bool asks_for_entries() const { return oracle_ && !by_use_; }
+    bool asks_by_use() const { return by_use_; }
 
 private:
     const Stated& envelope_;
     Oracle oracle_;
+    bool by_use_;
     std::vector<std::unique_ptr<Tree>> answers_;
 };
 

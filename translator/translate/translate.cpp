@@ -11,6 +11,7 @@
 #include "maxwell/maxwell.hpp"
 #include "passes/passes.hpp"
 #include "spirv/emitter.hpp"
+#include "state/draw_options.hpp"
 #include "state/envelope.hpp"
 #include "state/pipeline.hpp"
 #include "translate/lift.hpp"
@@ -43,6 +44,8 @@ public:
         std::string_view isa = isa_of(source.format);
         if (source.format == Format::spirv) fail("the code is SPIR-V already");
         if (source.format == Format::envelope) fail("the envelope holds another envelope");
+        if (source.format == Format::unknown && is_known_foreign(parts_.code))
+            fail("the code cannot be used: it is {}", describe_foreign(parts_.code));
         if (!is_wrapped_ && isa.empty()) fail("the code is no guest's: it seems to be {}", describe_foreign(blob));
         if (const Node named = state_.get("isa"); named || isa.empty()) {
             named.choice(isa_names);
@@ -99,10 +102,22 @@ void check_text(const ir::Program& program, const Host& host) {
         fail("internal: the IR's text gives other SPIR-V");
 }
 
+// Asks which of the components that the program declares the stage before does not write.
+std::optional<Interface> ask_for_interface(GuestState& state, const ir::Program& program) {
+    if (!state.asks_by_use() || program.stage == Stage::vertex || program.stage == Stage::compute) return {};
+    std::vector<uint32_t> read(4);
+    for (const ir::Varying& input : program.varyings) {
+        if (input.output || input.builtin != ir::Builtin::none || input.elements > 1 || input.location >= 32) continue;
+        const uint32_t first = 4 * input.location + input.component;
+        read[first / 32] |= static_cast<uint32_t>(low_mask(ir::components(input.type))) << first % 32;
+    }
+    return read_interface(state.ask({"interface", Question::Use{"inputs", read}}));
+}
+
 // Takes each entry point from its front end into the module.
 class BackEnd {
 public:
-    BackEnd(const Host& host, const Options& given) : module(host), options(given) {}
+    BackEnd(const Opened& from, const Options& given) : opened(from), module(from.source.host), options(given) {}
 
     void add(std::string_view name, ir::FrontEnd& front_end) {
         entry = name;
@@ -111,8 +126,12 @@ public:
         ir::Program& program = *lifted;
         program.name = entry;
         if (!names.emplace(entry, program.stage).second) fail("two entry points have this name");
-        if (interface) passes::fit_interface(program, *interface);
-        passes::run(program, module.host, [&](std::string_view pass) {
+        GuestState& state = opened.source.state;
+        if (const auto fitting = interface ? interface : ask_for_interface(state, program))
+            passes::fit_interface(program, *fitting);
+        const DrawOptions draw =
+            opened.guest->isa == Isa::dxil ? DrawOptions{} : read_draw_options(state, program.stage);
+        passes::run(program, module.host, draw, [&](std::string_view pass) {
             if (options.print) options.print(pass, ir::print(program));
             if (options.verify) ir::verify(program);
         });
@@ -120,9 +139,17 @@ public:
         // Entry points can share their code, so their number multiplies what a small file costs.
         if ((operations += program.insts.size()) > ir::most_operations)
             fail("the entry points together pass the limit of {} operations", ir::most_operations);
-        entry_points.push_back(spirv::Emitter(module, program).run());
+        Reflection& reflection = entry_points.emplace_back(spirv::Emitter(module, program).run());
+        if (draw.numbering)
+            std::ranges::sort(reflection.descriptors, {},
+                              [](const auto& one) { return std::pair(one.set, one.binding); });
+        if (reflection.values.empty()) return;
+        reflection.values_place = draw.run_time.place.value_or(BlockPlace{});
+        reflection.values_size = reflection.values.back().offset + 4 * reflection.values.back().count;
+        reflection.buffer_alignment = draw.run_time.alignment;
     }
 
+    const Opened& opened;
     spirv::Module module;
     const Options& options;
     std::optional<Interface> interface;
@@ -137,7 +164,7 @@ public:
 Translation translate(Bytes blob, const Host& host, const Options& options) {
     const DefaultFloatEnvironment environment;
     const Opened opened(blob, host, options);
-    BackEnd back_end(host, options);
+    BackEnd back_end(opened, options);
     try {
         back_end.interface = read_interface(opened.source.state.stated("interface"));
         if (options.debug_info) back_end.module.embed(opened.guest->disassemble(opened.source));
@@ -157,12 +184,18 @@ Translation translate(Bytes blob, const Host& host, const Options& options) {
 
 std::vector<Listing> disassemble(Bytes blob) {
     const Host host;
-    const Opened opened(blob, host, {});
+    Opened opened(blob, host, {});
+    opened.source.is_for_listing = true;
     try {
         return opened.guest->disassemble(opened.source);
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", opened.guest->name, error.what()), error.offset);
     }
+}
+
+GatheredCode gather_code(Isa isa, Stage stage, const ReadMemory& read, uint64_t address, uint64_t region) {
+    return isa == Isa::maxwell ? maxwell::gather_code(read, address, region, stage != Stage::compute)
+                               : GatheredCode{{gcn::gather_code(read, address)}};
 }
 
 }  // namespace dragoman

@@ -8,6 +8,7 @@
 #include "base/host.hpp"
 #include "base/listing.hpp"
 #include "base/reflection.hpp"
+#include "state/guest_code.hpp"
 #include "state/state.hpp"
 
 namespace dragoman {
@@ -32,5 +33,8 @@ struct Translation {
 Translation translate(Bytes blob, const Host& host, const Options& options = {});
 
 std::vector<Listing> disassemble(Bytes blob);
+
+// What control can reach from an address. Maxwell's absolute branches count from `region`.
+GatheredCode gather_code(Isa isa, Stage stage, const ReadMemory& read, uint64_t address, uint64_t region);
 
 }  // namespace dragoman

@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "../../../layer/chain.hpp"
+#include "device/chain.hpp"
 #include "mock.hpp"
 
 Mock dragoman_mock;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "../../../layer/newer_vulkan.hpp"
+#include "device/newer_vulkan.hpp"
 
 struct Mock {
     // A feature structure that no registry has.

@@ -12,18 +12,6 @@ constexpr uint32_t deepest_call = 64;
 
 uint64_t key(uint32_t context, uint32_t offset) { return uint64_t{context} << 32 | offset; }
 
-bool is_indirect(Name name) {
-    return name == Name::s_setpc_b64 || name == Name::s_swappc_b64 || name == Name::s_cbranch_g_fork;
-}
-
-bool is_conditional(Name name) {
-    return (name >= Name::s_cbranch_scc0 && name <= Name::s_cbranch_execnz) || name == Name::s_cbranch_i_fork;
-}
-
-bool falls_through(Name name) {
-    return name != Name::s_endpgm && name != Name::s_branch && name != Name::s_setpc_b64 && name != Name::s_swappc_b64;
-}
-
 bool needs_quad(const Instruction& in) {
     return in.row().family == Family::sample ? SampleForm(in.row().opcode).takes_derivatives()
                                              : in.name == Name::ds_swizzle_b32;

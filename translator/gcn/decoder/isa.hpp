@@ -203,6 +203,16 @@ constexpr bool saves_exec(const OpcodeInfo& row) {
 constexpr bool writes_relative(Name name) {
     return name != Name::s_movrels_b32 && name != Name::s_movrels_b64 && name != Name::v_movrels_b32;
 }
+// Of a branch.
+constexpr bool is_indirect(Name name) {
+    return name == Name::s_setpc_b64 || name == Name::s_swappc_b64 || name == Name::s_cbranch_g_fork;
+}
+constexpr bool is_conditional(Name name) {
+    return (name >= Name::s_cbranch_scc0 && name <= Name::s_cbranch_execnz) || name == Name::s_cbranch_i_fork;
+}
+constexpr bool falls_through(Name name) {
+    return name != Name::s_endpgm && name != Name::s_branch && name != Name::s_setpc_b64 && name != Name::s_swappc_b64;
+}
 // Of a compare.
 constexpr bool writes_exec(const OpcodeInfo& row) { return (row.opcode & 0x10) != 0; }
 

@@ -110,7 +110,7 @@ Module open_hsa(const Source& source) {
         fail("the code object has version {}, not 5 or 6", version + 2);
     if (elf.header.e_type != ET_DYN) fail("the code object is not linked: make it with ld.lld -shared");
     if (source.stage && source.stage != Stage::compute) fail("the state's \"stage\" must be compute for a code object");
-    if (!source.state.can_ask() &&
+    if (!source.state.asks_for_entries() &&
         !(source.state.get("registers").members().empty() && source.state.get("resources").items().empty()))
         fail("a code object takes no \"registers\" or \"resources\"");
 

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "base/draw_options.hpp"
 #include "gcn/files/registers.hpp"
 #include "gcn/files/resources.hpp"
 #include "state/source.hpp"
@@ -10,6 +11,9 @@
 namespace dragoman::gcn {
 
 inline constexpr size_t most_image_bytes = size_t{16} << 20;
+inline constexpr uint32_t footer_bytes = 28;
+// How far past a program's end an emulator is asked for its constants.
+inline constexpr uint32_t most_trailing_bytes = 1 << 16;
 
 // The high words of the addresses that are not the device's. They fit a V#'s 16 bits, and lie in the half of that range
 // where drivers place nothing without setting the bits above too.
@@ -52,6 +56,7 @@ struct Shader {
     std::optional<Kernel> kernel;
     std::optional<std::vector<VertexInput>> inputs;
     bool formats_follow_exports = false;  // no header says what the colour exports hold
+    std::optional<BlockPlace> user_data;  // where the state says
 };
 
 struct Module {
@@ -67,6 +72,10 @@ struct Module {
     Resources resources;
     bool has_pointers = false;               // in its data, to itself
     std::set<std::pair<Place, Kind>> asked;  // of the emulator
+    uint32_t reserved_end = 0;               // a fetch shader goes after this, if constants may still be asked for
+    RunTime run_time;
+    uint32_t table_length = 0;
+    bool fetches_attributes = false;
 
     // Up to four bytes of the image; 0 past its end.
     uint32_t read(uint64_t at, uint32_t size) const {

@@ -1,4 +1,5 @@
-// The PS4's shader binary: code with an OrbShdr footer, perhaps behind a Shdr header, perhaps in a .sb file.
+// The PS4's shader binary: code with an OrbShdr footer, perhaps behind a Shdr header, perhaps in a .sb file, and
+// that perhaps behind the GLSL that Piglet, the console's OpenGL ES, compiled it from.
 #include <algorithm>
 
 #include "gcn/files/module.hpp"
@@ -6,7 +7,6 @@
 namespace dragoman::gcn {
 namespace {
 
-constexpr uint32_t footer_bytes = 28;
 constexpr uint32_t sb_prefix_bytes = 36;
 
 struct Slot {
@@ -114,9 +114,16 @@ Bytes read_header(Bytes header, Shader& shader) {
     return slice(header, header.size() - slot_bytes, slot_bytes, "the usage slots");
 }
 
+Bytes without_piglet(Bytes file) {
+    if (read<uint32_t>(file, 0, "the magic") != piglet_magic) return file;
+    const uint64_t size_at = 16 + uint64_t{read<uint32_t>(file, 12, "Piglet's header")};
+    return slice(file, size_at + 4, read<uint32_t>(file, size_at, "the binary's size"), "the binary");
+}
+
 }  // namespace
 
 Bytes open_orbis(Bytes file, Shader& shader, Module& module) {
+    file = without_piglet(file);
     if (file.size() > sb_prefix_bytes && !as_text(file).starts_with("Shdr") &&
         as_text(file).substr(sb_prefix_bytes).starts_with("Shdr"))
         file = file.subspan(sb_prefix_bytes);
@@ -124,7 +131,8 @@ Bytes open_orbis(Bytes file, Shader& shader, Module& module) {
     const Bytes header =
         slice(file, 0, has_header ? 16 + 4U * read<uint8_t>(file, 9, "the Shdr header") : 0, "the Shdr header");
     Bytes code = file.subspan(header.size());
-    uint64_t footer_at = 8 * (uint64_t{read<uint32_t>(code, 4, "the code")} + 1);
+    uint64_t footer_at = find_orbis_footer(code).value_or(0);
+    if (!has_header && footer_at == 0) fail("the binary has neither a Shdr header nor an OrbShdr footer");
     if (has_header) {
         const uint32_t size = field(read<uint32_t>(header, 16, "the Shdr header"), 0, 23);
         footer_at = as_text(slice(code, 0, size, "the code")).rfind("OrbShdr", size - footer_bytes);

@@ -1,45 +1,62 @@
 #include "gcn/files/registers.hpp"
 
+#include <algorithm>
 #include <charconv>
 
-#include "base/error.hpp"
+#include "base/bytes.hpp"
 
 namespace dragoman::gcn {
 namespace {
 
-struct Named {
-    Stage stage;
-    std::string_view name;
+// A bit for each Stage.
+namespace of_stages {
+constexpr uint32_t vertex = 1, tess_control = 2, tess_eval = 4, geometry = 8, fragment = 16, compute = 32;
+constexpr uint32_t exporting = vertex | tess_eval | geometry, before_pixels = exporting | tess_control;
+constexpr uint32_t graphics = before_pixels | fragment;
+}  // namespace of_stages
+
+struct RegisterInfo {
     Register which;
+    std::string_view name;
+    uint32_t address;
+    uint32_t mask;
+    uint32_t stages;
 };
 
-constexpr std::array named{
-    Named{Stage::vertex, "SPI_SHADER_PGM_RSRC1_VS", Register::rsrc1},
-    Named{Stage::vertex, "SPI_SHADER_PGM_RSRC2_VS", Register::rsrc2},
-    Named{Stage::vertex, "SPI_VS_OUT_CONFIG", Register::vs_out_config},
-    Named{Stage::vertex, "SPI_SHADER_POS_FORMAT", Register::pos_format},
-    Named{Stage::vertex, "PA_CL_VS_OUT_CNTL", Register::vs_out_cntl},
-    Named{Stage::vertex, "VGT_INSTANCE_STEP_RATE_0", Register::step_rate_0},
-    Named{Stage::vertex, "VGT_INSTANCE_STEP_RATE_1", Register::step_rate_1},
-    Named{Stage::vertex, "SPI_TMPRING_SIZE", Register::tmpring_size},
-    Named{Stage::fragment, "SPI_SHADER_PGM_RSRC1_PS", Register::rsrc1},
-    Named{Stage::fragment, "SPI_SHADER_PGM_RSRC2_PS", Register::rsrc2},
-    Named{Stage::fragment, "SPI_PS_INPUT_ENA", Register::input_ena},
-    Named{Stage::fragment, "SPI_PS_INPUT_ADDR", Register::input_addr},
-    Named{Stage::fragment, "SPI_PS_IN_CONTROL", Register::in_control},
-    Named{Stage::fragment, "SPI_BARYC_CNTL", Register::baryc_cntl},
-    Named{Stage::fragment, "SPI_SHADER_Z_FORMAT", Register::z_format},
-    Named{Stage::fragment, "SPI_SHADER_COL_FORMAT", Register::col_format},
-    Named{Stage::fragment, "CB_SHADER_MASK", Register::shader_mask},
-    Named{Stage::fragment, "DB_SHADER_CONTROL", Register::shader_control},
-    Named{Stage::fragment, "SPI_TMPRING_SIZE", Register::tmpring_size},
-    Named{Stage::compute, "COMPUTE_PGM_RSRC1", Register::rsrc1},
-    Named{Stage::compute, "COMPUTE_PGM_RSRC2", Register::rsrc2},
-    Named{Stage::compute, "COMPUTE_NUM_THREAD_X", Register::num_thread_x},
-    Named{Stage::compute, "COMPUTE_NUM_THREAD_Y", Register::num_thread_y},
-    Named{Stage::compute, "COMPUTE_NUM_THREAD_Z", Register::num_thread_z},
-    Named{Stage::compute, "COMPUTE_TMPRING_SIZE", Register::tmpring_size},
+constexpr std::array named_registers{
+#define REGISTER(which, name, address, mask, stages) \
+    RegisterInfo{Register::which, #name, address, mask, of_stages::stages},
+#include "gcn/files/registers.inc"
+#undef REGISTER
 };
+
+// RSRC1 and RSRC2, by HardwareStage.
+constexpr std::array<std::array<std::string_view, 2>, 7> program_registers{{
+    {"SPI_SHADER_PGM_RSRC1_PS", "SPI_SHADER_PGM_RSRC2_PS"},
+    {"SPI_SHADER_PGM_RSRC1_VS", "SPI_SHADER_PGM_RSRC2_VS"},
+    {"SPI_SHADER_PGM_RSRC1_GS", "SPI_SHADER_PGM_RSRC2_GS"},
+    {"SPI_SHADER_PGM_RSRC1_ES", "SPI_SHADER_PGM_RSRC2_ES"},
+    {"SPI_SHADER_PGM_RSRC1_HS", "SPI_SHADER_PGM_RSRC2_HS"},
+    {"SPI_SHADER_PGM_RSRC1_LS", "SPI_SHADER_PGM_RSRC2_LS"},
+    {"COMPUTE_PGM_RSRC1", "COMPUTE_PGM_RSRC2"},
+}};
+constexpr RegisterInfo compute_tmpring{Register::tmpring_size, "COMPUTE_TMPRING_SIZE", 0x2e18, 0x01fff000};
+
+uint32_t distance(Register from, Register to) { return static_cast<uint32_t>(to) - static_cast<uint32_t>(from); }
+
+RegisterInfo info_of(Register which, HardwareStage stage) {
+    const auto number = static_cast<uint32_t>(stage);
+    if (const uint32_t index = distance(Register::rsrc1, which); index < 2)
+        return {which, program_registers[number][index],
+                (stage == HardwareStage::cs ? 0x2e12 : 0x2c0a + 0x40 * number) + index,
+                index == 0 ? 0x03aff03fU : 0x1fffffffU};
+    if (which == Register::tmpring_size && stage == HardwareStage::cs) return compute_tmpring;
+    if (which >= Register::input_cntl)
+        return {which, "SPI_PS_INPUT_CNTL", 0xa191 + distance(Register::input_cntl, which), 0x2073f};
+    if (which >= Register::color_info)
+        return {which, "CB_COLOR_INFO", 0xa31c + 15 * distance(Register::color_info, which), 0x1f7c};
+    return *std::ranges::find(named_registers, which, &RegisterInfo::which);
+}
 
 // The number between `before` and `after`, if it is below `count`.
 std::optional<uint32_t> numbered(std::string_view name, std::string_view before, std::string_view after,
@@ -51,29 +68,56 @@ std::optional<uint32_t> numbered(std::string_view name, std::string_view before,
     return number;
 }
 
-Register find(std::string_view name, Stage stage) {
-    for (const Named& entry : named)
-        if (entry.stage == stage && entry.name == name) return entry.which;
+Register find(std::string_view name, Stage stage, HardwareStage hardware) {
+    for (const Register which : {Register::rsrc1, Register::rsrc2, Register::tmpring_size})
+        if (info_of(which, hardware).name == name) return which;
+    for (const RegisterInfo& entry : named_registers)
+        if (entry.stages >> static_cast<uint32_t>(stage) & 1 && entry.name == name) return entry.which;
     if (stage == Stage::fragment) {
         if (const auto index = numbered(name, "SPI_PS_INPUT_CNTL_", "", 32)) return Register::input_cntl + *index;
         if (const auto index = numbered(name, "CB_COLOR", "_INFO", 8)) return Register::color_info + *index;
     }
-    fail("unknown key \"{}\" in the state's \"registers\" for a {} shader", printable(name),
-         stage_names[static_cast<size_t>(stage)]);
+    fail("unknown key \"{}\" in the state's \"registers\" for a {} shader with {}", printable(name),
+         stage_names[static_cast<size_t>(stage)], info_of(Register::rsrc1, hardware).name);
 }
 
 }  // namespace
 
-void Registers::read(Node node, Stage stage) {
-    for (const Node& member : node.members()) set(find(member.key(), stage), member.u32());
+void Registers::read(GuestState& state, Stage stage) {
+    emulator_ = state.asks_by_use() ? &state : nullptr;
+    const Node given = emulator_ ? state.stated("registers") : state.get("registers");
+    const auto settle = [&](Register which, const Node& value) {
+        set(which, value.u32());
+        is_settled_.set(static_cast<size_t>(which));
+    };
+    if (const Node stages = given["VGT_SHADER_STAGES_EN"]) settle(Register::stages, stages);
+    using enum HardwareStage;
+    hardware_stage = std::array{vs, hs, vs, gs, ps, cs}[static_cast<size_t>(stage)];
+    if (hardware_stage == vs) {
+        const uint32_t stages = (*this)[Register::stages];
+        if (field(stages, 3, 2) != 0) hardware_stage = es;
+        if (field(stages, 0, 2) != 0 && stage == Stage::vertex) hardware_stage = ls;
+    }
+    for (const Node& member : given.members()) settle(find(member.key(), stage, hardware_stage), member);
+}
+
+const std::optional<uint32_t>& Registers::value_of(Register which) const {
+    const auto index = static_cast<size_t>(which);
+    if (emulator_ && !is_settled_[index]) {
+        is_settled_.set(index);
+        const RegisterInfo info = info_of(which, hardware_stage);
+        if (const Node answer = emulator_->ask({"register", Question::Use{info.name, {info.address}, info.mask}}))
+            values_[index] = answer.u32() & info.mask;
+    }
+    return values_[index];
 }
 
 uint32_t Registers::operator[](Register which) const {
-    if (const auto& value = values_[static_cast<size_t>(which)]) return *value;
-    if (which >= Register::input_cntl)
-        return static_cast<uint32_t>(which) - static_cast<uint32_t>(Register::input_cntl);
+    if (const auto& value = value_of(which)) return *value;
+    if (which >= Register::input_cntl) return distance(Register::input_cntl, which);
     switch (which) {
-        case Register::rsrc1: return 0x2c0000;
+        case Register::rsrc1:
+        case Register::copy_rsrc1: return 0x2c0000;
         case Register::input_addr: return (*this)[Register::input_ena];
         case Register::step_rate_0:
         case Register::step_rate_1: return 1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <optional>
 
 #include "base/reflection.hpp"
@@ -9,26 +10,15 @@
 
 namespace dragoman::gcn {
 
+// A vertex shader may run as an LS, an ES or a VS, and an evaluation shader as either of the last two.
+enum class HardwareStage : uint8_t { ps, vs, gs, es, hs, ls, cs };
+
 enum class Register : uint8_t {
-    rsrc1,
+    rsrc1,  // of the shader's own hardware stage
     rsrc2,
-    tmpring_size,
-    vs_out_config,
-    pos_format,
-    vs_out_cntl,
-    step_rate_0,
-    step_rate_1,
-    input_ena,
-    input_addr,
-    in_control,
-    baryc_cntl,
-    z_format,
-    col_format,
-    shader_mask,
-    shader_control,
-    num_thread_x,
-    num_thread_y,
-    num_thread_z,
+#define REGISTER(which, ...) which,
+#include "gcn/files/registers.inc"
+#undef REGISTER
     color_info,                   // the first of 8
     input_cntl = color_info + 8,  // the first of 32
     count = input_cntl + 32
@@ -40,15 +30,23 @@ constexpr Register operator+(Register first, uint32_t index) {
 
 class Registers {
 public:
-    // From the state's `registers`, over what a container has set.
-    void read(Node node, Stage stage);
+    // From the state, over what a container has set. An emulator that answers by use is asked for each when it is read.
+    void read(GuestState& state, Stage stage);
     void set(Register which, uint32_t value) { values_[static_cast<size_t>(which)] = value; }
-    bool has(Register which) const { return values_[static_cast<size_t>(which)].has_value(); }
+    bool has(Register which) const { return value_of(which).has_value(); }
     // With its default, if it was not given.
     uint32_t operator[](Register which) const;
 
+    HardwareStage hardware_stage = HardwareStage::cs;
+
 private:
-    std::array<std::optional<uint32_t>, static_cast<size_t>(Register::count)> values_;
+    static constexpr size_t count = static_cast<size_t>(Register::count);
+
+    const std::optional<uint32_t>& value_of(Register which) const;
+
+    mutable std::array<std::optional<uint32_t>, count> values_;
+    mutable std::bitset<count> is_settled_;
+    GuestState* emulator_ = nullptr;
 };
 
 }  // namespace dragoman::gcn

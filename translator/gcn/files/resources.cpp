@@ -14,10 +14,11 @@ constexpr size_t most_arrays = 256;
 constexpr size_t longest_path = 32;
 constexpr uint32_t bindings_of_a_use = 128;
 
-// A fetch shader goes after the code, and its pointer becomes two known words.
+}  // namespace
+
 void place_code(Entry& entry, const std::vector<Node>& words, Module& module) {
     // The gap keeps code that runs off its end from going on into this.
-    const uint32_t address = (size32(module.image) + 19) & ~15U;
+    const uint32_t address = (std::max(size32(module.image), module.reserved_end) + 19) & ~15U;
     if (address + 4 * words.size() > most_image_bytes)
         fail("the code is larger than the limit of {} bytes", most_image_bytes);
     module.image.resize(address + 4 * words.size(), 0xff);
@@ -29,6 +30,8 @@ void place_code(Entry& entry, const std::vector<Node>& words, Module& module) {
     entry.size = 2;
     entry.words = {address, aperture::image};
 }
+
+namespace {
 
 void read_words(Entry& entry, const std::vector<Node>& words) {
     const bool is_short_image = words.size() == 4 && entry.extent() == 32;

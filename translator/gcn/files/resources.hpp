@@ -35,12 +35,17 @@ struct Entry {
     uint32_t stride = 0;    // 0 unless it is an array
     bool is_short = false;  // a T# of four words
     bool is_found = false;
+    // An emulator has told only some bits of `words`, and can be asked for others: see Emulator.
+    bool is_summary = false;
 
     // Of one element, in bytes.
     uint32_t extent() const;
     // Which of an element's words lies there, or would if the array were longer at either end.
     uint32_t word_at(Place at) const;
 };
+
+// A fetch shader goes after the code, and its pointer becomes two known words.
+void place_code(Entry& entry, const std::vector<Node>& words, Module& module);
 
 struct UsageSlot {
     enum class Use : uint8_t { constants, read_only, read_write, sampler };  // in the order of their bindings

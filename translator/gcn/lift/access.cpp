@@ -42,7 +42,7 @@ ir::AtomicOp atomic_op(Action action) {
     return ops[static_cast<size_t>(action) - static_cast<size_t>(Action::swap)];
 }
 
-Words access(Ref memory, Ref offset, Ref limit, Access how, const Words& data) {
+Words access(Ref memory, Ref offset, Ref limit, Access how, const Words& data, Ref base) {
     const uint32_t count = how.words();
     Words result;
     // Each word is inside or outside by itself, but those of an aligned access are all alike.
@@ -50,10 +50,11 @@ Words access(Ref memory, Ref offset, Ref limit, Access how, const Words& data) {
     if (limit && !is_atomic(how.action) && count > 1 &&
         ((inst_of(offset).nonzero_bits | inst_of(limit).nonzero_bits) & low_bits) != 0) {
         for (uint32_t i = 0; i < count; ++i)
-            result[i] = access(memory, offset + 4 * i, limit, {how.action, 4, how.coherent}, {data[i]})[0];
+            result[i] = access(memory, offset + 4 * i, limit, {how.action, 4, how.coherent}, {data[i]}, base)[0];
         return result;
     }
-    return access_if(limit ? offset.ult(limit) : memory.builder->boolean(true), memory, offset, how, data);
+    return access_if(limit ? offset.ult(limit) : memory.builder->boolean(true), memory, base ? offset + base : offset,
+                     how, data);
 }
 
 Words access_if(Ref inside, Ref memory, Ref offset, Access how, const Words& data) {

@@ -18,8 +18,8 @@ struct Access {
     uint32_t data_words() const { return !writes_memory(action) ? 0 : words() * (has_comparand(action) ? 2 : 1); }
 };
 
-// What lies at or past `limit`, if there is one, reads as 0 and is not written.
-Words access(Ref memory, Ref offset, Ref limit, Access how, const Words& data = {});
+// What lies at or past `limit`, if there is one, reads as 0 and is not written. Both count from `base`.
+Words access(Ref memory, Ref offset, Ref limit, Access how, const Words& data = {}, Ref base = {});
 Words access_if(Ref inside, Ref memory, Ref offset, Access how, const Words& data);
 
 // Of the range that a storage buffer is bound to.

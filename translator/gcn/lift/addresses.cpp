@@ -98,6 +98,8 @@ Words access_code(Tables& tables, Ref offset, Access how, std::optional<Module::
     const auto fixed = offset.constant();
     const uint32_t size = std::min<uint32_t>(how.bytes, 4);
     Words result;
+    if (fixed)
+        tables.emulator.read_constants({static_cast<uint32_t>(*fixed), static_cast<uint32_t>(*fixed) + how.bytes});
     for (uint32_t i = 0; 4 * i < how.bytes; ++i) {
         const uint64_t at = (fixed.value_or(0) & (how.unaligned ? ~0U : ~(size - 1))) + uint64_t{4} * i;
         const bool is_inside = fixed && (!range || (at >= range->first && at < range->end));
@@ -110,6 +112,7 @@ Words access_code(Tables& tables, Ref offset, Access how, std::optional<Module::
     const Ref rest = has_base ? arg(offset, 0) : offset;
     const uint32_t ones = inst_of(rest).nonzero_bits;
     const uint32_t end = has_base ? base + ones + how.bytes : UINT32_MAX;
+    tables.emulator.read_constants({range ? range->first : base, std::min(end, range ? range->end : end)});
     for (const Module::Range part : range ? std::span(&*range, 1) : std::span(module.data)) {
         const Module::Range reach{std::max(part.first, base) & ~3U, std::min({part.end, end, size32(module.image)})};
         if (reach.first >= reach.end) continue;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gcn/lift/buffer_descriptor.hpp"
+#include "gcn/lift/fetch.hpp"
 #include "gcn/lift/lifter.hpp"
 #include "lower/formats.hpp"
 #include "lower/lanes.hpp"
@@ -19,6 +20,19 @@ uint32_t formats_of_instruction(const Instruction& in) {
     return in_order | BufferFields(in).number_format << 12 | BufferFields(in).data_format << 15;
 }
 
+// DST_SEL. A channel that the format lacks is 0 out of range, like the others.
+Words select_channels(Builder& b, uint32_t formats, const Words& channels, Ref inside) {
+    const ir::TexelFormat format = texel_format(field(formats, 15, 4), field(formats, 12, 3));
+    const Ref one = ir::number_of(format.encoding) == Number::floating ? b.f32(1) : b.u32(1);
+    Words result;
+    for (uint32_t i = 0; i < 4; ++i) {
+        const uint32_t select = field(formats, 3 * i, 3);
+        result[i] = select == 1 ? one : select < 4 ? b.u32(0) : channels[select - 4];
+        if (select >= 4 && format.bits[select - 4] == 0) result[i] = inside.select(result[i], 0);
+    }
+    return result;
+}
+
 // `formats` is as a V#'s last word has them. `inside` tells, after a load, whether it was within range.
 Words formatted(Builder& b, const Instruction& in, uint32_t formats, const Words& data, const Reach& reach,
                 const Ref& inside) {
@@ -34,14 +48,7 @@ Words formatted(Builder& b, const Instruction& in, uint32_t formats, const Words
         return reach(how, ir::encode_texel(format, channels));
     }
     const Words channels = ir::decode_texel(format, reach(how, {}));
-    const Ref one = ir::number_of(format.encoding) == Number::floating ? b.f32(1) : b.u32(1);
-    Words result;
-    for (uint32_t i = 0; i < 4; ++i) {
-        const uint32_t select = field(formats, 3 * i, 3);
-        result[i] = select == 1 ? one : select < 4 ? b.u32(0) : channels[select - 4];
-        if (select >= 4 && format.bits[select - 4] == 0) result[i] = inside.select(result[i], 0);
-    }
-    return result;
+    return select_channels(b, formats, channels, inside);
 }
 
 // The operands are the data, the index, the offset and the scalar offset. With addr64, the two in the middle are the
@@ -55,6 +62,10 @@ Words expand_vector_access(Builder& b, Tables& tables, const Instruction& in, co
     };
     if (in.row().family != Family::formatted) return reach(access_of(in), words_from(operands));
     const uint32_t formats = in.row().encoding == Encoding::mtbuf ? formats_of_instruction(in) : buffer.formats();
+    if (tables.module.fetches_attributes && !BufferFields(in).addr64 && buffer.is_plain_stream())
+        if (const auto channels = fetch_as_attribute(tables, *tables.target(bound).entry, formats, operands[4],
+                                                     operands[5] + operands[6]))
+            return select_channels(b, formats, *channels, b.boolean(true));
     return formatted(b, in, formats, words_from(operands), reach, buffer.inside);
 }
 

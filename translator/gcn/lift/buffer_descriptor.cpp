@@ -9,7 +9,10 @@ Buffer::Buffer(Builder& builder, Tables& its_tables, const ir::Bound& bound)
     : b(builder), tables(its_tables), target(tables.target(bound)), entry(target.entry) {
     words[0] = tables.moved(b, bound);
     if (is_scratch()) return;
-    if (entry) memory = tables.descriptor(b, bound, *entry);
+    if (entry) {
+        memory = tables.descriptor(b, bound, *entry);
+        words[0] = words[0] + tables.misalignment(b, *entry, tables.element(b, bound, *entry));
+    }
     for (size_t i = 1; i < words.size(); ++i) words[i] = word(bound, i);
 }
 
@@ -20,6 +23,8 @@ Ref Buffer::word(const ir::Bound& bound, size_t index) {
     const uint32_t needed = index == 1 && entry ? 0xffff0000 : ~0U;
     if ((needed & ~bits.known) == 0) return b.u32(bits.value & needed);
     if (index == 2 && bits.own == ~0U && entry->kind == Kind::buffer) {
+        if (has_stride && tables.module.run_time.buffers)
+            return tables.records(b, *entry, tables.element(b, bound, *entry));
         is_whole_range = !has_stride;
         return bound_bytes(memory);
     }
@@ -30,9 +35,19 @@ Ref Buffer::word(const ir::Bound& bound, size_t index) {
 
 uint32_t Buffer::formats() const {
     constexpr uint32_t format_bits = 0x7ffff;
-    if (!words[3] || !words[3].constant() || (target.words[3].own & ~target.words[3].known & format_bits) != 0)
+    const uint32_t untold = target.words[3].own & ~target.words[3].known & format_bits;
+    const std::optional<uint32_t> asked = untold != 0 ? tables.emulator.bits_of(*entry, 3, untold) : 0;
+    if (!words[3] || !words[3].constant() || !asked)
         fail("the V#'s format is not known: the resource needs its \"words\"");
-    return static_cast<uint32_t>(*words[3].constant());
+    return static_cast<uint32_t>(*words[3].constant()) | *asked;
+}
+
+bool Buffer::is_plain_stream() const {
+    constexpr uint32_t swizzle_bit = 1U << 31, adds_lane_bit = 1U << 23;
+    return entry && entry->kind == Kind::buffer && entry->count == 1 && !tables.descriptors.is_written(*entry) &&
+           target.moved == 0 && (target.words[1].own >> 16 & target.words[2].own) == 0xffff && has_stride &&
+           stride().constant() > 0 && (words[1] & swizzle_bit).constant() == 0 &&
+           (words[3] & adds_lane_bit).constant() == 0;
 }
 
 Ref Buffer::swizzled(Ref index, Ref offset) const {
@@ -46,8 +61,7 @@ Ref Buffer::swizzled(Ref index, Ref offset) const {
 
 Words Buffer::reach(Ref offset, Ref limit, Access how, const Words& data) {
     if (!entry) return reach_address(offset, limit, how, data);
-    const Ref start = offset + words[0];
-    return gcn::access(memory, start, limit ? limit + words[0] : limit, how, data);
+    return gcn::access(memory, offset, limit, how, data, words[0]);
 }
 
 Words Buffer::reach_address(Ref offset, Ref limit, Access how, const Words& data) {

@@ -12,6 +12,8 @@ public:
     bool is_scratch() const { return entry && entry->kind == Kind::scratch; }
     // Its last word.
     uint32_t formats() const;
+    // Whether it is the table's own array of records, and only read, as a vertex buffer is.
+    bool is_plain_stream() const;
 
     // A scalar load, which checks `offset` against the whole size.
     void load(Ref offset, std::span<Ref> result);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lower/free_bindings.hpp"
+#include "lower/memory.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -51,12 +52,17 @@ const Entry& Descriptors::made_by_code(const Entry& entry) {
     return known->second;
 }
 
-ir::Resource Descriptors::declare(const Binding& binding, const ir::ImageType& image) const {
-    const Entry& entry = *binding.entry;
+GuestResource Descriptors::guest_of(const Entry& entry) const {
     const auto first_kind = static_cast<uint8_t>(GuestResource::Kind::buffer);
     GuestResource guest{.kind = static_cast<GuestResource::Kind>(first_kind + static_cast<uint8_t>(entry.kind)),
                         .stride = entry.stride};
     if (entry.place != in_the_code) guest.at = module_.resources.steps_to(entry.place);
+    return guest;
+}
+
+ir::Resource Descriptors::declare(const Binding& binding, const ir::ImageType& image) const {
+    const Entry& entry = *binding.entry;
+    GuestResource guest = guest_of(entry);
     if (binding.is_made_by_code) guest.words.assign(entry.words.begin(), entry.words.begin() + entry.size);
     const ResourceKind kind = resource_kind(entry.kind);
     return {.kind = kind,
@@ -84,7 +90,8 @@ Ref Descriptors::of_entry(Builder& b, const Entry& entry, Ref element, const ir:
 
 uint32_t Descriptors::size_of(ResourceKind kind) const {
     const Registers& registers = shader_.registers;
-    if (kind == ResourceKind::push_constants) return user_data_bytes;
+    if (kind == ResourceKind::push_constants)
+        return shader_.user_data ? 4 * field(registers[Register::rsrc2], 1, 5) : user_data_bytes;
     if (kind == ResourceKind::uniform_buffer) return (shader_.kernel->argument_bytes + 15) & ~15U;
     if (kind == ResourceKind::global) return 0;
     const bool is_lds = kind == ResourceKind::shared;
@@ -100,9 +107,11 @@ uint32_t Descriptors::size_of(ResourceKind kind) const {
 
 Ref Descriptors::unbound(Builder& b, ResourceKind kind) {
     const auto [known, is_new] = unbound_.try_emplace(kind, size32(b.program.resources));
-    const uint32_t first =
-        kind == ResourceKind::push_constants && shader_.stage == Stage::fragment ? user_data_bytes : 0;
-    if (is_new) b.program.add(ir::Resource{.kind = kind, .binding = first, .size = size_of(kind)});
+    const BlockPlace usual{.offset = shader_.stage == Stage::fragment ? user_data_bytes : 0};
+    if (is_new)
+        b.program.add(kind == ResourceKind::push_constants
+                          ? ir::block_resource(shader_.user_data.value_or(usual), size_of(kind))
+                          : ir::Resource{.kind = kind, .size = size_of(kind)});
     return b.descriptor(known->second);
 }
 
@@ -158,6 +167,8 @@ void Descriptors::bind_found(ir::Program& program, const std::function<const Ent
     for (const Entry& entry : module_.resources.entries())
         if (const auto number = number_of(entry)) free[set_of(entry)].reserve(*number);
     for (const uint32_t number : module_.resources.slot_bindings()) free[set_of({})].reserve(number);
+    for (const std::optional<BlockPlace>& block : {shader_.user_data, module_.run_time.place})
+        if (block) free[block->set].reserve(block->binding);
     for (const Binding* binding : found) {
         const uint32_t set = set_of(*binding->entry);
         place(*binding, set, free[set].take(first_binding(*binding)));

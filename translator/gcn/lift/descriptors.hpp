@@ -46,9 +46,10 @@ public:
 
     // `element` counts only for an array.
     Ref of_entry(Builder& b, const Entry& entry, Ref element = {}, const ir::ImageType& image = {});
+    GuestResource guest_of(const Entry& entry) const;
     // A descriptor that the code has made from constants, or from another. It has a binding of its own.
     const Entry& made_by_code(const Entry& entry);
-    // Push constants, a kernel's arguments, LDS, scratch or the device's memory.
+    // The user SGPRs (as push constants, wherever they are), a kernel's arguments, LDS, scratch or the device's memory.
     Ref unbound(Builder& b, ir::ResourceKind kind);
     uint32_t size_of(ir::ResourceKind kind) const;
     // The words at every `step` bytes of a part of the module, as constant data.

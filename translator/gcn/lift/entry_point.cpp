@@ -181,13 +181,18 @@ void EntryPoint::lower(Builder& b) { walk_->l.attributes.lower(b); }
 void EntryPoint::finish(Builder& b) {
     bool has_barycentrics = false;
     bool has_others = false;
+    bool has_undescribed = false;
     for (uint32_t id = 0; id < b.program.insts.size(); ++id) {
         const Ref value = b.ref({id});
         if (!is(value, Op::GuestValue) || inst_of(value).uses == 0) continue;
-        if (is(value, Guest::undescribed)) walk_->tables.refuse_undescribed(value);
+        has_undescribed |= is(value, Guest::undescribed);
         (is(value, Guest::barycentric) || is(value, Guest::partial) ? has_barycentrics : has_others) = true;
     }
     walk_->tables.finish(b);
+    if (has_undescribed)
+        b.replace_all({Op::GuestValue}, [&](Value value) -> Value {
+            return is(b.ref(value), Guest::undescribed) ? walk_->tables.describe(b.ref(value)) : value;
+        });
     if (has_barycentrics) refuse_computing_with_barycentrics(b);
     if (has_others) b.replace_all({Op::GuestValue}, [&](Value value) { return lower_guest_value(b.ref(value)); });
     if (has_barycentrics) lower_barycentrics(b, source_.host);

@@ -7,7 +7,7 @@ namespace dragoman::gcn {
 
 // With their operands and, after a semicolon, their detail.
 enum class Guest : uint8_t {
-    undescribed,   // a word of a descriptor that has no `words`: its table, its offset
+    undescribed,   // a word of a descriptor that has no `words`: its table, its offset; which word
     barycentric,   // ; the bit of SPI_PS_INPUT_ENA that it is for, times 4, plus its component
     partial,       // what v_interp_p1_f32 gives: I; the attribute, times 4, plus the channel
     interpolated,  // what v_interp_p2_f32 gives: the partial sum, J; the same

@@ -139,7 +139,8 @@ void Tables::bind_address(HandleUse use, Origin origin, std::vector<ir::Candidat
     const std::optional<uint32_t> which = aperture_of(high);
     Target target{.aperture = which.value_or(0), .is_untraced = !which};
     if (!shader.kernel && target.aperture != aperture::image) {
-        if (use.what == HandleUse::pointer || use.what == HandleUse::buffer)
+        if (use.what == HandleUse::pointer || use.what == HandleUse::buffer ||
+            (use.what == HandleUse::flat && state_.asks_by_use()))
             fail("the {} cannot be traced to a user SGPR", use.what == HandleUse::buffer ? "V#" : "pointer");
         target = {.is_untraced = true};
     }
@@ -168,10 +169,13 @@ void Tables::add_elements(const Term& first, std::span<const Element> elements, 
         for (uint32_t i = is_address ? 1 : 0; i < origin.size() && use.what >= HandleUse::buffer; ++i) {
             const Term own = words_on(first, i);
             // A pointer has no bits above its address.
-            const auto given = i < entry->size                         ? std::optional(entry->words[i])
+            const bool are_records = i == 2 && entry->kind == Kind::buffer && module.run_time.buffers;
+            const auto given = i < entry->size && !are_records         ? std::optional(entry->words[i])
                                : entry->kind == Kind::memory && i == 1 ? std::optional(0U)
                                                                        : std::nullopt;
-            target.words[i] = bits_of(origin[i], own, given);
+            Bits& bits = target.words[i] = bits_of(origin[i], own, given);
+            const uint32_t told = bits.own & emulator.summary_mask(*entry, i);
+            bits = {bits.own, bits.known | told, bits.value | (entry->words[i] & told)};
         }
         if (use.what == HandleUse::sampler) {
             Bits& bits = target.words[0];
@@ -179,9 +183,10 @@ void Tables::add_elements(const Term& first, std::span<const Element> elements, 
                     (bits.known & ~harmless_sampler_bits) | (entry->size ? harmless_sampler_bits : 0),
                     (bits.value & ~harmless_sampler_bits) | (entry->words[0] & harmless_sampler_bits)};
         }
-        const bool is_empty = entry && !is_address && use.what != HandleUse::sampler &&
-                              std::ranges::all_of(std::span(target.words).first(4),
-                                                  [](Bits bits) { return bits.known == ~0U && bits.value == 0; });
+        const auto is_zero = [](Bits bits) { return bits.known == ~0U && bits.value == 0; };
+        const bool is_empty =
+            entry && !is_address && use.what != HandleUse::sampler &&
+            (entry->is_summary ? entry->words[3] == 0 : std::ranges::all_of(std::span(target.words).first(4), is_zero));
         if (is_empty) continue;
         if (entry && entry->kind < Kind::scratch) descriptors.note_use(*entry, use);
         // Its table gets a number, by which it is known for a pointer.
@@ -197,12 +202,14 @@ void Tables::bind_memory(HandleUse use, Origin origin, const ir::PossibleValues&
     if (!base && !shader.kernel && use.what != HandleUse::flat && is_null(origin)) return;
     // Of a kernel's user SGPRs, only those of the scratch V# are a table's words.
     if (!base || (shader.kernel && base->place.table != 0)) return bind_address(use, origin, candidates);
-    Entry like{.kind = Kind::buffer};
+    // An emulator's addresses are never the device's.
+    const bool is_guests = use.what == HandleUse::flat && state_.asks_by_use();
+    Entry like{.kind = is_guests ? Kind::memory : Kind::buffer};
     if (use.what == HandleUse::buffer && !has_word(origin[2], words_on(*base, 2)) &&
         !has_word(origin[3], words_on(*base, 3)))
         like.kind = is_constant(origin[3]) && origin[3].constant & adds_lane_bit ? Kind::scratch : Kind::memory;
     const std::vector<Element> elements =
-        elements_at(*base, kinds_for(use), use.what == HandleUse::buffer ? &like : nullptr, values);
+        elements_at(*base, kinds_for(use), use.what == HandleUse::buffer || is_guests ? &like : nullptr, values);
     // What nothing lists is a device address that the application passes.
     if (use.what == HandleUse::flat && (elements.empty() || !elements[0].entry))
         return candidates.push_back({number_of({.place = base->place})});

@@ -114,10 +114,10 @@ Words measure(const Texture& texture, Ref wanted) {
 // The packed forms move a texel's bits, which the view has converted.
 ir::TexelFormat packed_format(const Texture& texture) {
     constexpr uint32_t in_order = 07654;
-    if (!texture.words) fail("the T#'s format is not known: the resource needs its \"words\"");
+    if (!texture.has_words()) fail("the T#'s format is not known: the resource needs its \"words\"");
     const ir::TexelFormat format = texture.format();
     for (uint32_t i = 0; i < 4 && format.bits[i]; ++i)
-        if (field(texture.words[3] ^ in_order, 3 * i, 3))
+        if (texture.bits(3, 3 * i, 3) != field(in_order, 3 * i, 3))
             fail("a texel's bits cannot be had through a view that moves its channels");
     return format;
 }

@@ -201,7 +201,7 @@ Words Sampling::run(Flags flags) {
         return {result[0], result[1], zero, zero};
     }
     if (form.gather) {
-        if (!texture.has_one_level() && at.lod != b.f32(0)) fail("Vulkan gathers from an image's first level only");
+        if (at.lod != b.f32(0) && !texture.has_one_level()) fail("Vulkan gathers from an image's first level only");
         if (texture.axes() != 2) fail("only 2D images and cubes can be gathered from");
         at.lod = at.bias = at.min_lod = {};
         result = ir::gather(b, at, static_cast<uint32_t>(std::countr_zero(ImageFields(in).dmask | 16)) % 4, flags);

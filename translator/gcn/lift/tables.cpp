@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lower/memory.hpp"
+
 namespace dragoman::gcn {
 namespace {
 
@@ -12,7 +14,9 @@ constexpr uint32_t longest_found_array = 256;
 
 // False unless the emulator tells of something new.
 bool Tables::ask(Place place, Kind kind) {
-    if (!state_.can_ask() || shader.kernel || !module.asked.emplace(place, kind).second) return false;
+    const bool may_ask = state_.asks_for_entries() || (state_.asks_by_use() && kind == Kind::code);
+    if (!may_ask || shader.kernel || !module.asked.emplace(place, kind).second) return false;
+    if (state_.asks_by_use()) return emulator.read_fetch_shader(place);
     const Question::Descriptor about{kind_names[static_cast<size_t>(kind)], module.resources.steps_to(place)};
     return module.resources.read(state_.ask({"resources", about}), module);
 }
@@ -36,6 +40,7 @@ const Entry* Tables::entry_at(Place place, Kinds kinds, const Entry* like) {
     const auto by_slot =
         std::ranges::find_if(kinds, [&](Kind kind) { return module.resources.binding_of(place, kind).has_value(); });
     if (by_slot != kinds.end()) found.kind = *by_slot;
+    emulator.summarise(found);
     return &module.resources.add(found);
 }
 
@@ -58,7 +63,11 @@ std::vector<Tables::Element> Tables::elements_at(const ir::Term& term, Kinds kin
         return {{term.place, array()}};
     }
 
-    const auto indices = values(term.index);
+    auto indices = values(term.index);
+    if (module.table_length != 0 && (!indices || indices->size() > longest_found_array)) {
+        indices.emplace();
+        for (uint32_t i = 0; i < module.table_length; ++i) indices->push_back(uint64_t{i} * values.step(term.index));
+    }
     std::vector<uint32_t> offsets = indices ? std::vector<uint32_t>{} : resources.starts_in(term.place.table);
     for (const uint64_t index : indices.value_or(std::vector<uint64_t>{}))
         offsets.push_back(term.place.offset + static_cast<uint32_t>(index));
@@ -90,7 +99,7 @@ const Entry* Tables::find_array(const Entry& like, uint32_t table, std::span<con
     if (found.kind > Kind::sampler || found.stride < found.extent() || (found.stride | offsets[0]) % 4 != 0)
         return nullptr;
     found.count = (offsets.back() - offsets[0]) / found.stride + 1;
-    if (found.count > longest_found_array) return nullptr;
+    if (found.count > longest_found_array || !emulator.summarise(found)) return nullptr;
     const auto key = [](const Entry& entry) { return std::tuple(entry.kind, entry.place, entry.count, entry.stride); };
     const auto known = std::ranges::find(module.resources.entries(), key(found), key);
     return known != module.resources.entries().end() ? &*known : &module.resources.add(found);
@@ -116,10 +125,13 @@ Ref Tables::described_word(Builder& b, Place place, bool is_indexed, bool is_in_
     if (!stand_ins_.empty() && stand_ins_.contains({place, is_indexed})) return b.u32(0);
     const Entry* const entry = holder_of(place, is_indexed);
     if (!entry || entry->kind == Kind::memory) return {};
-    if (entry->size) return b.u32(entry->words[entry->word_at(place)]);
+    const bool are_records = module.run_time.buffers && entry->kind == Kind::buffer && entry->word_at(place) == 2;
+    if (are_records && entry->count == 1) return records(b, *entry);
+    if (entry->size && !are_records) return b.u32(entry->words[entry->word_at(place)]);
     if (entry->word_at(place) == 0 && entry->kind != Kind::sampler) return b.u32(0);  // an address
     return is_in_buffer ? Ref{}
-                        : guest_value(b, Guest::undescribed, {b.u32(entry->place.table), b.u32(entry->place.offset)});
+                        : guest_value(b, Guest::undescribed, {b.u32(entry->place.table), b.u32(entry->place.offset)},
+                                      entry->word_at(place));
 }
 
 // Whether the emulator has a binding for found memory is only asked if the program turns out to use it.
@@ -132,9 +144,16 @@ const Entry& Tables::memory_of(uint32_t table) {
 }
 
 Ref Tables::plain_word(Builder& b, uint32_t table, Ref offset) {
-    const Ref memory = table == 0 ? descriptors.unbound(b, ir::ResourceKind::push_constants)
-                                  : descriptors.of_entry(b, memory_of(table));
-    return access(memory, offset, offset.constant() ? Ref{} : bound_bytes(memory), {Action::load, 4})[0];
+    if (table != 0) {
+        const Entry& entry = memory_of(table);
+        const Ref memory = descriptors.of_entry(b, entry);
+        const Ref at = offset + misalignment(b, entry);
+        return access(memory, at, at.constant() ? Ref{} : bound_bytes(memory), {Action::load, 4})[0];
+    }
+    if (module.run_time.place && !shader.user_data)
+        return b.run_time({RunTimeValue::Kind::user_data, static_cast<uint32_t>(inst_of(offset).constant() / 4)});
+    return ir::load(b, descriptors.unbound(b, ir::ResourceKind::push_constants),
+                    ir::in_block(shader.user_data.value_or(BlockPlace{}), offset));
 }
 
 Value Tables::expand_word(Builder& b, Value word) {
@@ -143,27 +162,42 @@ Value Tables::expand_word(Builder& b, Value word) {
     return described ? described : plain_word(b, 0, offset);
 }
 
-Ref Tables::descriptor(Builder& b, const ir::Bound& bound, const Entry& entry, const ir::ImageType& image) {
-    if (entry.count == 1) return descriptors.of_entry(b, entry, {}, image);
+Ref Tables::element(Builder& b, const ir::Bound& bound, const Entry& entry) const {
+    if (entry.count == 1) return {};
     const uint32_t past = target(bound).place.value_or(entry.place).offset - entry.place.offset;
     const Ref bytes = bound.index ? bound.index + past : b.u32(past);
-    const Ref element = std::has_single_bit(entry.stride) ? bytes >> std::countr_zero(entry.stride)
-                                                          : bytes.with(Op::UDiv, entry.stride);
-    return descriptors.of_entry(b, entry, element, image);
+    return std::has_single_bit(entry.stride) ? bytes >> std::countr_zero(entry.stride)
+                                             : bytes.with(Op::UDiv, entry.stride);
+}
+
+Ref Tables::descriptor(Builder& b, const ir::Bound& bound, const Entry& entry, const ir::ImageType& image) {
+    return descriptors.of_entry(b, entry, element(b, bound, entry), image);
+}
+
+Ref Tables::misalignment(Builder& b, const Entry& entry, Ref element) const {
+    if (!module.run_time.buffers) return b.u32(0);
+    return ir::misalignment(b, descriptors.guest_of(entry), entry.count, element, module.run_time.alignment);
+}
+
+Ref Tables::records(Builder& b, const Entry& entry, Ref element) const {
+    return b.run_time(
+        {.kind = RunTimeValue::Kind::buffer_size, .guest = descriptors.guest_of(entry), .count = entry.count}, element);
 }
 
 const Entry& Tables::as_changed(Builder& b, const ir::Bound& bound, uint32_t harmless) {
     const Entry& entry = *target(bound).entry;
     Entry changed = entry;
     bool is_changed = false;
-    bool is_known = entry.size != 0;
+    bool is_known = entry.size != 0 || entry.is_summary;
+    std::array<uint32_t, 8> to_ask{};  // the bits of a summary that the code has left as they were
     for (size_t i = 0; i < b.program[bound.handle].count; ++i, harmless = 0) {
         Bits bits = target(bound).words[i];
         // What the tracer could not follow may have folded, now that the table's words are in.
         if (const auto value = arg(b.ref(bound.handle), i).constant(); value && i < entry.size)
             bits = {~(static_cast<uint32_t>(*value) ^ entry.words[i]), ~0U, static_cast<uint32_t>(*value)};
         is_changed |= (bits.own | harmless) != ~0U;
-        is_known &= bits.known == ~0U;
+        if (entry.is_summary) to_ask[i] = bits.own & ~bits.known;
+        is_known &= (bits.known | to_ask[i]) == ~0U;
         changed.words[i] = bits.value;
     }
     if (!is_changed) return entry;
@@ -175,6 +209,13 @@ const Entry& Tables::as_changed(Builder& b, const ir::Bound& bound, uint32_t har
             path);
     if (!is_known || entry.count != 1)
         fail("the code changes the descriptor at {} in a way that its \"words\" do not tell", path);
+    if (entry.is_summary) {
+        changed.is_summary = false;
+        changed.size = entry.extent() / 4;
+        for (uint32_t i = 0; i < changed.size; ++i)
+            changed.words[i] |=
+                emulator.bits_of(entry, i, i < b.program[bound.handle].count ? to_ask[i] : ~0U).value_or(0);
+    }
     return descriptors.made_by_code(changed);
 }
 
@@ -183,10 +224,14 @@ Ref Tables::moved(Builder& b, const ir::Bound& bound) const {
     return known ? b.u32(*known) : arg(b.ref(bound.handle), 0);
 }
 
-void Tables::refuse_undescribed(Ref word) const {
+Ref Tables::describe(Ref word) const {
     const auto number = [&](size_t index) { return static_cast<uint32_t>(inst_of(arg(word, index)).constant()); };
-    fail_at(inst_of(word).origin, "the code computes with the descriptor at {}, which needs its \"words\"",
-            module.resources.path({number(0), number(1)}));
+    const Place place{number(0), number(1)};
+    const Entry* const entry = module.resources.covering(place);
+    if (!entry || !entry->is_summary)
+        fail_at(inst_of(word).origin, "the code computes with the descriptor at {}, which needs its \"words\"",
+                module.resources.path(place));
+    return word.builder->u32(emulator.bits_of(*entry, detail(word), ~0U).value_or(0));
 }
 
 void Tables::finish(Builder& b) {

@@ -8,6 +8,7 @@
 
 #include <set>
 
+#include "gcn/files/emulator.hpp"
 #include "gcn/lift/descriptors.hpp"
 #include "gcn/lift/hoisted_loads.hpp"
 
@@ -45,12 +46,14 @@ public:
         : module(its_module),
           shader(its_shader),
           host(source.host),
+          emulator(its_module, source.state),
           descriptors(its_module, its_shader),
           state_(source.state) {}
 
     Module& module;
     const Shader& shader;
     const Host& host;
+    Emulator emulator;
     Descriptors descriptors;
     HoistedLoads hoisted;
 
@@ -63,6 +66,11 @@ public:
     // For expansions.
     const Target& target(const ir::Bound& bound) const { return *targets_[bound.candidate]; }
     Ref descriptor(Builder& b, const ir::Bound& bound, const Entry& entry, const ir::ImageType& image = {});
+    // Which of an array's descriptors it is.
+    Ref element(Builder& b, const ir::Bound& bound, const Entry& entry) const;
+    // How far the guest's address lies past the start of the bound range, and a V#'s records as of the draw.
+    Ref misalignment(Builder& b, const Entry& entry, Ref element = {}) const;
+    Ref records(Builder& b, const Entry& entry, Ref element = {}) const;
     // The entry of a T# or an S# that the code may have changed in more than the bits that are `harmless`.
     const Entry& as_changed(Builder& b, const ir::Bound& bound, uint32_t harmless = 0);
     // How far the code has moved the address from the one at its place.
@@ -75,8 +83,8 @@ public:
 
     // The resources that are still used get their bindings.
     void finish(Builder& b);
-    // For a use of Guest::undescribed.
-    [[noreturn]] void refuse_undescribed(Ref word) const;
+    // What a Guest::undescribed that is used stands for. Only an emulator can tell.
+    Ref describe(Ref word) const;
 
 private:
     // The kinds of entry that serve for a use, the best first.

@@ -5,18 +5,19 @@
 
 namespace dragoman::gcn {
 
-Texture::Texture(Builder& b, Tables& tables, const Instruction& in, const ir::Bound& bound) {
+Texture::Texture(Builder& b, Tables& tables, const Instruction& in, const ir::Bound& bound)
+    : emulator(tables.emulator), entry(&tables.as_changed(b, bound)) {
     enum TextureType : uint32_t { d1 = 8, d2, d3, cube, d1_array, d2_array, multisampled, multisampled_array };
     const Resources& resources = tables.module.resources;
     const Entry& listed = *tables.target(bound).entry;
-    const Entry* entry = &tables.as_changed(b, bound);
     // What the shader writes has to be read as what it writes, and that may have been found after this.
     if (const Entry* const written = resources.find(entry->place, Kind::storage_image);
         written && entry == &listed && listed.is_found && in.row().family == Family::image &&
         in.row().action != Action::none &&
         std::pair(written->count, written->place) == std::pair(entry->count, entry->place))
         entry = written;
-    words = entry->size ? entry->words.data() : nullptr;
+    // A summary has all that is read of these here.
+    const uint32_t* const words = has_words() ? entry->words.data() : nullptr;
     const uint32_t given = words ? field(words[3], 28, 4) : ImageFields(in).da ? d2_array : d2;
     if (given < d1) fail("the T# at {} has the type {}, which is no image's", resources.path(entry->place), given);
     is_storage = entry->kind == Kind::storage_image;
@@ -31,7 +32,7 @@ Texture::Texture(Builder& b, Tables& tables, const Instruction& in, const ir::Bo
     if (words) {
         const uint32_t number = field(words[1], 26, 4);
         type.number = number == 4 ? Number::uint : number == 5 ? Number::sint : Number::floating;
-        if (is_storage && field(words[1], 20, 6) < 15) type.format = format();
+        if (is_storage && bits(1, 20, 6) < 15) type.format = format();
     }
     if (is_storage && (tables.descriptors.has_atomics(*entry) || tables.descriptors.has_atomics(listed)))
         view_as_words();
@@ -45,11 +46,16 @@ Texture::Texture(Builder& b, Tables& tables, const Instruction& in, const ir::Bo
 void Texture::view_as_words() {
     constexpr ir::TexelFormat unsigned_word{{32}, ir::Encoding::uint};
     if (type.format == unsigned_word || type.format == ir::TexelFormat{{32}, ir::Encoding::sint}) return;
-    converted = words ? format() : ir::TexelFormat{{32}, ir::Encoding::floating};
+    converted = has_words() ? format() : ir::TexelFormat{{32}, ir::Encoding::floating};
     if (ir::texel_bits(*converted) != 32)
         fail("atomics on {}-bit texels are not supported", ir::texel_bits(*converted));
     type.number = Number::uint;
     type.format = unsigned_word;
+}
+
+std::optional<uint32_t> Texture::bits(uint32_t word, uint32_t first, uint32_t count) const {
+    const auto masked = emulator.bits_of(*entry, word, static_cast<uint32_t>(low_mask(count)) << first);
+    return masked ? std::optional(*masked >> first) : std::nullopt;
 }
 
 unsigned Texture::axes() const { return type.dim == ir::Dim::cube ? 2 : ir::dimensions(type.dim); }

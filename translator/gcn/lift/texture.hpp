@@ -11,18 +11,23 @@ struct Texture {
 
     // The coordinates, without the layer, that the instruction gives.
     unsigned axes() const;
-    ir::TexelFormat format() const { return texel_format(field(words[1], 20, 6), field(words[1], 26, 4)); }
-    bool has_one_level() const { return words && field(words[3], 12, 4) == field(words[3], 16, 4); }
+    // None if neither the state nor an emulator tells them.
+    std::optional<uint32_t> bits(uint32_t word, uint32_t first, uint32_t count) const;
+    bool has_words() const { return entry->size != 0 || entry->is_summary; }
+    ir::TexelFormat format() const { return texel_format(bits(1, 20, 6).value_or(0), bits(1, 26, 4).value_or(0)); }
+    bool has_one_level() const { return has_words() && bits(3, 12, 4) == bits(3, 16, 4); }
 
     ir::ImageType type;
     bool is_storage;
     Ref descriptor;
-    const uint32_t* words;  // none if the state does not give them
     // Set where the view is R32_UINT and the T# says otherwise: the shader then converts each texel from and to this.
     std::optional<ir::TexelFormat> converted;
 
 private:
     void view_as_words();
+
+    const Emulator& emulator;
+    const Entry* entry;
 };
 
 // The result that says whether a texel was not resident. The four before it are the channels.

@@ -40,6 +40,10 @@ Interpolated Shader::interpolation(uint32_t word) const {
                                                                                             : stated;
 }
 
+Stage stage_in_header(Bytes program) {
+    return static_cast<Stage>(read<Header>(program, 0, "the program header").bits(10, 4) - 1);
+}
+
 void read_program(Shader& shader, Bytes program) {
     const bool has_header = shader.stage != Stage::compute;
     if (has_header) shader.header = header_of(program, shader.stage);

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/draw_options.hpp"
 #include "ir/interface.hpp"
 #include "maxwell/files/attributes.hpp"
 #include "state/source.hpp"
@@ -88,12 +89,16 @@ struct Shader {
     bool is_two_sided = false;  // back faces get the back colours
     uint32_t cull_from = 8;
     std::optional<std::vector<uint32_t>> passthrough;
-    float y_direction = 1;
+    uint32_t clip_distances = 0xff;  // a bit for each that is enabled
+    uint32_t colour_targets = 8;     // that a colour for all targets goes to
     bool converts_depth = false;
     std::optional<float> point_size;
     uint32_t alpha_relation = 15;  // an ir::Relation
     float alpha_reference = 0;
     std::vector<Feedback> feedback;
+    RunTime run_time;
+    uint32_t table_length = 0;
+    GuestState* state = nullptr;  // for what few programs ask
 
     // Whether the header lists the attribute as an input.
     bool reads(uint32_t word) const;
@@ -101,6 +106,10 @@ struct Shader {
     Interpolated interpolation(uint32_t word) const;
 };
 
+// 1 or -1.
+float y_direction_of(const Shader& shader);
+
+Stage stage_in_header(Bytes program);
 // Takes the header off a graphics program, and notes what it says.
 void read_program(Shader& shader, Bytes program);
 // `distance` is from the shader's header to that of this program.
@@ -112,6 +121,8 @@ std::optional<uint32_t> offset_of_address(const Shader& shader, uint32_t address
 uint32_t address_of_offset(const Shader& shader, uint32_t offset);
 
 Shader read_dksh(Bytes file);
+std::vector<Shader> read_nvn(Bytes file);
+std::vector<Shader> read_bnsh(Bytes file, uint32_t variation);
 std::vector<Shader> read_cubin(Bytes file);
 // Of any source. The state's `resources` and `builtins` are left to Slots.
 std::vector<Shader> read_shaders(const Source& source);

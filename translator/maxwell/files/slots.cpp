@@ -18,6 +18,20 @@ Place place_of(const Node& entry) {
     return place;
 }
 
+void read_view(Slot& slot, const Node& entry) {
+    if (const Node type = entry["type"]) {
+        static constexpr std::array dims{Dim::d1, Dim::d2, Dim::d3,   Dim::cube,
+                                         Dim::d1, Dim::d2, Dim::cube, Dim::buffer};
+        const uint32_t index = type.choice(view_names);
+        slot.shape = {.dim = dims[index], .arrayed = index >= 4 && index < 7};
+    }
+    if (const Node format = entry["format"]) {
+        slot.format = ir::parse_format(format.text());
+        if (!slot.format) fail("the state's format \"{}\" is no VkFormat without its prefix", printable(format.text()));
+    }
+    if (const Node normalized = entry["normalized"]) slot.is_normalized = normalized.flag();
+}
+
 Slot slot_of(const Node& entry) {
     entry.allow({"kind", "bank", "offset", "set", "binding", "type", "format", "sampler", "count", "stride",
                  "normalized", "mask"});
@@ -33,17 +47,7 @@ Slot slot_of(const Node& entry) {
         sampler.allow({"bank", "offset", "shift", "mask"});  // the code says the last two itself
         slot.sampler = place_of(sampler);
     }
-    if (const Node type = entry["type"]) {
-        static constexpr std::array dims{Dim::d1, Dim::d2, Dim::d3,   Dim::cube,
-                                         Dim::d1, Dim::d2, Dim::cube, Dim::buffer};
-        const uint32_t index = type.choice({"1d", "2d", "3d", "cube", "1d_array", "2d_array", "cube_array", "buffer"});
-        slot.shape = {.dim = dims[index], .arrayed = index >= 4 && index < 7};
-    }
-    if (const Node format = entry["format"]) {
-        slot.format = ir::parse_format(format.text());
-        if (!slot.format) fail("the state's format \"{}\" is no VkFormat without its prefix", printable(format.text()));
-    }
-    if (const Node normalized = entry["normalized"]) slot.is_normalized = normalized.flag();
+    read_view(slot, entry);
     return slot;
 }
 
@@ -84,7 +88,7 @@ Slots::Slots(Shader& described, GuestState& guest, const Host& host) : shader_(d
     }
     for (const Constants& constants : shader_.constants) busy_banks_ |= 1U << constants.bank;
     if (shader_.driver != Driver::none) busy_banks_ |= 1;
-    if (state_.can_ask()) busy_banks_ = ~0U;
+    if (state_.asks_for_entries()) busy_banks_ = ~0U;
     add_entries(state_.get("resources"), Slot::Source::listed);
 }
 
@@ -116,11 +120,29 @@ void Slots::add_entries(const Node& list, Slot::Source source) {
 }
 
 void Slots::ask(Place place) {
-    if (!state_.can_ask() || !asked_.insert(place).second) return;
+    if (!state_.asks_for_entries() || !asked_.insert(place).second) return;
     const Question::BankWord word{place.table, place.offset};
     add_entries(state_.ask({"resources", word}), Slot::Source::answered);
     for (const Node& entry : state_.ask({"constants", word}).items())
         shader_.constants.emplace_back(read_constants(entry)).is_answer = true;
+}
+
+bool Slots::describe(Slot& slot, Place place) {
+    if (!state_.asks_by_use() || slot.is_buffer()) return false;
+    const std::string_view use = slot.kind == SlotKind::image ? "image" : "texture";
+    const Node answer = state_.ask({"view", Question::Use{use, {place.table, place.offset}}});
+    answer.allow({"type", "format", "normalized"});
+    read_view(slot, answer);
+    return static_cast<bool>(answer);
+}
+
+void Slots::fix_word(Place place) {
+    if (!state_.asks_by_use() || place.offset >= bank_size || constants_at(place)) return;
+    const Node answer = state_.ask({"word", Question::Use{"branch", {place.table, place.offset}}});
+    if (!answer) return;
+    const auto bytes = std::bit_cast<std::array<uint8_t, 4>>(answer.u32());
+    shader_.constants.push_back({place.table, place.offset, {bytes.begin(), bytes.end()}, true});
+    busy_banks_ |= 1U << place.table;
 }
 
 std::optional<Slot> Slots::deko3d_slot(Place place) const {
@@ -157,6 +179,7 @@ const Slot* Slots::whole_bank(uint32_t bank) {
 }
 
 bool Slots::is_listed(uint32_t bank) const {
+    if (state_.asks_by_use() && state_.ask({"bank", Question::Use{"data", {bank}}}).flag()) return true;
     return std::ranges::any_of(all_, [&](const Slot& slot) {
         return slot.source != Slot::Source::deko3d && slot.is_whole_bank && slot.place.table == bank;
     });

@@ -31,6 +31,9 @@ struct Slot {
     std::optional<ir::TexelFormat> format;
     bool is_normalized = true;  // else its coordinates count texels
 
+    bool is_like(const Slot& other) const {
+        return shape == other.shape && format == other.format && is_normalized == other.is_normalized;
+    }
     bool is_buffer() const { return kind == SlotKind::uniform || kind == SlotKind::storage; }
     uint32_t words() const { return kind == SlotKind::storage ? 3 : kind == SlotKind::uniform ? 2 : 1; }
     bool covers(Place at) const;
@@ -57,6 +60,10 @@ public:
     const Slot* at(Place place);
     const Constants* constants_at(Place place);
     void ask(Place place);
+    // These two ask an emulator that answers by use. The first fills in a texture's or an image's type and format, and
+    // is false if there is none. The second makes a word a constant.
+    bool describe(Slot& slot, Place place);
+    void fix_word(Place place);
     const Slot* whole_bank(uint32_t bank);
     const BuiltinWord* builtin_at(Place place) const;
     // Whether the state has a uniform buffer for the bank.

@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "maxwell/files/shader.hpp"
+#include "state/draw_options.hpp"
 
 namespace dragoman::maxwell {
 namespace {
@@ -14,7 +15,7 @@ void read_numbers(const Node& object, std::span<Number> numbers) {
             location >= numbers.size())
             fail("the key \"{}\" in the state's \"{}\" is no Location below {}", printable(key), object.key(),
                  numbers.size());
-        numbers[location] = static_cast<Number>(member.choice({"float", "uint", "sint"}));
+        numbers[location] = static_cast<Number>(member.choice(number_names));
     }
 }
 
@@ -39,19 +40,25 @@ void read_compute(Shader& shader, GuestState& state) {
 }
 
 void read_fragment(Shader& shader, GuestState& state) {
-    read_numbers(state.get("outputs"), shader.outputs);
+    const bool goes_to_all = !shader.header.bits(14, 1);
+    uint32_t written = goes_to_all ? 0xff : 0;
+    for (uint32_t target = 0; target < 8; ++target)
+        written |= uint32_t{shader.header.bits(576 + 4 * target, 4) != 0} << target;
+    read_numbers(state.get("outputs", written), shader.outputs);
+    if (const Node count = state.get("colour_targets", goes_to_all)) shader.colour_targets = count.within(1, 8);
+    const bool reads_colours = shader.header.bits(448, 16) != 0;
+    shader.has_flat_colours = state.get("flat_colours", reads_colours).flag();
+    shader.is_two_sided = state.get("two_sided", reads_colours).flag();
     ir::Modes& modes = shader.modes;
     for (const auto& [key, flag] :
          {std::pair("early_fragment_tests", &modes.early_fragment_tests),
-          std::pair("flat_colours", &shader.has_flat_colours), std::pair("two_sided", &shader.is_two_sided),
           std::pair("post_depth_coverage", &modes.post_depth_coverage), std::pair("per_sample", &modes.per_sample)})
         if (const Node given = state.get(key)) *flag = given.flag();
     if (const Node test = state.get("alpha_test")) {
         test.allow({"compare", "reference"});
-        const uint32_t holds = test["compare"].choice(
-            {"never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"});
+        const uint32_t holds = test["compare"].choice(compare_names);
         shader.alpha_relation = holds == 5 || holds == 7 ? holds | ir::unordered : holds;
-        shader.alpha_reference = static_cast<float>(test["reference"].number());
+        shader.alpha_reference = shader.run_time.fixed_function ? 0 : static_cast<float>(test["reference"].number());
     }
 }
 
@@ -88,6 +95,8 @@ void read_geometry(Shader& shader, GuestState& state) {
 void read_vertex_results(Shader& shader, GuestState& state) {
     if (const Node range = state.get("depth_range"))
         shader.converts_depth = range.choice({"zero_to_one", "minus_one_to_one"}) == 1;
+    const uint32_t distances = shader.header.bits(400 + attribute::distance, 8);
+    if (const Node enabled = state.get("clip_distances", distances)) shader.clip_distances = enabled.within(0, 255);
     if (const Node size = state.get("point_size")) shader.point_size = static_cast<float>(size.number());
     for (const Node& entry : state.get("transform_feedback").items()) {
         entry.allow({"address", "components", "buffer", "offset", "stride", "stream"});
@@ -124,14 +133,17 @@ void read_locations(Shader& shader, const Node& given) {
 
 void read_graphics(Shader& shader, GuestState& state) {
     read_locations(shader, state.get("locations"));
-    if (const Node first = state.get("cull_from")) shader.cull_from = first.within(0, 8);
-    if (const Node direction = state.get("y_direction")) {
-        if (direction.number() != 1 && direction.number() != -1) fail("the state's \"y_direction\" must be 1 or -1");
-        shader.y_direction = static_cast<float>(direction.number());
-    }
-    for (const Node& component : state.get("unwritten").items()) shader.unwritten.set(component.within(0, 127));
+    const uint32_t distances = shader.header.bits(400 + attribute::distance, 8) |
+                               shader.header.bits(shader.stage == Stage::fragment ? 464 : 160 + attribute::distance, 8);
+    if (const Node first = state.get("cull_from", distances)) shader.cull_from = first.within(0, 8);
+    if (state.stated("y_direction")) y_direction_of(shader);
+    uint32_t attributes = 0;  // a bit for each Location that a vertex shader reads
+    for (uint32_t i = 0; i < 32 && shader.stage == Stage::vertex; ++i)
+        attributes |= uint32_t{shader.header.bits(160 + attribute::generic + 4 * i, 4) != 0} << i;
+    for (const Node& component : state.get("unwritten", attributes).items())
+        shader.unwritten.set(component.within(0, 127));
     if (shader.stage == Stage::fragment) return read_fragment(shader, state);
-    if (shader.stage == Stage::vertex) read_numbers(state.get("inputs"), shader.inputs);
+    if (shader.stage == Stage::vertex) read_numbers(state.get("inputs", attributes), shader.inputs);
     if (shader.stage == Stage::tess_eval) read_tessellation(shader.modes, state.get("tessellation"));
     if (shader.stage == Stage::geometry) read_geometry(shader, state);
     if (shader.stage != Stage::tess_control) read_vertex_results(shader, state);
@@ -156,6 +168,9 @@ void read_state(Shader& shader, const Source& source) {
         fail("the state's \"stage\" is {}, but the file holds a {} shader",
              stage_names[static_cast<size_t>(*source.stage)], stage_names[static_cast<size_t>(shader.stage)]);
     shader.modes.wave_size = 32;
+    shader.state = &state;
+    shader.run_time = read_run_time(state);
+    shader.table_length = read_table_length(state);
     if (const Node bank = state.get("texture_bank")) shader.texture_bank = bank.within(0, bank_count - 1);
     for (const Node& entry : state.get("constants").items()) shader.constants.push_back(read_constants(entry));
     read_code_region(shader, state);
@@ -170,8 +185,11 @@ void read_state(Shader& shader, const Source& source) {
 }
 
 Shader read_bare(const Source& source) {
-    if (!source.stage || *source.stage > Stage::compute) fail("bare code needs a \"stage\" that Maxwell has");
-    Shader shader{.stage = *source.stage};
+    if (source.stage ? *source.stage > Stage::compute : !has_program_header(source.code))
+        fail(
+            "code without a program header needs the \"stage\" compute. If it is a graphics program's, as yuzu's dumps "
+            "are, it can only be disassembled");
+    Shader shader{.stage = source.stage ? *source.stage : stage_in_header(source.code)};
     read_program(shader, source.code);
     if (const Node first = source.state.get("vertex_a")) {
         slice(source.code, first.u32(), sizeof(Header), "the VertexA program");
@@ -182,6 +200,12 @@ Shader read_bare(const Source& source) {
 
 }  // namespace
 
+float y_direction_of(const Shader& shader) {
+    const Node given = shader.state->get("y_direction");
+    if (given && given.number() != 1 && given.number() != -1) fail("the state's \"y_direction\" must be 1 or -1");
+    return given ? static_cast<float>(given.number()) : 1;
+}
+
 Constants read_constants(const Node& entry) {
     entry.allow({"bank", "offset", "data"});
     Constants constants{entry["bank"].within(0, bank_count - 1), entry["offset"].within(0, bank_size - 1),
@@ -191,18 +215,55 @@ Constants read_constants(const Node& entry) {
 }
 
 std::vector<Shader> read_shaders(const Source& source) {
-    source.state.allow(
-        {"resources",    "heaps",       "texture_bank", "constants",    "builtins",          "inputs",
-         "outputs",      "unwritten",   "locations",    "flat_colours", "two_sided",         "primitive",
-         "tessellation", "cull_from",   "block",        "shared_size",  "local_size",        "early_fragment_tests",
-         "vertex_a",     "address",     "libraries",    "passthrough",  "per_sample",        "post_depth_coverage",
-         "y_direction",  "depth_range", "point_size",   "alpha_test",   "transform_feedback"});
+    source.state.allow({"resources",
+                        "heaps",
+                        "texture_bank",
+                        "constants",
+                        "builtins",
+                        "inputs",
+                        "outputs",
+                        "unwritten",
+                        "locations",
+                        "flat_colours",
+                        "two_sided",
+                        "primitive",
+                        "tessellation",
+                        "cull_from",
+                        "clip_distances",
+                        "colour_targets",
+                        "block",
+                        "shared_size",
+                        "local_size",
+                        "early_fragment_tests",
+                        "vertex_a",
+                        "address",
+                        "libraries",
+                        "passthrough",
+                        "per_sample",
+                        "post_depth_coverage",
+                        "y_direction",
+                        "depth_range",
+                        "point_size",
+                        "alpha_test",
+                        "transform_feedback",
+                        "variation"},
+                       true);
     std::vector<Shader> shaders;
-    if (source.format == Format::cubin) {
-        shaders = read_cubin(source.code);
-    } else {
-        shaders.push_back(source.format == Format::dksh ? read_dksh(source.code) : read_bare(source));
+    switch (source.format) {
+        case Format::cubin: shaders = read_cubin(source.code); break;
+        case Format::nvn: shaders = read_nvn(source.code); break;
+        case Format::bnsh: shaders = read_bnsh(source.code, source.state.get("variation").u32(0)); break;
+        case Format::dksh: shaders.push_back(read_dksh(source.code)); break;
+        default:
+            if (source.is_for_listing && !has_program_header(source.code)) return {Shader{.code = source.code}};
+            shaders.push_back(read_bare(source));
     }
+    // Of a file with several stages, the state may choose one.
+    if (source.stage && std::ranges::count(shaders, *source.stage, &Shader::stage) != 0)
+        std::erase_if(shaders, [&](const Shader& shader) { return shader.stage != source.stage; });
+    if (source.is_for_listing && shaders.size() == 1 && !source.state.stated("vertex_a") &&
+        !source.state.stated("libraries"))
+        return shaders;
     for (Shader& shader : shaders) read_state(shader, source);
     return shaders;
 }

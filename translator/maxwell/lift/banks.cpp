@@ -56,6 +56,18 @@ bool Banks::lists_any(uint32_t banks, uint32_t offset) {
     return is_listed;
 }
 
+void Banks::note_branch(const Program& program, Value target, unsigned depth) {
+    const Inst& inst = program[target];
+    if (inst.op == Op::TableWord) {
+        const SplitOffset offset = split_offset(program, inst.args[0]);
+        const Place place{inst.imm % optional_bank, offset.constant};
+        return offset.rest ? void(branch_tables_.insert(place)) : slots_.fix_word(place);
+    }
+    if (depth == 6 || !inst.is_pure() || inst.type == Type::b1 || inst.count > 3) return;
+    for (const Value part : program.operands(inst))
+        if (part) note_branch(program, part, depth + 1);
+}
+
 const Slot* Banks::slot_at(Place place) {
     if (const Slot* described = slots_.is_plain(place.table) ? nullptr : slots_.at(place)) return described;
     if (!(banks_with_buffers_ >> place.table & 1)) return nullptr;
@@ -78,9 +90,16 @@ Ref Banks::bank_descriptor(Builder& b, uint32_t bank) {
 }
 
 Ref Banks::buffer_word(Builder& b, const Slot& slot, uint32_t word, Ref from_place) {
-    if (word == 0) return b.u32(0);
+    const RunTime& run_time = shader_.run_time;
+    if (word == 0 && !run_time.buffers) return b.u32(0);
     if (word == 1) return (from_place >> 2) + (tag_of(slot.place) - 1);
-    const Ref descriptor = descriptors_.of_slot(b, slot, from_place.with(Op::UDiv, slot.stride));
+    const Ref element = from_place.with(Op::UDiv, slot.stride);
+    if (run_time.buffers) {
+        const GuestResource guest = descriptors_.guest_of(slot);
+        if (word == 0) return misalignment(b, guest, slot.count, element, run_time.alignment);
+        return b.run_time({.kind = RunTimeValue::Kind::buffer_size, .guest = guest, .count = slot.count}, element);
+    }
+    const Ref descriptor = descriptors_.of_slot(b, slot, element);
     return b.emit(Op::BufferWords, Type::b32, {descriptor}) << 2;
 }
 
@@ -114,6 +133,8 @@ std::vector<uint32_t> Banks::offsets_of(const Term& term, const PossibleValues& 
 
 void Banks::bind_indexed(Value word, const Term& term, const PossibleValues& values) {
     const uint32_t bank = term.place.table % optional_bank;
+    if (branch_tables_.contains({bank, term.place.offset}))
+        for (const uint32_t offset : offsets_of(term, values)) slots_.fix_word({bank, offset & ~3U});
     if (slots_.is_plain(bank) && !(banks_with_buffers_ >> bank & 1)) return;
     const Slot* const first = slot_at({bank, term.place.offset & (bank_size - 4)});
     if (first && first->count > 1) return;

@@ -53,6 +53,8 @@ public:
     Ref read(Builder& b, uint32_t bank, Ref offset, bool if_bound = false);
     // Of these banks, a bit each, whether the state lists any, or fills it with constants.
     bool lists_any(uint32_t banks, uint32_t offset);
+    // The words that an indirect branch's target is made of have to be constants.
+    void note_branch(const ir::Program& program, Value target, unsigned depth = 0);
     void require_any_bound(uint32_t banks, uint32_t origin) { choices_.emplace_back(banks, origin); }
 
     // For expansions (handles.cpp).
@@ -101,6 +103,7 @@ private:
     Ref kernel_word(Builder& b, uint32_t offset);
     Ref indexed_word(Builder& b, Value word, uint32_t bank);
     std::vector<uint32_t> offsets_of(const ir::Term& term, const ir::PossibleValues& values);
+    std::optional<Slot> common_view(Slot like, uint32_t bank, std::span<const uint32_t> offsets);
 
     uint32_t number_of(Meaning meaning);
     const Slot& found(Slot slot);
@@ -128,6 +131,7 @@ private:
     std::map<Place, ir::ImageType> first_shapes_;
     std::map<const Slot*, std::optional<Place>> samplers_;  // that each slot without one has been used with
     std::set<const Slot*> only_queried_;
+    std::set<Place> branch_tables_;
     std::set<Place> escaped_;  // high words; an indexed one stands for its whole bank, at `bank_size`
 };
 

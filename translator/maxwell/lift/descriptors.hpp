@@ -31,6 +31,8 @@ public:
     // Gives the slots that were found the free bindings of their kinds, in the order of their places.
     void bind_found(ir::Program& program) const;
 
+    GuestResource guest_of(const Slot& slot) const;
+
 private:
     struct Declared {
         const Slot* slot;
@@ -42,7 +44,6 @@ private:
 
     template <class Make>
     uint32_t declare(Builder& b, Declared wanted, const Make& make);
-    GuestResource guest_of(const Slot& slot) const;
 
     const Shader& shader_;
     Slots& slots_;

@@ -65,6 +65,7 @@ private:
         const Ref sum = l.sum_of(given.place.address);
         const Ref target = (given.is_in_bank ? banks.read(b, given.place.bank, sum) : sum) +
                            (given.is_absolute ? 0 : branch.offset + 8);
+        banks.note_branch(b.program, target);
         ir::IndirectBranch known{{stack, branch.offset}};
         if (const auto found = plan.targets.find(known.site); found != plan.targets.end()) {
             known.targets.assign(found->second.begin(), found->second.end());

@@ -57,12 +57,23 @@ const Slot& Banks::found(Slot slot) {
                 slot.place.table, slot.place.offset);
         if (key(known) != key(slot)) continue;
         // A query does not tell a texture from a storage image.
-        if (slot.kind == SlotKind::image && only_queried_.contains(&known)) known.kind = slot.kind;
+        if (slot.kind == SlotKind::image && only_queried_.contains(&known)) known = slot;
         return known;
     }
     if (found_.size() == most_found) fail("the code uses more than the limit of {} resources", most_found);
     if (slot.is_buffer() && !slot.is_whole_bank) banks_with_buffers_ |= 1U << slot.place.table;
     return found_.emplace_back(slot);
+}
+
+// What the emulator says of the elements of a table. None if they differ, and so cannot be one array.
+std::optional<Slot> Banks::common_view(Slot like, uint32_t bank, std::span<const uint32_t> offsets) {
+    std::optional<Slot> common;
+    for (const uint32_t offset : offsets) {
+        if (!slots_.describe(like, {bank, offset})) continue;
+        if (common && !common->is_like(like)) return {};
+        common = like;
+    }
+    return like;
 }
 
 // For the first word of a handle or an address. `known` gives what the state has at a place, and a slot that is found
@@ -80,12 +91,14 @@ bool Banks::bind_term(const Term& term, const PossibleValues& values, const Slot
         // A host that cannot index descriptors gets a choice among the elements.
         for (uint32_t i = 0; i < slot.count; ++i) add_element(slot, slot.place.offset + i * slot.stride);
     };
-    const auto find = [&](uint32_t offset, uint32_t count, uint32_t stride) -> const Slot& {
-        Slot slot = like;
+    const auto find = [&](Slot slot, uint32_t offset, uint32_t count, uint32_t stride) -> const Slot& {
         slot.place = {bank, offset};
         slot.count = count;
         slot.stride = stride;
         return found(slot);
+    };
+    const auto find_one = [&](uint32_t offset) -> const Slot& {
+        return find(common_view(like, bank, {&offset, 1}).value_or(like), offset, 1, like.stride);
     };
     const auto known_at = [&](uint32_t offset) {
         return offset < bank_size && offset % 4 == 0 ? known({bank, offset}) : nullptr;
@@ -94,11 +107,16 @@ bool Banks::bind_term(const Term& term, const PossibleValues& values, const Slot
     const Slot* const first = known_at(term.place.offset);
     if (!term.index) {
         if (term.place.offset >= bank_size) return false;
-        add_element(first ? *first : find(term.place.offset, 1, like.stride), term.place.offset);
+        add_element(first ? *first : find_one(term.place.offset), term.place.offset);
         return true;
     }
     if (first && first->count > 1) return add_array(*first), true;
     std::vector<uint32_t> offsets = offsets_of(term, values);
+    if (shader_.table_length != 0 && (offsets.empty() || offsets.size() > longest_found_array)) {
+        offsets.clear();
+        for (uint32_t i = 0; i < shader_.table_length; ++i)
+            offsets.push_back(term.place.offset + i * values.step(term.index));
+    }
     std::erase_if(offsets, [](uint32_t offset) { return offset >= bank_size; });
     const bool is_bounded = !offsets.empty();
     // If the code does not bound the index, it is one of the state's resources.
@@ -121,7 +139,11 @@ bool Banks::bind_term(const Term& term, const PossibleValues& values, const Slot
     const uint32_t count = (offsets.back() - offsets[0]) / stride + 1;
     if (count > longest_found_array || (stride | offsets[0]) % 4 != 0 || stride < 4 * (like.is_buffer() ? 2 : 1))
         return false;
-    add_array(find(offsets[0], count, stride));
+    if (const std::optional<Slot> common = common_view(like, bank, offsets)) {
+        add_array(find(*common, offsets[0], count, stride));
+    } else {
+        for (const uint32_t offset : offsets) add_element(find_one(offset), offset);
+    }
     return true;
 }
 

@@ -130,7 +130,9 @@ void Outputs::store_vertex(uint32_t stream) {
         if (is_vector && attribute::vector_of(word).first != word) continue;
         const Varyings::Home home = varyings.home_of(word, true, false);
         if (!is_vector) {
-            b.output(home.varying, get(word), {}, home.element);
+            const uint32_t distance = word - attribute::distance;
+            const bool is_off = distance < shader.cull_from && !(shader.clip_distances >> distance & 1);
+            b.output(home.varying, is_off ? l.zero : get(word), {}, home.element);
             continue;
         }
         const uint32_t count = components(b.program.varyings[home.varying].type);
@@ -175,7 +177,9 @@ void Outputs::store_fragment() {
     };
     if (shader.alpha_relation != 15) {
         const Ref alpha = header.bits(576, 4) != 0 ? l.get(3) : b.f32(1);
-        b.set_guard(~b.fcmp(shader.alpha_relation, alpha, b.f32(shader.alpha_reference)));
+        const Ref reference = shader.run_time.fixed_function ? b.run_time({RunTimeValue::Kind::alpha_reference})
+                                                             : b.f32(shader.alpha_reference);
+        b.set_guard(~b.fcmp(shader.alpha_relation, alpha, reference));
         b.emit(Op::Demote, Type::none);
         b.set_guard(yes);
     }
@@ -185,7 +189,7 @@ void Outputs::store_fragment() {
         const Ref colour = b.vector({l.get(next), l.get(next + 1), l.get(next + 2), l.get(next + 3)});
         next += 4;
         const bool goes_to_all = !header.bits(14, 1);
-        for (uint32_t to = location; goes_to_all ? location == 0 && to < 8 : to == location; ++to)
+        for (uint32_t to = location; goes_to_all ? location == 0 && to < shader.colour_targets : to == location; ++to)
             b.output(target(to), colour);
     }
     if (header.bits(608, 1)) b.output(b.program.builtin(Builtin::SampleMask, true), l.get(next), {}, l.zero);

@@ -60,7 +60,7 @@ Ref special(Lifter& l, uint32_t number) {
     // Byte 0 would be the primitive's place among those of the warp, which the code multiplies by byte 2.
     if (name == "INVOCATION_INFO") return input_vertices() << 16;
     if (name == "PRIM_TYPE") return input_vertices() << 8;
-    if (name == "Y_DIRECTION") return b.f32(shader.y_direction);
+    if (name == "Y_DIRECTION") return b.f32(y_direction_of(shader));
     if (name == "THREAD_KILL") return stage == Stage::fragment ? b.emit(Op::IsHelper, Type::b1).select(~0U, 0) : zero;
     if (name.starts_with("WSCALEFACTOR")) return b.f32(1);
     if (name == "SWINLO") return b.u32(shared_window);

@@ -1,21 +1,24 @@
-#include "features.hpp"
+#include "device/plan.hpp"
 
 #include <dragoman_vulkan.h>
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
-#include "properties.hpp"
-#include "vulkan_facts.hpp"
+#include "base/bytes.hpp"
+#include "device/properties.hpp"
+#include "device/vulkan_facts.hpp"
 
 namespace dragoman {
-namespace {
 
 // A member of a feature structure.
 struct SwitchLocation {
     VkStructureType type;
     size_t offset;
 };
+
+namespace {
 
 constexpr uint32_t never = UINT32_MAX;  // as the version that takes an extension in
 constexpr auto features_10 = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
@@ -44,7 +47,7 @@ struct DevicePlan::Switch {
 
 namespace {
 
-#include "switches.inc"
+#include "device/switches.inc"
 
 // With shader objects, each of these obliges the application to set more state before a draw.
 constexpr std::array burdens{Feature::geometryShader,
@@ -60,42 +63,18 @@ constexpr std::array burdens{Feature::geometryShader,
 constexpr int headers_with_reconvergence = 276;
 constexpr int headers_with_fma = 329;
 
-int validation_headers(const Instance& instance, VkPhysicalDevice physical) {
-    const auto version = version_of_tool(instance, physical, "Khronos Validation Layer");
+int validation_headers(const PhysicalDevice& physical) {
+    const auto version = physical.version_of_tool("Khronos Validation Layer");
     return version ? std::atoi(version->substr(version->rfind('.') + 1).c_str()) : INT_MAX;
 }
 
 }  // namespace
 
-std::vector<VkExtensionProperties> extensions_of(const Instance& instance, VkPhysicalDevice physical) {
-    uint32_t count = 0;
-    instance.next.EnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
-    std::vector<VkExtensionProperties> list(count);
-    instance.next.EnumerateDeviceExtensionProperties(physical, nullptr, &count, list.data());
-    list.resize(count);
-    return list;
-}
-
-bool lists(std::span<const VkExtensionProperties> extensions, std::string_view name) {
-    return std::ranges::any_of(extensions, [&](const auto& extension) { return extension.extensionName == name; });
-}
-
-std::optional<std::string> version_of_tool(const Instance& instance, VkPhysicalDevice physical, std::string_view name) {
-    std::vector<VkPhysicalDeviceToolProperties> tools(16, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
-    uint32_t count = size32(tools);
-    if (const auto list_tools = instance.next.GetPhysicalDeviceToolPropertiesEXT)
-        list_tools(physical, &count, tools.data());
-    const auto tool = std::ranges::find_if(tools, [&](const auto& each) { return each.name == name; });
-    return tool == tools.end() ? std::nullopt : std::optional<std::string>(tool->version);
-}
-
-DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& asked,
-                       Additions additions)
-    : instance_(instance),
-      physical_(physical),
+DevicePlan::DevicePlan(const PhysicalDevice& physical, const VkDeviceCreateInfo& asked, Additions additions)
+    : physical_(physical),
       additions_(additions),
-      validation_headers_(validation_headers(instance, physical)),
-      available_(extensions_of(instance, physical)),
+      validation_headers_(validation_headers(physical)),
+      available_(physical.extensions()),
       info_(asked),
       chain_(asked.pNext, [this](VkStructureType type) { return measure_features(type); }) {
     for (const char* name : std::span(asked.ppEnabledExtensionNames, asked.enabledExtensionCount))
@@ -105,10 +84,9 @@ DevicePlan::DevicePlan(const Instance& instance, VkPhysicalDevice physical, cons
     if (!find_in(asked.pNext, features_10)) info_.pEnabledFeatures = &plain_features_.features;
 
     VkPhysicalDeviceProperties properties;
-    instance.next.GetPhysicalDeviceProperties(physical, &properties);
-    version_ = std::min(properties.apiVersion, instance.api_version);
+    physical.vk.GetPhysicalDeviceProperties(physical.handle, &properties);
+    version_ = std::min(properties.apiVersion, physical.vk.api_version);
     host_.features.reset();
-    host_.exact_floats = instance.settings.exact_floats;
     host_.spirv_version = 0x10000;
     if (enables(VK_NV_GLSL_SHADER_EXTENSION_NAME)) host_.features.add(Feature::NV_glsl_shader);
     facts_.has_shader_objects = enables("VK_EXT_shader_object");
@@ -139,7 +117,7 @@ size_t DevicePlan::measure_features(VkStructureType type) const {
     } unknown{{type}};
     unknown.members.fill(untouched);
     VkPhysicalDeviceFeatures2 query{features_10, &unknown};
-    instance_.next.GetPhysicalDeviceFeatures2(physical_, &query);
+    physical_.vk.GetPhysicalDeviceFeatures2(physical_.handle, &query);
     size_t count = unknown.members.size();
     while (count > 0 && unknown.members[count - 1] > VK_TRUE) --count;
     return count == 0 ? 0 : sizeof unknown.base + count * sizeof(VkBool32);
@@ -167,10 +145,7 @@ void DevicePlan::enable(const char* extension) {
 
 bool DevicePlan::may_change(VkStructureType type) {
     if (chain_.can_change(type)) return true;
-    if (!std::exchange(has_warned_, true))
-        instance_.messages.send(Level::warning,
-                                "some features cannot be added: the device's pNext chain has a structure that neither "
-                                "the layer nor the driver knows, and it has to come last");
+    is_obstructed_ = true;
     return false;
 }
 
@@ -205,7 +180,8 @@ bool DevicePlan::may_add(Feature feature) const {
         case Feature::EXT_shader_viewport_index_layer: return !find_in(chain_.head(), features_12);
         // Without a stage that could use it, it would only be a risk to the application's points.
         case Feature::shaderTessellationAndGeometryPointSize:
-            return host_.has(Feature::geometryShader) || host_.has(Feature::tessellationShader);
+            return additions_ == Additions::all &&
+                   (host_.has(Feature::geometryShader) || host_.has(Feature::tessellationShader));
         default: return true;
     }
 }
@@ -217,7 +193,7 @@ bool DevicePlan::device_has(const Switch& feature) const {
     if (!place) return true;
     Chain query(nullptr);
     const void* const answer = query.edit(place->type);
-    instance_.next.GetPhysicalDeviceFeatures2(physical_, &query.edit<VkPhysicalDeviceFeatures2>(features_10));
+    physical_.vk.GetPhysicalDeviceFeatures2(physical_.handle, &query.edit<VkPhysicalDeviceFeatures2>(features_10));
     return member(answer, place->offset) != VK_FALSE;
 }
 
@@ -246,7 +222,7 @@ bool DevicePlan::turn_on(const Switch& feature) {
 }
 
 void DevicePlan::choose_features() {
-    if (version_ >= VK_API_VERSION_1_2 && additions_ == Additions::all) gather_vulkan_12();
+    if (version_ >= VK_API_VERSION_1_2 && additions_ != Additions::none) gather_vulkan_12();
     turn_on(float_controls);
     host_.spirv_version = version_ >= VK_API_VERSION_1_2 ? 0x10500 : turn_on(spirv_14) ? 0x10400 : 0x10300;
 
@@ -255,7 +231,7 @@ void DevicePlan::choose_features() {
     if (!is_on(float_controls))
         std::erase_if(
             usable, [](const auto& each) { return std::string_view(each.extensionName) == float_controls.extension; });
-    const bool sizes_subgroups = read_properties(host_, instance_, physical_, version_, usable);
+    const bool sizes_subgroups = read_properties(host_, physical_, version_, usable);
     if (validation_headers_ < headers_with_reconvergence) host_.traits.add(Trait::misreads_workgroup_ids);
 
     for (const Switch& feature : switches) {
@@ -286,13 +262,14 @@ void DevicePlan::choose_robustness() {
         VkPhysicalDeviceDescriptorIndexingProperties indexing{
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES};
         VkPhysicalDeviceProperties2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &indexing};
-        instance_.next.GetPhysicalDeviceProperties2(physical_, &query);
+        physical_.vk.GetPhysicalDeviceProperties2(physical_.handle, &query);
         if (indexing.robustBufferAccessUpdateAfterBind) continue;
         robust_by_pipeline_.remove(*update.feature);
         if (update.feature == Feature::robustBufferAccess2) robust_by_pipeline_.remove(Feature::robustBufferAccess);
     }
     robust_by_pipeline_ &= ~facts_.robust_everywhere;
-    if (robust_by_pipeline_.any() && !turn_on(pipeline_robustness)) robust_by_pipeline_.reset();
+    if (robust_by_pipeline_.any() && (additions_ != Additions::all || !turn_on(pipeline_robustness)))
+        robust_by_pipeline_.reset();
 }
 
 }  // namespace dragoman

@@ -1,4 +1,4 @@
-#include "vulkan_facts.hpp"
+#include "device/vulkan_facts.hpp"
 
 #include <dragoman_vulkan.h>
 #include <vulkan/vk_layer.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "newer_vulkan.hpp"
+#include "device/newer_vulkan.hpp"
 
 namespace dragoman {
 namespace {
@@ -18,6 +18,7 @@ namespace {
 #define STRUCTURE(type, Name, ...) {type, sizeof(Name), false, {__VA_ARGS__}},
 #define OPAQUE(type, Name) {type, sizeof(Name), true, {}},
 #define COMMAND(name, extension)
+#define FORMAT(value, name)
 
 // clang-format off
 constexpr Layout layouts[]{
@@ -62,7 +63,40 @@ constexpr struct {
 #include "registry.inc"
 };
 
+#undef COMMAND
+#undef FORMAT
+#define COMMAND(...)
+#define FORMAT(value, name) {value, name},
+
+constexpr struct {
+    VkFormat format;
+    std::string_view name;
+} format_names[]{
+#include "registry.inc"
+};
+
+// Of the formats of Vulkan 1.0. The later ones hold no integers.
+constexpr auto format_numbers = [] {
+    std::array<Number, VK_FORMAT_ASTC_12x12_SRGB_BLOCK + 1> numbers{};
+    for (const auto& [format, name] : format_names)
+        if (format <= VK_FORMAT_ASTC_12x12_SRGB_BLOCK && !name.starts_with('D'))
+            numbers[format] = name.find("_UINT") != name.npos   ? Number::uint
+                              : name.find("_SINT") != name.npos ? Number::sint
+                                                                : Number::floating;
+    return numbers;
+}();
+
 }  // namespace
+
+std::string_view name_of_format(uint32_t format) {
+    for (const auto& row : format_names)
+        if (static_cast<uint32_t>(row.format) == format) return row.name;
+    return {};
+}
+
+Number number_of_format(uint32_t format) {
+    return format < format_numbers.size() ? format_numbers[format] : Number::floating;
+}
 
 const Layout* layout_of(VkStructureType type) {
     const Layout* const found = std::ranges::find(layouts, type, &Layout::type);

@@ -1,23 +1,32 @@
 // The device that we ask for: the application's, and whatever translated code may need that the hardware has.
 #pragma once
 
-#include "chain.hpp"
-#include "layer.hpp"
+#include "base/host.hpp"
+#include "device/chain.hpp"
+#include "device/physical.hpp"
 
 namespace dragoman {
 
-std::vector<VkExtensionProperties> extensions_of(const Instance& instance, VkPhysicalDevice physical);
-bool lists(std::span<const VkExtensionProperties> extensions, std::string_view name);
-
-// Of a tool below us, if it is there.
-std::optional<std::string> version_of_tool(const Instance& instance, VkPhysicalDevice physical, std::string_view name);
+// What follows from the features that the application enabled, and from those that we added.
+struct DeviceFacts {
+    Features robust_everywhere;  // the kinds of robustness that no pipeline has to ask for
+    // We added shaderTessellationAndGeometryPointSize, so the application's points no longer have a size by default.
+    bool must_size_points = false;
+    bool lacks_device_scope = false;  // vulkanMemoryModel is on, and its device scope cannot be had
+    bool has_shader_objects = false;
+    bool watches_draws = false;                     // some state that a guest depends on may be set in a command buffer
+    std::vector<std::string_view> hidden_commands;  // of extensions that only we enabled
+};
 
 class DevicePlan {
 public:
-    enum class Additions : uint8_t { none, all };
+    enum class Additions : uint8_t {
+        none,
+        harmless,  // those that ask nothing of the application's own pipelines
+        all,       // the layer sees to what these ask
+    };
 
-    DevicePlan(const Instance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& asked,
-               Additions additions);
+    DevicePlan(const PhysicalDevice& physical, const VkDeviceCreateInfo& asked, Additions additions);
     DevicePlan(const DevicePlan&) = delete;
     DevicePlan& operator=(const DevicePlan&) = delete;
 
@@ -26,6 +35,8 @@ public:
     // The same, with the robustness that a pipeline can ask for.
     Host pipeline_host() const;
     const DeviceFacts& facts() const { return facts_; }
+    // Some features could not be added, because the chain has a structure that neither we nor the driver know.
+    bool is_obstructed() const { return is_obstructed_; }
 
     struct Switch;
 
@@ -43,8 +54,7 @@ private:
     void choose_features();
     void choose_robustness();
 
-    const Instance& instance_;
-    VkPhysicalDevice physical_;
+    PhysicalDevice physical_;
     Additions additions_;
     uint32_t version_ = 0;
     int validation_headers_;  // the patch version of a validation layer below us
@@ -53,7 +63,7 @@ private:
     Chain chain_;
     VkPhysicalDeviceFeatures2 plain_features_{};  // stands in for pEnabledFeatures
     std::vector<const char*> extensions_;
-    bool has_warned_ = false;
+    bool is_obstructed_ = false;
     Host host_;
     Features robust_by_pipeline_;
     DeviceFacts facts_;

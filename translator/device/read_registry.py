@@ -4,6 +4,7 @@
     STRUCTURE(type, Name, arrays...)  a structure that points only to the arrays listed, as ARRAY or OPTIONAL
     OPAQUE(type, Name)                one that holds a handle, a union, a string or a pointer of another kind
     COMMAND("name", "extension")      a command that an extension adds
+    FORMAT(value, "name")             a VkFormat, and its name without the prefix
 """
 
 import re
@@ -77,6 +78,11 @@ class Registry:
             for command in extension.findall("require/command")
         ]
 
+    def format_rows(self, declared: set[str]) -> list[str]:
+        formats = self.root.findall("enums[@name='VkFormat']/enum") + self.root.findall(".//enum[@extends='VkFormat']")
+        names = dict.fromkeys(each.attrib["name"] for each in formats if not each.get("alias"))
+        return [f'FORMAT({name}, "{name.removeprefix("VK_FORMAT_")}")' for name in names if name in declared]
+
 
 def main() -> None:
     registry_path, header_path, output_path = sys.argv[1:]
@@ -84,7 +90,7 @@ def main() -> None:
     # The registry also has what only other platforms' headers, or the provisional ones, declare.
     header = re.sub(r"#ifdef VK_ENABLE_BETA_EXTENSIONS.*?#endif", "", Path(header_path).read_text(encoding="utf-8"), flags=re.DOTALL)
     declared = set(re.findall(r"\w+", header))
-    rows = registry.structure_rows(declared) + registry.command_rows()
+    rows = registry.structure_rows(declared) + registry.command_rows() + registry.format_rows(declared)
     Path(output_path).write_text("".join(f"{row}\n" for row in rows), encoding="utf-8")
 
 

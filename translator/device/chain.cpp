@@ -1,10 +1,10 @@
-#include "chain.hpp"
+#include "device/chain.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 #include "base/error.hpp"
-#include "vulkan_facts.hpp"
+#include "device/vulkan_facts.hpp"
 
 namespace dragoman {
 

@@ -1,10 +1,10 @@
-#include "properties.hpp"
+#include "device/properties.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "api/bridge.hpp"
 #include "base/driver.hpp"
-#include "features.hpp"
+#include "base/reflection.hpp"
 
 namespace dragoman {
 namespace {
@@ -25,9 +25,8 @@ struct Properties {
     VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR};
 
-    Properties(const Instance& instance, VkPhysicalDevice physical, uint32_t version,
-               std::span<const VkExtensionProperties> extensions) {
-        constexpr uint32_t never = UINT32_MAX;
+    Properties(const PhysicalDevice& physical, uint32_t version, std::span<const VkExtensionProperties> extensions) {
+        constexpr uint32_t no_version = UINT32_MAX;
         const auto ask = [&](auto& structure, uint32_t core_from, const char* extension) {
             if (version >= core_from || lists(extensions, extension))
                 structure.pNext = std::exchange(all.pNext, &structure);
@@ -37,10 +36,10 @@ struct Properties {
         ask(floats, VK_API_VERSION_1_2, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
         ask(indexing, VK_API_VERSION_1_2, VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME);
         ask(subgroup_sizes, VK_API_VERSION_1_3, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
-        ask(feedback, never, VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME);
-        ask(mesh, never, VK_EXT_MESH_SHADER_EXTENSION_NAME);
-        ask(rays, never, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
-        instance.next.GetPhysicalDeviceProperties2(physical, &all);
+        ask(feedback, no_version, VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME);
+        ask(mesh, no_version, VK_EXT_MESH_SHADER_EXTENSION_NAME);
+        ask(rays, no_version, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
+        physical.vk.GetPhysicalDeviceProperties2(physical.handle, &all);
     }
 };
 
@@ -101,10 +100,10 @@ void read_float_controls(Host& host, const VkPhysicalDeviceFloatControlsProperti
 }
 
 // Having the flags does not mean that any format has them. If R32_UINT has not, no other will.
-void read_format_flags(Host& host, const Instance& instance, VkPhysicalDevice physical) {
+void read_format_flags(Host& host, const PhysicalDevice& physical) {
     VkFormatProperties3 flags{VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3};
     VkFormatProperties2 query{VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2, &flags};
-    instance.next.GetPhysicalDeviceFormatProperties2(physical, VK_FORMAT_R32_UINT, &query);
+    physical.vk.GetPhysicalDeviceFormatProperties2(physical.handle, VK_FORMAT_R32_UINT, &query);
     if (flags.optimalTilingFeatures & VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT)
         host.features.add(Feature::VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT);
     if (flags.optimalTilingFeatures & VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT)
@@ -113,15 +112,15 @@ void read_format_flags(Host& host, const Instance& instance, VkPhysicalDevice ph
 
 }  // namespace
 
-bool read_properties(Host& host, const Instance& instance, VkPhysicalDevice physical, uint32_t version,
+bool read_properties(Host& host, const PhysicalDevice& physical, uint32_t version,
                      std::span<const VkExtensionProperties> extensions) {
-    const Properties properties(instance, physical, version, extensions);
+    const Properties properties(physical, version, extensions);
     const VkPhysicalDeviceProperties& basics = properties.all.properties;
     host.limits = limits_of(properties);
     read_subgroups(host, properties);
     read_float_controls(host, properties.floats);
     if (version >= VK_API_VERSION_1_3 || lists(extensions, VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME))
-        read_format_flags(host, instance, physical);
+        read_format_flags(host, physical);
     add_known_traits(host, {.driver_id = properties.driver.driverID,
                             .vendor_id = basics.vendorID,
                             .device_name = basics.deviceName,

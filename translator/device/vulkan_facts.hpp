@@ -1,4 +1,4 @@
-// What Vulkan's registry says about structures and commands, as of the headers that the layer is built with.
+// What Vulkan's registry says about structures, commands and formats, as of the headers that we are built with.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 #include <vector>
+
+#include "base/reflection.hpp"
 
 namespace dragoman {
 
@@ -29,6 +31,10 @@ struct Layout {
 // For the structures that extend a create-info, and the parts of a graphics pipeline's. Null for any other, and for one
 // that is newer than the layer.
 const Layout* layout_of(VkStructureType type);
+
+// Of a VkFormat. The name has no prefix, and is empty for an unknown one. Depth and stencil together count as depth.
+std::string_view name_of_format(uint32_t format);
+Number number_of_format(uint32_t format);
 
 // The commands that the extensions `added` bring, and none of `others` does.
 std::vector<std::string_view> commands_only_of(std::span<const char* const> added, std::span<const char* const> others);

@@ -1,0 +1,2 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+dragoman_test(emulator ${sources} ../gcn/wave.cpp ../maxwell/assembler.cpp)

@@ -1,0 +1,308 @@
+// Maxwell programs that are opened by address, and read all their state through a reader.
+#include <random>
+
+#include "../maxwell/graphics.hpp"
+#include "console.hpp"
+
+namespace dragoman::test {
+namespace {
+
+using maxwell::colour_0;
+using maxwell::own_colours;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr uint32_t results = 0x1000;
+
+class Switch : public testing::Test, public Console {
+protected:
+    void set_bank(uint32_t bank, uint32_t offset, const Words& words) { put(bank_address(bank) + offset, blob(words)); }
+    void add_texture(uint32_t handle, const Floats& texels) {
+        images[handle] =
+            job.image({.format = VK_FORMAT_R32_SFLOAT, .extent{size32(texels), 1, 1}, .data = blob(texels)});
+    }
+    // R1 is the thread's number, and R0 its result.
+    Program kernel(std::string_view body, DragomanProgramInfo info = {}) {
+        maxwell.block[0] = 4;
+        set_bank(0, 0x110, {results, 0, 256});
+        const std::string text = fmt::format(
+            "S2R R1, SR_TID.X; {} end: S2R R1, SR_TID.X; ISCADD R22.CC, R1, c[0][0x110], 2; IADD.X R23, RZ, "
+            "c[0][0x114]; STG.E [R22], R0; EXIT; self: BRA $self;",
+            body);
+        return open(DRAGOMAN_ISA_MAXWELL, Stage::compute, maxwell::assemble(text), info);
+    }
+    Words run(const Program& program, uint32_t groups = 1) {
+        use(program);
+        job.dispatch(groups);
+        return words_at(results, 4);
+    }
+    Program pixels(std::string_view text, DragomanProgramInfo info = {}) {
+        return open(DRAGOMAN_ISA_MAXWELL, Stage::fragment,
+                    maxwell::with_header(Stage::fragment, {own_colours, colour_0}, text), info);
+    }
+    Program vertices(std::string_view more, std::initializer_list<std::pair<uint32_t, uint32_t>> fields,
+                     DragomanProgramInfo info = {}) {
+        return open(DRAGOMAN_ISA_MAXWELL, Stage::vertex,
+                    maxwell::with_header(Stage::vertex, fields, fmt::format("{} {} EXIT;", maxwell::covering, more)),
+                    info);
+    }
+};
+
+constexpr std::pair<uint32_t, uint32_t> position{maxwell::writes(0x70), 15}, vertex_id{maxwell::reads(0x2fc), 1};
+
+TEST_F(Switch, AThousandDrawsWithMovingBuffersAndOtherFormatsAreOneVariant) {
+    const Program program = pixels(
+        "MOV R4, c[0][0x110]; MOV R5, c[0][0x114]; LDG.E R1, [R4+4]; I2F.F32.U32 R2, c[0][0x118]; TLD.LZ R3, RZ, 0x8, "
+        "2D, 0x1; MOV R0, c[3][8]; EXIT;",
+        {.flags = DRAGOMAN_PROGRAM_RUN_TIME_BUFFERS | DRAGOMAN_PROGRAM_RUN_TIME_FIXED_FUNCTION});
+    add_texture(1, {0.5F});
+    images[2] = job.image({.format = VK_FORMAT_R16_SFLOAT, .data = blob<uint16_t>({0x4000})});
+    images[3] = job.image({.format = VK_FORMAT_R8G8B8A8_UNORM, .data = blob({0xffU})});
+    const std::array texels{0.5F, 2.0F, 1.0F};
+    const Image target = job.target();
+    maxwell.alpha_test = 1;
+    maxwell.alpha_compare = VK_COMPARE_OP_GREATER;
+    std::mt19937 random(1);
+    const auto below = [&](uint32_t count) { return static_cast<uint32_t>(random() % count); };
+    const DragomanShader* first = nullptr;
+    Job::Pipeline pipeline;
+    for (uint32_t draw = 0; draw < 1000; ++draw) {
+        const uint32_t address = 4 * below(0x10000), size = 8 + 4 * below(100), texture = below(3);
+        const auto number = static_cast<float>(draw);
+        put(address, blob({-1.0F, number + 0.5F}));
+        set_bank(0, 0x110, {address, 0, size, below(1000)});
+        set_bank(2, 0x20, {1 + texture, below(1000)});
+        set_bank(3, 4, {below(1000), bits(number)});
+        maxwell.alpha_reference = static_cast<float>(below(100)) / 250;
+        maxwell.uint_outputs = below(128) << 1;
+        maxwell.flips_y = below(2);
+        if (!first) {
+            first = &find(program);
+            use(program);
+            job.draw();
+            pipeline = job.graphics_pipeline({});
+        }
+        ASSERT_EQ(&find(program), first);
+        bind(*first->entry_points[0]);
+        pipeline.bound.sets.clear();
+        job.render(pipeline, [](VkCommandBuffer commands) { vkCmdDraw(commands, 3, 1, 0, 0); });
+        ASSERT_THAT(job.read<float>(target),
+                    ElementsAre(number, number + 0.5F, static_cast<float>(size), texels[texture]));
+    }
+    images[4] = job.image({.format = VK_FORMAT_R32_UINT});
+    set_bank(2, 0x20, {4});
+    EXPECT_NE(&find(program), first);
+}
+
+TEST_F(Switch, OnlyWhatTheCodeUsesIsReadAndItsPurposeIsTold) {
+    const Program program = kernel("TLD.LZ R0, RZ, 0x9, 2D, 0x1; IADD R0, R0, c[3][0];");
+    find(program);
+    reads.clear();
+    find(program);
+    EXPECT_THAT(reads, ElementsAre(std::pair(DRAGOMAN_PURPOSE_TEXTURE, uint64_t{bank_address(2) + 0x24})));
+}
+
+TEST_F(Switch, AnIndexedReadOfABankHasAllItsWords) {
+    set_bank(3, 16, {5, 6, 7, 8});
+    EXPECT_THAT(run(kernel("SHL R1, R1, 2; LDC R0, c[3][R1+16];")), ElementsAre(5, 6, 7, 8));
+}
+
+TEST_F(Switch, AJumpTableIsPartOfTheKey) {
+    const Program program =
+        kernel("LOP.AND R1, R1, 1; SHL R1, R1, 2; LDC R1, c[1][R1]; BRX R1; MOV R0, 1; BRA $end; MOV R0, 2; BRA $end;");
+    // The branch is at 0x30, and the two moves at 0x38 and 0x50.
+    set_bank(1, 0, {0, 0x18});
+    EXPECT_THAT(run(program), ElementsAre(1, 2, 1, 2));
+    const DragomanShader* const first = &find(program);
+    set_bank(1, 0, {0x18, 0});
+    EXPECT_THAT(run(program), ElementsAre(2, 1, 2, 1));
+    set_bank(1, 0, {0, 0x18, 99});
+    EXPECT_EQ(&find(program), first);
+}
+
+TEST_F(Switch, AnOffsetCanLeadIntoTheNextBank) {
+    maxwell.bound_banks = 1 << 3 | 1 << 4;
+    set_bank(3, 0, {30});
+    set_bank(4, 0, {40});
+    EXPECT_THAT(run(kernel("SHL R1, R1, 16; LDC.IS R0, c[3][R1];")), ElementsAre(30, 40, 0, 0));
+}
+
+TEST_F(Switch, AnArrayOfSamplersHasTheLengthThatTheCallerGives) {
+    for (uint32_t i = 0; i < 4; ++i) add_texture(1 + i, {static_cast<float>(10 + i)});
+    set_bank(2, 0x20, {4, 3, 2, 1});
+    set_bank(3, 0, {0, 1, 2, 3});
+    EXPECT_THAT(
+        run(kernel(
+            "SHL R1, R1, 2; LDC R1, c[3][R1]; SHL R1, R1, 2; LDC R8, c[2][R1+0x20]; TLD.B.LZ R0, RZ, R8, 0x0, 2D, 0x1;",
+            {.table_length = 4})),
+        ElementsAre(bits(13), bits(12), bits(11), bits(10)));
+}
+
+TEST_F(Switch, OneTextureWithTwoSamplersIsTwoDescriptors) {
+    add_texture(1, {2, 4});
+    samplers[1] = job.sampler({.address = VK_SAMPLER_ADDRESS_MODE_REPEAT});
+    set_bank(2, 0x20, {1, 0 << 20, 1 << 20});
+    const auto sample = [](uint32_t into, uint32_t sampler) {
+        return fmt::format("MOV R8, c[2][0x20]; LOP.OR R8, R8, c[2][{}]; TEX.B.LZ R{}, R2, R8, 0x0, 2D, 0x1;", sampler,
+                           into);
+    };
+    EXPECT_EQ(run(kernel("MOV32I R2, 0x3fa00000; MOV R3, RZ;" + sample(4, 0x24) + sample(5, 0x28) +
+                         "FFMA R0, R4, R4, R5;"))[0],
+              bits(4 * 4 + 2));
+}
+
+TEST_F(Switch, AnAddressInAUniformBufferIsABuffer) {
+    set_bank(5, 0x40, {put(0x2204, blob({7, 8, 9, 10})), 0, 16});
+    EXPECT_THAT(run(kernel("ISCADD R4.CC, R1, c[5][0x40], 2; IADD.X R5, RZ, c[5][0x44]; LDG.E R0, [R4];",
+                           {.flags = DRAGOMAN_PROGRAM_RUN_TIME_BUFFERS})),
+                ElementsAre(7, 8, 9, 10));
+}
+
+TEST_F(Switch, CodeIsReadAsFarAsControlReachesLibrariesIncluded) {
+    const Blob library = maxwell::assemble("MOV R0, 9; RET;");
+    put(0x40000 + 0x800, library);
+    const Program program = kernel("JCAL 0x808;", {.address = 0x40100, .code_region = 0x40000});
+    EXPECT_THAT(run(program), testing::Each(9));
+    std::array<DragomanRange, 2> ranges{};
+    ASSERT_EQ(dragoman_get_code_ranges(program.get(), ranges.data(), 2), 2U);
+    EXPECT_EQ(std::pair(ranges[0].address, ranges[0].size), std::pair(0x40100UL, 0x50UL));
+    EXPECT_EQ(std::pair(ranges[1].address, ranges[1].size), std::pair(0x40800UL, 0x18UL));
+}
+
+TEST_F(Switch, TheSameCodeElsewhereIsTheSameShader) {
+    const Program one = kernel("MOV R0, 1;");
+    const Program other = kernel("MOV R0, 1;");
+    EXPECT_STREQ(find(one).hash, find(other).hash);
+}
+
+TEST_F(Switch, ARefusalIsRemembered) {
+    const Program program = kernel("S2R R0, SR_ORDERING_TICKET;");
+    std::array<const DragomanShader*, 2> found{};
+    for (const DragomanShader*& shader : found)
+        EXPECT_EQ(dragoman_find_variant(program.get(), &reader, &shader), DRAGOMAN_ERROR_REFUSED);
+    EXPECT_EQ(found[0], found[1]);
+    EXPECT_THAT(found[0]->error, HasSubstr("SR_ORDERING_TICKET"));
+    reader.read_bank = nullptr;
+    EXPECT_EQ(dragoman_find_variant(program.get(), &reader, found.data()), DRAGOMAN_ERROR_INVALID_ARGUMENT);
+    EXPECT_THAT(dragoman_get_error(), HasSubstr("read_bank"));
+}
+
+TEST_F(Switch, BindingsGoOnFromTheCallersFirstInItsOrder) {
+    add_texture(1, {1});
+    const std::array order{DRAGOMAN_DESCRIPTOR_STORAGE_BUFFER, DRAGOMAN_DESCRIPTOR_UNIFORM_BUFFER};
+    reader.first_binding = 7;
+    const Program program =
+        kernel("TLD.LZ R0, RZ, 0x8, 2D, 0x1; IADD R0, R0, c[9][0]; IADD R0, R0, c[4][20]; MOV R7, c[5][0];",
+               {.flags = DRAGOMAN_PROGRAM_NUMBER_BINDINGS, .set = 2, .order_count = 2, .order = order.data()});
+    const DragomanEntryPoint& entry = *find(program).entry_points[0];
+    std::vector<Words> listed;
+    for (uint32_t i = 0; i < entry.descriptor_count; ++i) {
+        const DragomanGuestResource& guest = *entry.guest_resources[i];
+        listed.push_back({entry.descriptors[i].set, entry.descriptors[i].binding, guest.word.bank, guest.read});
+    }
+    EXPECT_THAT(listed, ElementsAre(Words{2, 7, 0, 0}, Words{2, 8, 4, 1}, Words{2, 9, 9, 1}, Words{2, 10, 2, 1}));
+    EXPECT_EQ(entry.guest_resources[1]->bytes, 32U);
+    EXPECT_EQ(entry.guest_resources[3]->view, DRAGOMAN_VIEW_2D);
+}
+
+TEST_F(Switch, SharedMemoryThatTheDeviceLacksGoesToABuffer) {
+    maxwell.shared_size = gpu().properties.limits.maxComputeSharedMemorySize + 4096;
+    const std::string body =
+        fmt::format("SHL R2, R1, 2; IADD R2, R2, {0}; STS [R2], R1; BAR.SYNC 0x0; LOP.XOR R2, R2, 12; LDS R0, [R2];",
+                    maxwell.shared_size - 16);
+    EXPECT_THAT(run(kernel(body, {.flags = DRAGOMAN_PROGRAM_SHARED_BUFFER}), 4), ElementsAre(3, 2, 1, 0));
+    EXPECT_THAT([&] { find(kernel(body)); }, testing::ThrowsMessage<Error>(HasSubstr("maxComputeSharedMemorySize")));
+}
+
+TEST_F(Switch, AtTwiceTheResolutionCodeCountsTheGuestsPixels) {
+    // The guest has a target of 2 by 1 and a texture of 2 by 1, which it copies.
+    images[1] =
+        job.image({.format = VK_FORMAT_R32_SFLOAT, .extent{4, 2, 1}, .data = blob(Floats{1, 2, 3, 4, 5, 6, 7, 8})});
+    set_bank(2, 0x20, {1});
+    reader.target_scale = 2;
+    reader.image_scale = [](void*, const DragomanGuestResource*, uint32_t) { return 2.0F; };
+    use(
+        pixels("IPA.PASS R1, a[0x70], RZ; F2I.U32.F32.TRUNC R4, R1; MOV R5, RZ; TLD.LZ R0, R4, 0x8, 2D, 0x1;"
+               "TXQ R2, RZ, TEX_HEADER_DIMENSION, 0x8, 0x3; I2F.F32.U32 R2, R2; I2F.F32.U32 R3, R3; EXIT;",
+               {.flags = DRAGOMAN_PROGRAM_RUN_TIME_SCALE, .values_place{1, 0, 5, 32}}));
+    const Floats drawn = maxwell::drawn(job, {}, {.extent{4, 2, 1}});
+    for (size_t i = 0; i < 8; ++i)
+        EXPECT_THAT(std::span(drawn).subspan(4 * i, 4),
+                    ElementsAre(i + 1, 0.25 + 0.5 * static_cast<double>(i % 4), 2, 1));
+}
+
+TEST_F(Switch, WhatTheStageBeforeDoesNotWriteIsItsDefault) {
+    const Program first = vertices("", {position, vertex_id});
+    reader.previous = &use(first);
+    use(open(DRAGOMAN_ISA_MAXWELL, Stage::fragment,
+             maxwell::with_header(Stage::fragment, {own_colours, colour_0, {192, 0x55}},
+                                  "IPA.CONSTANT R0, a[0x80], RZ; IPA.CONSTANT R1, a[0x84], RZ; IPA.CONSTANT R2, "
+                                  "a[0x88], RZ; IPA.CONSTANT R3, a[0x8c], RZ; EXIT;")));
+    EXPECT_THAT(maxwell::drawn(job), ElementsAre(0, 0, 0, 1));
+}
+
+TEST_F(Switch, OnlyEnabledDistancesClip) {
+    const Program program = vertices("AST a[0x2c4], R9;", {position, vertex_id, {maxwell::writes(0x2c4), 1}});
+    job.shader(Stage::fragment, glsl(Stage::fragment, "layout(location = 0) out vec4 c; void main() { c = vec4(1); }"));
+    const Image target = job.target();
+    for (const uint32_t enabled : {2U, 1U}) {
+        maxwell.clip_distances = enabled;
+        use(program);
+        job.draw();
+        EXPECT_EQ(job.read<float>(target)[0], enabled == 2 ? 0 : 1);
+    }
+}
+
+TEST_F(Switch, AViewportTransformThatIsOffIsUndoneAtRunTime) {
+    const Program program = vertices("", {position, vertex_id}, {.flags = DRAGOMAN_PROGRAM_RUN_TIME_FIXED_FUNCTION});
+    job.shader(Stage::fragment, glsl(Stage::fragment, "layout(location = 0) out vec4 c; void main() { c = vec4(1); }"));
+    const Image target = job.target({.format = VK_FORMAT_R32_SFLOAT, .extent{2, 1, 1}});
+    Floats viewport{1, 1, 1, 0};
+    reader.viewport = viewport.data();
+    const DragomanEntryPoint& entry = use(program);
+    job.draw();
+    EXPECT_THAT(job.read<float>(target), ElementsAre(0, 1));
+    viewport[2] = 0;
+    EXPECT_EQ(&use(program), &entry);
+    job.draw();
+    EXPECT_THAT(job.read<float>(target), ElementsAre(1, 1));
+}
+
+TEST_F(Switch, TheSecondColourCanBeASourceOfBlending) {
+    NEEDS(gpu().v10.dualSrcBlend);
+    reader.dual_source_blending = 1;
+    use(open(DRAGOMAN_ISA_MAXWELL, Stage::fragment,
+             maxwell::with_header(Stage::fragment, {own_colours, {576, 0xff}},
+                                  "MOV32I R0, 0x40000000; MOV32I R4, 0x3e800000; EXIT;")));
+    const VkPipelineColorBlendAttachmentState product{
+        .blendEnable = VK_TRUE, .srcColorBlendFactor = VK_BLEND_FACTOR_SRC1_COLOR, .colorWriteMask = 1};
+    job.create_graphics = [&](VkGraphicsPipelineCreateInfo& info) {
+        const_cast<VkPipelineColorBlendStateCreateInfo*>(info.pColorBlendState)->pAttachments = &product;
+        return VkPipeline{};
+    };
+    EXPECT_EQ(maxwell::drawn(job)[0], 0.5F);
+}
+
+TEST_F(Switch, TheLayerOffersTheSame) {
+    const DragomanProgramInfo info =
+        info_for(DRAGOMAN_ISA_MAXWELL, Stage::compute,
+                 maxwell::assemble("MOV R2, c[0][0x110]; MOV R3, c[0][0x114]; MOV R0, 5; STG.E [R2], R0; EXIT;"),
+                 {.flags = DRAGOMAN_PROGRAM_RUN_TIME_BUFFERS});
+    set_bank(0, 0x110, {results + 8, 0, 4});
+    DragomanProgram* program = nullptr;
+    ASSERT_EQ(
+        gpu().function<PFN_vkOpenGuestProgramDRAGOMAN>("vkOpenGuestProgramDRAGOMAN")(gpu().device, &info, &program),
+        DRAGOMAN_SUCCESS);
+    const DragomanShader* shader = nullptr;
+    ASSERT_EQ(gpu().function<PFN_vkFindGuestVariantDRAGOMAN>("vkFindGuestVariantDRAGOMAN")(program, &reader, &shader),
+              DRAGOMAN_SUCCESS);
+    EXPECT_THAT(gpu().take_messages(), HasSubstr(shader->hash));
+    job.shader(Stage::compute, bytes_of(std::span(shader->spirv, shader->spirv_size / 4)));
+    bind(*shader->entry_points[0]);
+    job.dispatch();
+    EXPECT_THAT(words_at(results, 3), ElementsAre(0, 0, 5));
+    gpu().function<PFN_vkCloseGuestProgramDRAGOMAN>("vkCloseGuestProgramDRAGOMAN")(program);
+}
+
+}  // namespace
+}  // namespace dragoman::test
