@@ -1,4 +1,4 @@
-// Exports, and the pixels that they leave alive.
+// A pixel shader's exports, and the pixels that they leave alive.
 #include <cmath>
 
 #include "gcn/lift/lifter.hpp"
@@ -30,7 +30,6 @@ class Export {
 public:
     explicit Export(Lifter& lifter) : l(lifter), b(lifter.b), fields(*l.in), registers(l.shader.registers) {}
 
-    void vertex();
     void pixel();
 
 private:
@@ -43,7 +42,6 @@ private:
         b.output(l.program.builtin(which, true), value, {}, element);
     }
     void located(uint32_t location, Number number, Ref value);
-    void distances(uint32_t first);
     void colour();
 
     Lifter& l;
@@ -77,36 +75,6 @@ void Export::located(uint32_t location, Number number, Ref value) {
         for (uint32_t i = 0; i < 4; ++i)
             if (has(i)) b.output(*id, value[i], {}, {}, b.u32(i));
     }
-}
-
-// The host's arrays have no gaps.
-void Export::distances(uint32_t first) {
-    const uint32_t control = registers[Register::vs_out_cntl];
-    const uint32_t exported = (field(control, 22, 1) ? 0x0fU : 0) | (field(control, 23, 1) ? 0xf0U : 0);
-    const uint32_t clips = control & exported;
-    for (const auto& [which, enabled] :
-         {std::pair(Builtin::ClipDistance, clips), std::pair(Builtin::CullDistance, control >> 8 & exported & ~clips)})
-        for (uint32_t i = 0; i < 4; ++i) {
-            if (!has(i) || !field(enabled, first + i, 1)) continue;
-            l.program.varyings[l.program.builtin(which, true)].elements = static_cast<uint32_t>(std::popcount(enabled));
-            builtin(which, channel(i), b.u32(static_cast<uint32_t>(std::popcount(field(enabled, 0, first + i)))));
-        }
-}
-
-void Export::vertex() {
-    if (fields.target >= ExportFields::parameter)
-        return located(fields.target - ExportFields::parameter, Number::floating, all());
-    if (fields.target - ExportFields::position > 3) l.refuse("a vertex shader has no such export");
-    uint32_t later = fields.target - ExportFields::position;
-    if (later == 0) return builtin(Builtin::Position, all());
-    const uint32_t control = registers[Register::vs_out_cntl];
-    uint32_t bit = 21;
-    while (bit < 24 && !(field(control, bit, 1) && --later == 0)) ++bit;
-    if (bit == 24) l.refuse("PA_CL_VS_OUT_CNTL does not enable this export");
-    if (bit > 21) return distances(4 * (bit - 22));
-    if (has(0) && field(control, 16, 1)) builtin(Builtin::PointSize, channel(0));
-    if (has(2) && field(control, 18, 1)) builtin(Builtin::Layer, channel(2));
-    if (has(3) && field(control, 19, 1)) builtin(Builtin::ViewportIndex, channel(3));
 }
 
 void Export::colour() {
@@ -153,7 +121,7 @@ void Export::pixel() {
 void lift_export(Lifter& l) {
     if (l.shader.stage == Stage::compute) l.refuse("a compute shader has no exports");
     if (l.shader.stage == Stage::fragment) return Export(l).pixel();
-    if (ExportFields(*l.in).target != ExportFields::null) Export(l).vertex();
+    if (ExportFields(*l.in).target != ExportFields::null) export_vertex(l);
 }
 
 void end_wave(Lifter& l) {

@@ -59,6 +59,7 @@ void lift_image(Lifter& l);
 void lift_sample(Lifter& l);
 
 // What several families share.
+void export_vertex(Lifter& l);
 Ref bitwise(Action action, Ref x, Ref y);
 Ref whole_quads(Ref word);
 Ref first_from_top(Ref x, bool is_signed);
