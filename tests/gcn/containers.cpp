@@ -115,8 +115,8 @@ TEST(Gcn, DisassemblyAssemblesBack) {
 
 // The manual's table is made here. When the instruction table changes, this test prints the new one.
 TEST(Gcn, TheManualHasTheCoverageTable) {
-    constexpr std::array encodings{"SOP2", "SOPK",   "SOP1", "SOPC",  "SOPP",  "SMRD", "VOP2", "VOP1", "VOPC",
-                                   "VOP3", "VINTRP", "DS",   "MUBUF", "MTBUF", "MIMG", "FLAT", "EXP"};
+    constexpr std::array encodings{"SOP2", "SOPK",  "SOP1",   "SOPC", "SOPP",  "SMRD",  "VOP2", "VOP1", "VOPC",
+                                   "VOP3", "VOP3P", "VINTRP", "DS",   "MUBUF", "MTBUF", "MIMG", "FLAT", "EXP"};
     std::string table = "| encoding | instructions | translated | refused |\n| --- | --- | --- | --- |\n";
     size_t translated = 0;
     for (size_t encoding = 0; encoding < encodings.size(); ++encoding) {

@@ -13,14 +13,50 @@ constexpr std::array<OpcodeInfo, static_cast<size_t>(Name::count)> rows{{
 
 namespace {
 
-constexpr uint32_t first_vop2 = 256, first_vop3 = 320, first_vop1 = 384;
+constexpr uint32_t first_vop2 = 256, first_vop3 = 320, first_vop1 = 384, first_extended = 768, end_extended = 896;
 
-// By encoding and the opcode's low byte.
+// An opcode's place among the 256 of its encoding. VOP3's own take 64 to 127, and those with the tenth bit the rest.
+constexpr uint32_t slot_of(uint32_t opcode) {
+    return opcode < first_extended ? opcode & 0xff : 128 + opcode - first_extended;
+}
+
+constexpr uint64_t bit_range(unsigned first, unsigned last) { return low_mask(last - first + 1) << first; }
+
+// The bits without a known meaning. The Pro has some of MIMG's for 16-bit addresses and data.
+namespace reserved {
+constexpr uint64_t ds = bit_range(16, 16);
+constexpr uint64_t flat = bit_range(0, 15) | bit_range(25, 25) | bit_range(48, 55);
+constexpr uint64_t mubuf = bit_range(17, 17) | bit_range(25, 25) | bit_range(53, 53);
+constexpr uint64_t mtbuf = bit_range(53, 53);
+constexpr uint64_t mimg = bit_range(0, 7) | bit_range(58, 63);
+constexpr uint64_t exp = bit_range(13, 25);
+constexpr uint64_t vop3p = bit_range(23, 25);
+constexpr uint64_t sdwa = bit_range(54, 54) | bit_range(62, 62);
+}  // namespace reserved
+
+// A bit for each source whose letter is one of these.
+constexpr uint32_t sources_among(const OpcodeInfo& row, std::string_view letters) {
+    uint32_t found = 0;
+    for (size_t index = 0; index < 3; ++index)
+        if (letters.find(row.shape[index + 1]) != std::string_view::npos) found |= 1U << index;
+    return found;
+}
+
+// Whether the result's register is also a source.
+constexpr bool accumulates(Name name) {
+    return name == Name::v_mac_f32 || name == Name::v_mac_legacy_f32 || name == Name::v_cvt_pkaccum_u8_f32;
+}
+
+constexpr bool takes_modifiers(const OpcodeInfo& row) {
+    return row.family != Family::lanes && row.family != Family::relative;
+}
+
+// By encoding and slot.
 constexpr auto names = [] {
     std::array<std::array<Name, 256>, static_cast<size_t>(Encoding::count)> table{};
     for (auto& of_encoding : table) of_encoding.fill(Name::count);
     for (size_t index = 0; index < rows.size(); ++index)
-        table[static_cast<size_t>(rows[index].encoding)][rows[index].opcode & 0xff] = static_cast<Name>(index);
+        table[static_cast<size_t>(rows[index].encoding)][slot_of(rows[index].opcode)] = static_cast<Name>(index);
     return table;
 }();
 
@@ -37,19 +73,29 @@ private:
         if (top < 0x190) return scalar_memory();
         in_.size = 8;
         switch (top >> 3) {
-            case 0x32: in_.size = 4; return set(Encoding::vintrp, get(16, 2), vgpr(18), vgpr(0));
+            case 0x32: return interpolation();
+            case 0x33: return lacks(reserved::vop3p) && packed_vector();
             case 0x34: return wide_vector();
-            case 0x36: return set(Encoding::ds, get(18, 8), vgpr(56), vgpr(32), vgpr(40), vgpr(48));
-            case 0x37: return set(Encoding::flat, get(18, 7), vgpr(56), vgpr(32), vgpr(40));
-            case 0x38: return set(Encoding::mubuf, get(18, 7), vgpr(40), vgpr(32), 4 * get(48, 5), get(56, 8));
-            case 0x3a: return set(Encoding::mtbuf, get(16, 3), vgpr(40), vgpr(32), 4 * get(48, 5), get(56, 8));
-            case 0x3c: return set(Encoding::mimg, get(18, 7), vgpr(40), vgpr(32), 4 * get(48, 5), 4 * get(53, 5));
-            case 0x3e: return set(Encoding::exp, 0, 0, 0);
+            case 0x36:
+                return lacks(reserved::ds) && set(Encoding::ds, get(18, 8), vgpr(56), vgpr(32), vgpr(40), vgpr(48));
+            case 0x37: return lacks(reserved::flat) && set(Encoding::flat, get(18, 7), vgpr(56), vgpr(32), vgpr(40));
+            case 0x38:
+                return lacks(reserved::mubuf) &&
+                       set(Encoding::mubuf, get(18, 7), vgpr(40), vgpr(32), 4 * get(48, 5), get(56, 8));
+            case 0x3a:
+                return lacks(reserved::mtbuf) &&
+                       set(Encoding::mtbuf, get(16, 3), vgpr(40), vgpr(32), 4 * get(48, 5), get(56, 8));
+            case 0x3c:
+                return lacks(reserved::mimg) &&
+                       set(Encoding::mimg, get(18, 7), vgpr(40), vgpr(32), 4 * get(48, 5), 4 * get(53, 5));
+            case 0x3e: return lacks(reserved::exp) && set(Encoding::exp, 0, 0, 0);
             default: return false;
         }
     }
 
     uint32_t get(unsigned first, unsigned count) const { return field(in_.bits, first, count); }
+    uint8_t modifier(unsigned first, unsigned count) const { return static_cast<uint8_t>(get(first, count)); }
+    bool lacks(uint64_t bits) const { return (in_.bits & bits) == 0; }
     uint32_t vgpr(unsigned first) const { return operand::v0 + get(first, 8); }
 
     bool set(Encoding encoding, uint32_t opcode, uint32_t result, uint32_t a, uint32_t b = 0, uint32_t c = 0) {
@@ -95,15 +141,28 @@ private:
         return true;
     }
 
+    bool interpolation() {
+        constexpr uint32_t parameters = 3;  // P10, P20 and P0
+        in_.size = 4;
+        return set(Encoding::vintrp, get(16, 2), vgpr(18), vgpr(0)) &&
+               (in_.name != Name::v_interp_mov_f32 || get(0, 8) < parameters);
+    }
+
+    // Whether the first source of a short vector instruction is no operand, but says what the next word holds.
+    bool has_extension() const { return in_.source[0] == operand::sdwa || in_.source[0] == operand::dpp; }
+
     bool short_vector() {
         const uint32_t opcode = get(25, 6);
         if (opcode == 0x3e)
-            return set(Encoding::vopc, get(17, 8), operand::vcc, get(0, 9), vgpr(9)) && take_any_literal();
+            return set(Encoding::vopc, get(17, 8), operand::vcc, get(0, 9), vgpr(9)) &&
+                   (has_extension() ? extension() : take_any_literal());
         if (!(opcode == 0x3f ? set(Encoding::vop1, get(9, 8), vgpr(17), get(0, 9))
                              : set(Encoding::vop2, opcode, vgpr(17), get(0, 9), vgpr(9), operand::vcc)))
             return false;
         in_.flag = operand::vcc;
-        if (in_.source[0] != operand::literal && !in_.row().is_irregular) return true;
+        const bool may_have_second_word = in_.source[0] >= operand::sdwa && in_.source[0] <= operand::literal;
+        if (!may_have_second_word && !in_.row().is_irregular) return true;
+        if (has_extension()) return extension();
         if (in_.row().shape[0] == 's') in_.result -= operand::v0;
         if (in_.name == Name::v_readlane_b32 || in_.name == Name::v_writelane_b32) in_.source[1] -= operand::v0;
         if (in_.name == Name::v_madak_f32) in_.source[2] = operand::literal;
@@ -111,28 +170,94 @@ private:
         return take_any_literal();
     }
 
-    bool wide_vector() {
-        const uint32_t opcode = get(17, 9);
-        const auto [encoding, first] = opcode < first_vop2   ? std::pair{Encoding::vopc, 0U}
-                                       : opcode < first_vop3 ? std::pair{Encoding::vop2, first_vop2}
-                                       : opcode < first_vop1 ? std::pair{Encoding::vop3, 0U}
-                                                             : std::pair{Encoding::vop1, first_vop1};
-        if (!set(encoding, opcode - first, vgpr(0), get(32, 9), get(41, 9), get(50, 9))) return false;
+    // SDWA. Whether the Pro has DPP, and in which generation's form, is not known.
+    [[gnu::noinline]] bool extension() {
+        const OpcodeInfo& row = in_.row();
+        if (in_.source[0] != operand::sdwa || !lacks(reserved::sdwa) || row.is_irregular || !takes_modifiers(row) ||
+            row.shape[0] == 'd' || sources_among(row, "Bd"))
+            return false;
+        in_.size = 8;
+        in_.wide = in_.sdwa = true;
+        // Either source may be scalar.
+        in_.source[0] = static_cast<uint16_t>(in_.bit(55) ? get(32, 8) : vgpr(32));
+        if (row.shape[2] && in_.bit(63)) in_.source[1] -= operand::v0;
+        in_.neg = static_cast<uint8_t>(get(52, 1) | get(60, 1) << 1);
+        in_.abs = static_cast<uint8_t>(get(53, 1) | get(61, 1) << 1);
+        const SdwaFields fields(in_);
+        constexpr uint32_t whole = SdwaFields::Part::whole;
+        if (fields.source[0].selector > whole || fields.source[1].selector > whole) return false;
+        if (row.encoding == Encoding::vopc) {
+            if (in_.bit(47)) in_.result = static_cast<uint16_t>(get(40, 7));
+            return check_operands();
+        }
+        in_.clamp = in_.bit(45);
+        in_.omod = modifier(46, 2);
+        return (accumulates(in_.name) ? fields.result.selector == whole : fields.result.selector <= whole) &&
+               fields.rest <= SdwaFields::preserved && check_operands();
+    }
+
+    // Of the forms whose second word has fields, and so no room for a literal.
+    bool check_operands() {
         const OpcodeInfo& row = in_.row();
         for (size_t index = 0; index < 3; ++index)
             if (row.shape[index + 1] == 'l' || (row.shape[index + 1] && in_.source[index] == operand::literal))
                 return false;
+        return (in_.abs | in_.neg | in_.op_sel | in_.op_sel_hi | in_.neg_hi) == 0 || check_modifiers();
+    }
+
+    bool check_modifiers() {
+        const OpcodeInfo& row = in_.row();
+        // Whether a third source's sign would be that of the old result is not known.
+        if (accumulates(in_.name) && (in_.abs | in_.neg) >> 2) return false;
+        // Assemblers fill in the modifiers of sources that are not there.
+        constexpr uint32_t result = 1U << Instruction::result_bit;
+        const uint32_t present = result | (row.shape[3] ? 7 : row.shape[2] ? 3 : row.shape[1] ? 1 : 0);
+        for (uint8_t* bits : {&in_.abs, &in_.neg, &in_.op_sel, &in_.op_sel_hi, &in_.neg_hi})
+            *bits = static_cast<uint8_t>(*bits & present);
+        // On a word of bits, abs and neg act on bit 31 as they do on a float.
+        const uint32_t with_sign = sources_among(row, "bfdhHx");
+        const uint32_t halves = sources_among(row, "hHuix") | (is_16_bits(row.shape[0]) ? result : 0);
+        return ((in_.abs | in_.neg | in_.neg_hi) & ~with_sign) == 0 && (in_.op_sel & ~halves) == 0;
+    }
+
+    bool wide_vector() {
+        const uint32_t opcode = get(17, 9) | get(16, 1) << 9;
+        const bool is_extended = in_.bit(16);
+        if (is_extended && (opcode < first_extended || opcode >= end_extended)) return false;
+        const auto [encoding, slot] = opcode < first_vop2   ? std::pair{Encoding::vopc, opcode}
+                                      : opcode < first_vop3 ? std::pair{Encoding::vop2, opcode - first_vop2}
+                                      : opcode < first_vop1 || is_extended
+                                          ? std::pair{Encoding::vop3, slot_of(opcode)}
+                                          : std::pair{Encoding::vop1, opcode - first_vop1};
+        if (!set(encoding, slot, vgpr(0), get(32, 9), get(41, 9), get(50, 9))) return false;
+        const OpcodeInfo& row = in_.row();
         if (row.shape[0] == 's' || row.shape[0] == 'm') in_.result -= operand::v0;
         in_.wide = true;
-        in_.omod = static_cast<uint8_t>(get(59, 2));
-        in_.neg = static_cast<uint8_t>(get(61, 3));
+        in_.omod = modifier(59, 2);
+        in_.neg = modifier(61, 3);
         if (row.action == Action::carry) {
             in_.flag = static_cast<uint16_t>(get(8, 7));
+            in_.clamp = in_.bit(15);
         } else {
-            in_.abs = static_cast<uint8_t>(get(8, 3));
+            in_.abs = modifier(8, 3);
             in_.clamp = in_.bit(11);
+            in_.op_sel = modifier(12, 4);
         }
-        return true;
+        if (!takes_modifiers(row) && in_.is_modified()) return false;
+        return check_operands();
+    }
+
+    [[gnu::noinline]] bool packed_vector() {
+        if (!set(Encoding::vop3p, get(16, 7), vgpr(0), get(32, 9), get(41, 9), get(50, 9))) return false;
+        in_.wide = true;
+        in_.op_sel = modifier(11, 3);
+        in_.op_sel_hi = static_cast<uint8_t>(get(59, 2) | get(14, 1) << 2);
+        in_.neg = modifier(61, 3);
+        in_.clamp = in_.bit(15);
+        // The mixed multiply-adds have one result, and take neg_hi's bits for abs.
+        (in_.row().family == Family::packed ? in_.neg_hi : in_.abs) = modifier(8, 3);
+        if (in_.name == Name::v_mad_mixhi_f16) in_.op_sel |= 1U << Instruction::result_bit;
+        return check_operands();
     }
 
     Instruction& in_;

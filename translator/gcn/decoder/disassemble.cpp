@@ -12,7 +12,7 @@ std::string range(std::string_view file, uint32_t first, uint32_t count) {
 std::string operand_text(uint32_t code, uint32_t words, uint32_t literal = 0) {
     using namespace operand;
     constexpr uint32_t first_temporary = 112;
-    constexpr std::array floats{"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0"};
+    constexpr std::array floats{"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"};
     constexpr std::array pairs{"flat_scratch", "vcc", "tba", "tma"};
     constexpr std::array conditions{"src_vccz", "src_execz", "src_scc", "src_lds_direct"};
     const char* part = words > 1 ? "" : code % 2 ? "_hi" : "_lo";
@@ -24,7 +24,7 @@ std::string operand_text(uint32_t code, uint32_t words, uint32_t literal = 0) {
     if (code / 2 == exec / 2) return fmt::format("exec{}", part);
     if (code >= zero && code <= last_positive) return fmt::format("{}", code - zero);
     if (code > last_positive && code <= last_negative) return fmt::format("-{}", code - last_positive);
-    if (code >= one_half && code <= minus_four) return floats[code - one_half];
+    if (is_inline_float(code)) return floats[code - one_half];
     if (code >= vccz && code <= lds_direct) return conditions[code - vccz];
     return code == operand::literal ? fmt::format("{:#x}", literal) : fmt::format("reserved{}", code);
 }
@@ -68,20 +68,51 @@ private:
         if (letter == 'k') return add(fmt::format("{:#x}", field(in_.bits, 0, 16)));
         if (letter == 'j') return add(fmt::format("{} /* {:#x} */", sign_extend(in_.bits, 16), in_.target()));
         std::string text = operand_text(in_.source[index], words_of(letter), in_.literal);
+        if (in_.sdwa && index < 2 && SdwaFields(in_).is_signed[index]) text = fmt::format("sext({})", text);
         if (in_.abs >> index & 1) text = fmt::format("|{}|", text);
         // A minus before a constant would be read as its sign.
         const bool constant = in_.source[index] >= operand::zero && in_.source[index] < operand::v0;
-        if (in_.neg >> index & 1) text = constant ? fmt::format("neg({})", text) : "-" + text;
+        if (in_.neg >> index & 1 && row_.family != Family::packed)
+            text = constant ? fmt::format("neg({})", text) : "-" + text;
         add(text);
     }
 
     void arithmetic() {
-        if (in_.wide && row_.encoding != Encoding::vop3) text_ += "_e64";
+        if (in_.wide && row_.encoding < Encoding::vop3) text_ += in_.sdwa ? "_sdwa" : "_e64";
         add(in_.result, words_of(row_.shape[0]));
         if (row_.action == Action::carry) add(in_.flag, 2);
-        for (size_t index = 0; index < 3 && row_.shape[index + 1]; ++index) source(index);
+        unsigned sources = 0;
+        while (sources < 3 && row_.shape[sources + 1]) source(sources++);
+        if (in_.op_sel || row_.encoding == Encoding::vop3p) halves(sources);
         flag(in_.clamp, "clamp");
         flag(in_.omod != 0, std::array{"", "mul:2", "mul:4", "div:2"}[in_.omod]);
+        if (in_.sdwa) parts();
+    }
+
+    void halves(unsigned sources) {
+        const auto list = [&](std::string_view name, uint32_t bits, unsigned count) {
+            text_ += fmt::format(" {}:[{}", name, bits & 1);
+            for (unsigned index = 1; index < count; ++index) text_ += fmt::format(",{}", bits >> index & 1);
+            text_ += "]";
+        };
+        const uint32_t of_sources = field(in_.op_sel, 0, sources);
+        if (row_.encoding != Encoding::vop3p)
+            return list("op_sel", of_sources | field(in_.op_sel, Instruction::result_bit, 1) << sources, sources + 1);
+        if (of_sources) list("op_sel", of_sources, sources);
+        list("op_sel_hi", in_.op_sel_hi, sources);
+        if (row_.family != Family::packed) return;
+        if (in_.neg) list("neg_lo", in_.neg, sources);
+        if (in_.neg_hi) list("neg_hi", in_.neg_hi, sources);
+    }
+
+    void parts() {
+        constexpr std::array names{"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"};
+        constexpr std::array rests{"PAD", "SEXT", "PRESERVE"};
+        const SdwaFields fields(in_);
+        if (row_.encoding != Encoding::vopc)
+            text_ += fmt::format(" dst_sel:{} dst_unused:UNUSED_{}", names[fields.result.selector], rests[fields.rest]);
+        for (size_t index = 0; index < 2 && row_.shape[index + 1]; ++index)
+            text_ += fmt::format(" src{}_sel:{}", index, names[fields.source[index].selector]);
     }
 
     void scalar_memory() {
@@ -94,7 +125,7 @@ private:
     void interpolation() {
         add(in_.result, 1);
         if (in_.name == Name::v_interp_mov_f32)
-            add(std::array{"p10", "p20", "p0", "reserved"}[std::min(field(in_.bits, 0, 8), 3U)]);
+            add(std::array{"p10", "p20", "p0"}[field(in_.bits, 0, 8)]);
         else
             add(in_.source[0], 1);
         add(fmt::format("attr{}.{}", field(in_.bits, 10, 6), "xyzw"[field(in_.bits, 8, 2)]));

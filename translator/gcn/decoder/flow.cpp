@@ -65,7 +65,8 @@ void Flow::scan(Start start) {
         Instruction& in = code.push_back({});
         if (!decode(bytes, offset, in))
             fail_at(offset, "{}",
-                    offset + 4 > bytes.size() ? "the code ends without s_endpgm" : "unknown or truncated instruction");
+                    offset + 4 > bytes.size() ? "the code ends without s_endpgm"
+                                              : "unknown or truncated instruction, or one with reserved bits set");
         next += in.size;
         highest = std::max<uint32_t>(highest, in.result);
         if (in.row().is_arithmetic && !in.wide) continue;

@@ -3,6 +3,7 @@
 //   1 2 b B T Q O X   bits: a byte, two, then 1, 2, 3, 4, 8 and 16 words      h f d   half, float and double
 //   m   a mask of lanes      s   an SGPR that a vector instruction writes      -   nothing
 //   k   the 16-bit immediate      j   the same as a branch's distance      l   the word after the instruction
+//   H u i   the Pro's half, unsigned and signed 16 bits, in either half of a register      x   a float or such a half
 // The family names the function that lifts it. The action is what that function needs to know beyond the name.
 // clang-format off
 
@@ -370,6 +371,63 @@ ROW(v_mad_i64_i32, vop3, 375, "BbbB", integer, carry)
 COMPARES(v_cmp, v_cmps, 0)
 COMPARES(v_cmpx, v_cmpsx, 16)
 
+// The PS4 Pro's additions. Its tenth VOP3 opcode bit gives the numbers from 768 on.
+ROW(v_add_f16, vop2, 50, "HHH", floating, none)
+ROW(v_sub_f16, vop2, 51, "HHH", floating, none)
+ROW(v_subrev_f16, vop2, 52, "HHH", floating, none)
+ROW(v_mul_f16, vop2, 53, "HHH", floating, none)
+ROW(v_max_f16, vop2, 57, "HHH", floating, fmax)
+ROW(v_min_f16, vop2, 58, "HHH", floating, fmin)
+ROW(v_ldexp_f16, vop2, 59, "HHi", floating, none)
+ROW(v_rcp_f16, vop1, 84, "HH", floating, none)
+ROW(v_sqrt_f16, vop1, 85, "HH", floating, none)
+ROW(v_mad_f16, vop3, 833, "HHHH", floating, none)
+ROW(v_min3_f16, vop3, 849, "HHHH", floating, fmin)
+ROW(v_max3_f16, vop3, 852, "HHHH", floating, fmax)
+ROW(v_med3_f16, vop3, 855, "HHHH", floating, fmin)
+ROW(v_sub_co_u32, vop3, 784, "bbb", pro_integer, carry)
+ROW(v_add_nc_u16, vop3, 771, "uuu", pro_integer, none)
+ROW(v_lshrrev_b16, vop3, 775, "uuu", pro_integer, none)
+ROW(v_ashrrev_i16, vop3, 776, "iui", pro_integer, none)
+ROW(v_add_nc_i16, vop3, 781, "iii", pro_integer, none)
+ROW(v_sub_nc_i16, vop3, 782, "iii", pro_integer, none)
+ROW(v_lshlrev_b16, vop3, 788, "uuu", pro_integer, none)
+ROW(v_mad_i16, vop3, 862, "iiii", pro_integer, none)
+ROW(v_lshl_add_u32, vop3, 838, "bbbb", pro_integer, none)
+ROW(v_add_lshl_u32, vop3, 839, "bbbb", pro_integer, none)
+ROW(v_add3_u32, vop3, 877, "bbbb", pro_integer, none)
+ROW(v_lshl_or_b32, vop3, 879, "bbbb", pro_integer, none)
+ROW(v_and_or_b32, vop3, 881, "bbbb", pro_integer, none)
+ROW(v_or3_b32, vop3, 882, "bbbb", pro_integer, none)
+ROW(v_pk_mad_i16, vop3p, 0, "iiii", packed, none)
+ROW(v_pk_mul_lo_u16, vop3p, 1, "uuu", packed, none)
+ROW(v_pk_add_i16, vop3p, 2, "iii", packed, none)
+ROW(v_pk_sub_i16, vop3p, 3, "iii", packed, none)
+ROW(v_pk_lshlrev_b16, vop3p, 4, "uuu", packed, none)
+ROW(v_pk_lshrrev_b16, vop3p, 5, "uuu", packed, none)
+ROW(v_pk_ashrrev_i16, vop3p, 6, "iui", packed, none)
+ROW(v_pk_max_i16, vop3p, 7, "iii", packed, smax)
+ROW(v_pk_min_i16, vop3p, 8, "iii", packed, smin)
+ROW(v_pk_mad_u16, vop3p, 9, "uuuu", packed, none)
+ROW(v_pk_add_u16, vop3p, 10, "uuu", packed, none)
+ROW(v_pk_sub_u16, vop3p, 11, "uuu", packed, none)
+ROW(v_pk_max_u16, vop3p, 12, "uuu", packed, umax)
+ROW(v_pk_min_u16, vop3p, 13, "uuu", packed, umin)
+ROW(v_pk_fma_f16, vop3p, 14, "HHHH", packed, none)
+ROW(v_pk_add_f16, vop3p, 15, "HHH", packed, none)
+ROW(v_pk_mul_f16, vop3p, 16, "HHH", packed, none)
+ROW(v_pk_min_f16, vop3p, 17, "HHH", packed, fmin)
+ROW(v_pk_max_f16, vop3p, 18, "HHH", packed, fmax)
+ROW(v_mad_mix_f32, vop3p, 32, "fxxx", floating, none)
+ROW(v_mad_mixlo_f16, vop3p, 33, "Hxxx", floating, none)
+ROW(v_mad_mixhi_f16, vop3p, 34, "Hxxx", floating, none)
+#define SHORTS(t, n, s) \
+    COMPARE(v_cmp, lt, t, n + 1, s) COMPARE(v_cmp, eq, t, n + 2, s) COMPARE(v_cmp, le, t, n + 3, s) \
+    COMPARE(v_cmp, gt, t, n + 4, s) COMPARE(v_cmp, ne, t, n + 5, s) COMPARE(v_cmp, ge, t, n + 6, s)
+SHORTS(i16, 136, "mii")
+SHORTS(u16, 168, "muu")
+ORDERED(v_cmp, f16, 200, "mHH", lg, o)
+
 // Interpolation and export
 ROW(v_interp_p1_f32, vintrp, 0, "bb", interpolate, none)
 ROW(v_interp_p2_f32, vintrp, 1, "bb", interpolate, none)
@@ -517,6 +575,7 @@ ROW(image_get_lod, mimg, 96, "-", sample, none)
 #undef ORDERED
 #undef FLOATS
 #undef COMPARES
+#undef SHORTS
 #undef LDS_ARITHMETIC
 #undef LDS_ATOMICS
 #undef LDS

@@ -1,4 +1,4 @@
-// The GFX7 instruction set: its table, and instructions decoded from it.
+// The GFX7 instruction set with the PS4 Pro's additions: its table, and instructions decoded from it.
 #pragma once
 
 #include <algorithm>
@@ -12,11 +12,13 @@ namespace dragoman::gcn {
 
 // clang-format off
 enum class Encoding : uint8_t {
-    sop2, sopk, sop1, sopc, sopp, smrd, vop2, vop1, vopc, vop3, vintrp, ds, mubuf, mtbuf, mimg, flat, exp, count
+    sop2, sopk, sop1, sopc, sopp, smrd, vop2, vop1, vopc, vop3, vop3p, vintrp, ds, mubuf, mtbuf, mimg, flat, exp,
+    count
 };
 
 enum class Family : uint8_t {
     scalar, scalar_compare, mask, flow, system, scalar_load, hint, refused, relative, lanes, integer, floating, convert,
+    pro_integer, packed,
     division, cube, compare, interpolate, export_, lds, lds_pair, lds_pair64, buffer, formatted, flat, image, sample
 };
 
@@ -54,6 +56,10 @@ constexpr uint32_t words_of(char letter) {
     }
 }
 
+// Of the letters of a shape.
+constexpr bool is_short_integer(char letter) { return letter == 'u' || letter == 'i'; }
+constexpr bool is_16_bits(char letter) { return letter == 'h' || letter == 'H' || is_short_integer(letter); }
+
 struct OpcodeInfo {
     const char* text;
     Encoding encoding;
@@ -68,8 +74,8 @@ struct OpcodeInfo {
     bool is_arithmetic = encoding >= Encoding::vop2 && encoding <= Encoding::vintrp && !is_irregular;
     uint8_t result_words = static_cast<uint8_t>(words_of(shape[0]));
     bool is_vector = encoding >= Encoding::vop2;  // it runs under EXEC
-    // No operand is a half, a double or the 16-bit immediate.
-    bool has_only_words = std::string_view(shape.data()).find_first_of("hdk") == std::string_view::npos;
+    // No operand is a double or has 16 bits.
+    bool has_only_words = std::string_view(shape.data()).find_first_of("hHuixdk") == std::string_view::npos;
 };
 
 extern const std::array<OpcodeInfo, static_cast<size_t>(Name::count)> rows;
@@ -89,9 +95,11 @@ constexpr bool has_comparand(Action action) {
 // Operand codes. SGPRs are their own numbers.
 namespace operand {
 inline constexpr uint16_t sgprs = 104, flat_scratch = 104, vcc = 106, trap_base = 108, m0 = 124, exec = 126, zero = 128,
-                          last_positive = 192, last_negative = 208, one_half = 240, minus_four = 247, vccz = 251,
-                          execz = 252, scc = 253, lds_direct = 254, literal = 255, v0 = 256, end = 512;
+                          last_positive = 192, last_negative = 208, one_half = 240, minus_four = 247,
+                          inverse_two_pi = 248, sdwa = 249, dpp = 250, vccz = 251, execz = 252, scc = 253,
+                          lds_direct = 254, literal = 255, v0 = 256, end = 512;
 constexpr bool is_scalar_register(uint32_t code) { return code < trap_base || code == m0 || code / 2 == exec / 2; }
+constexpr bool is_inline_float(uint32_t code) { return code >= one_half && code <= inverse_two_pi; }
 }  // namespace operand
 
 struct Instruction {
@@ -104,15 +112,43 @@ struct Instruction {
     // Of a memory instruction: the address, then the descriptor and the offset or sampler, or LDS's two data.
     std::array<uint16_t, 3> source;
     uint8_t size;
-    bool wide;  // in the VOP3 encoding
+    bool wide;  // of the vector ALU, with a second word of fields: VOP3, VOP3P or SDWA
     uint8_t abs, neg, omod;
     bool clamp;
+    // A bit for each operand of 16 bits that lies in its register's high half: the three sources, then the result.
+    uint8_t op_sel;
+    bool sdwa;
+    uint8_t op_sel_hi, neg_hi;  // VOP3P: op_sel and neg for the result's high half
+
+    static constexpr unsigned result_bit = 3;  // of op_sel
 
     const OpcodeInfo& row() const { return rows[static_cast<size_t>(name)]; }
-    bool is_modified() const { return (abs | neg | omod | uint8_t{clamp}) != 0; }
+    bool is_modified() const { return (abs | neg | omod | uint8_t{clamp} | op_sel | uint8_t{sdwa}) != 0; }
     uint32_t next() const { return offset + size; }
     uint32_t target() const { return next() + static_cast<uint32_t>(sign_extend(bits, 16) * 4); }
     bool bit(unsigned index) const { return (bits >> index & 1) != 0; }
+};
+
+// Sub-dword addressing: which byte or half of its register each operand of a VOP1, VOP2 or VOPC instruction is.
+struct SdwaFields {
+    struct Part {
+        static constexpr uint32_t first_half = 4, whole = 6;  // the selectors before them are the bytes
+        uint32_t selector;
+        uint32_t count() const { return selector < first_half ? 8 : selector < whole ? 16 : 32; }
+        uint32_t first() const { return selector < whole ? selector % 4 * count() : 0; }
+    };
+    // What becomes of the bits of the result's register outside its part.
+    enum Rest : uint32_t { zeros, sign_extended, preserved };
+
+    explicit SdwaFields(const Instruction& in)
+        : result{field(in.bits, 40, 3)},
+          rest(field(in.bits, 43, 2)),
+          source{Part{field(in.bits, 48, 3)}, Part{field(in.bits, 56, 3)}},
+          is_signed{in.bit(51), in.bit(59)} {}
+    Part result;
+    uint32_t rest;
+    std::array<Part, 2> source;
+    std::array<bool, 2> is_signed;
 };
 
 // The modifiers of the memory encodings.
@@ -183,7 +219,7 @@ struct HardwareRegister {
 
 inline constexpr unsigned smrd_immediate_bit = 8, ds_gds_bit = 17, flat_glc_bit = 16, flat_slc_bit = 17;
 
-// Nothing if the bytes there are no instruction, or end within it.
+// Nothing if the bytes there are no instruction, set a bit whose meaning is not known, or end within it.
 std::optional<Instruction> decode(Bytes code, uint32_t offset);
 // The same into an instruction that is all zeros.
 bool decode(Bytes code, uint32_t offset, Instruction& in);

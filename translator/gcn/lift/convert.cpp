@@ -47,7 +47,9 @@ Ref converted(Lifter& l) {
         case Name::v_cvt_f32_f16: return x;
         case Name::v_cvt_off_f32_i4:
             return b(Op::FMul, {b(Op::SToF, {x.field(0, 4, true)}, exact), b.f32(0.0625F)}, exact);
-        case Name::v_cvt_pkrtz_f16_f32: return guest_value(l.b, Guest::halves, {x, y});
+        case Name::v_cvt_pkrtz_f16_f32:
+            if (in.clamp || in.omod) l.refuse("what an output modifier does to a pair of halves is not known");
+            return guest_value(l.b, Guest::halves, {x, y});
         case Name::v_cvt_pknorm_i16_f32: return pack_16(x, y, ir::Encoding::snorm);
         case Name::v_cvt_pknorm_u16_f32: return pack_16(x, y, ir::Encoding::unorm);
         case Name::v_cvt_pk_i16_i32: return pack_16(x, y, ir::Encoding::sint);

@@ -23,6 +23,8 @@ void dispatch(Lifter& l) {
         case Family::lanes: return lift_lanes(l);
         case Family::integer: return lift_integer(l);
         case Family::floating: return lift_float(l);
+        case Family::pro_integer: return lift_pro_integer(l);
+        case Family::packed: return lift_packed(l);
         case Family::convert: return lift_convert(l);
         case Family::division: return lift_division(l);
         case Family::cube: return lift_cube(l);

@@ -1,9 +1,13 @@
 // Vector float arithmetic.
+//
+// Halves are computed as 32-bit floats and rounded again as they are written. A float has more than twice a half's
+// digits, so for one sum, product, quotient or root the second rounding gives what a single one would.
 #include <cfloat>
 #include <cmath>
 #include <numbers>
 
 #include "gcn/lift/lifter.hpp"
+#include "gcn/lift/sub_dwords.hpp"
 #include "lower/floats.hpp"
 
 namespace dragoman::gcn {
@@ -20,7 +24,7 @@ public:
           y(l.in->row().shape[2] ? l.src(1) : Ref{}),
           z(l.in->row().shape[3] ? l.src(2) : Ref{}),
           type(x.type()),
-          flags(l.float_flags(type)),
+          flags(l.in->row().shape[1] == 'H' ? l.half_flags() : l.float_flags(type)),
           exact(flags & flush) {}
 
     Ref result();
@@ -43,6 +47,7 @@ private:
     Ref reciprocal() { return b(Op::FDiv, {number(1), x}, type == Type::b64 ? exact : flush); }
     Ref for_infinity(Ref value, double size);
     Ref frexp(bool wants_exponent);
+    Ref fused_for_half();
 
     Lifter& l;
     Builder& b;
@@ -140,20 +145,51 @@ Ref Real::frexp(bool wants_exponent) {
     return wide ? b.pack(normal.half(0), scaled) : scaled;
 }
 
+// The product of two halves is exact. Their sum with a third is rounded to odd, which keeps it off the ties of the
+// rounding to a half that follows. Two roundings in one direction need no such care.
+Ref Real::fused_for_half() {
+    const Ref product = b(Op::FMul, {x, y}, exact);
+    const Ref sum = b(Op::FAdd, {product, z}, flags);
+    if (flags & ir::flag::rounding) return sum;
+    // Knuth's two-sum.
+    const auto minus = [&](Ref p, Ref q) { return b(Op::FSub, {p, q}, exact); };
+    const Ref from_addend = minus(sum, product);
+    const Ref product_error = minus(product, minus(sum, from_addend));
+    const Ref error = b(Op::FAdd, {product_error, minus(z, from_addend)}, exact);
+    const Ref toward_zero = sum - ((sum ^ error) >> 31);
+    const Ref odd = toward_zero | 1;
+    return holds(ir::less | ir::greater, error, number(0)).select(odd, sum);
+}
+
 Ref Real::result() {
     switch (l.in->name) {
+        case Name::v_add_f16:
+        case Name::v_pk_add_f16:
         case Name::v_add_f64: return b(Op::FAdd, {x, y}, flags);
         case Name::v_subrev_f32: std::swap(x, y); [[fallthrough]];
         case Name::v_sub_f32: {
             const Ref derivative = derivative_in(x, y);
             return derivative ? derivative : b(Op::FSub, {x, y}, flags);
         }
+        case Name::v_sub_f16: return b(Op::FSub, {x, y}, flags);
+        case Name::v_subrev_f16: return b(Op::FSub, {y, x}, flags);
+        case Name::v_mul_f16:
+        case Name::v_pk_mul_f16:
         case Name::v_mul_f64: return b(Op::FMul, {x, y}, flags);
         case Name::v_mul_legacy_f32: return legacy_product(x, y, flags);
         case Name::v_mac_legacy_f32: return legacy_multiply_add(l.read(l.in->result));
         case Name::v_mad_legacy_f32: return legacy_multiply_add(z);
         case Name::v_fma_f32:
         case Name::v_fma_f64: return b(Op::FFma, {x, y, z}, flags);
+        case Name::v_pk_fma_f16: return fused_for_half();
+        case Name::v_mad_f16: {
+            // As in v_mad_f32, the product is rounded and flushed.
+            const Ref product = flush_half(ir::to_half(b(Op::FMul, {x, y}, exact), flags));
+            return b(Op::FAdd, {ir::from_half(product), z}, flags);
+        }
+        case Name::v_mad_mix_f32:
+        case Name::v_mad_mixlo_f16:
+        case Name::v_mad_mixhi_f16: return b(Op::FAdd, {b(Op::FMul, {x, y}, flags | flush), z}, flags | flush);
         case Name::v_mullit_f32: {
             const Ref is_lit = holds(ir::greater, z, number(0));
             const Ref counts = is_lit & holds(ir::greater, y, number(-largest()));
@@ -161,13 +197,22 @@ Ref Real::result() {
         }
         case Name::v_min_legacy_f32: return holds(ir::less, x, y).select(x, y);
         case Name::v_max_legacy_f32: return holds(ir::greater | ir::equal, x, y).select(x, y);
+        case Name::v_min_f16:
+        case Name::v_pk_min_f16:
         case Name::v_min_f32:
         case Name::v_min_f64: return extreme(Op::FMin, x, y);
+        case Name::v_max_f16:
+        case Name::v_pk_max_f16:
         case Name::v_max_f32:
         case Name::v_max_f64: return extreme(Op::FMax, x, y);
+        case Name::v_min3_f16:
         case Name::v_min3_f32: return extreme(Op::FMin, extreme(Op::FMin, x, y), z);
+        case Name::v_max3_f16:
         case Name::v_max3_f32: return extreme(Op::FMax, extreme(Op::FMax, x, y), z);
+        case Name::v_med3_f16:
         case Name::v_med3_f32: return median();
+        // Beyond these powers every half overflows or vanishes, and within them the product is exact.
+        case Name::v_ldexp_f16: return b(Op::FMul, {x, (y.with(Op::SMax, -64).with(Op::SMin, 64) + 127) << 23}, exact);
         case Name::v_ldexp_f32:
         case Name::v_ldexp_f64: return scale_by_power(x, y, flags);
         case Name::v_trunc_f32:
@@ -185,6 +230,7 @@ Ref Real::result() {
         case Name::v_log_f32:
         case Name::v_log_legacy_f32: return rough(Op::FLog2);
         case Name::v_log_clamp_f32: return for_infinity(rough(Op::FLog2), largest());
+        case Name::v_rcp_f16:
         case Name::v_rcp_f32:
         case Name::v_rcp_iflag_f32:
         case Name::v_rcp_f64: return reciprocal();
@@ -196,6 +242,7 @@ Ref Real::result() {
         case Name::v_rsq_clamp_f32:
         case Name::v_rsq_clamp_f64: return for_infinity(rough(Op::FRsqrt), largest());
         case Name::v_rsq_legacy_f32: return for_infinity(rough(Op::FRsqrt), 0);
+        case Name::v_sqrt_f16:
         case Name::v_sqrt_f32:
         case Name::v_sqrt_f64: return rough(Op::FSqrt);
         case Name::v_sin_f32: return turn(Op::FSin);
@@ -246,6 +293,8 @@ Ref scale_by_power(Ref x, Ref exponent, Flags flags) {
     multiply(exponent.with(Op::SMax, 1 - most).with(Op::SMin, most));
     return x;
 }
+
+Ref float_result(Lifter& l) { return Real(l).result(); }
 
 void lift_float(Lifter& l) { l.put(is_product_or_sum(l.in->name) ? product_or_sum(l) : Real(l).result()); }
 

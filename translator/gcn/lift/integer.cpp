@@ -117,6 +117,7 @@ Ref is_in_class(Ref x, Ref mask) {
 void lift_integer(Lifter& l) {
     const Instruction& in = *l.in;
     const OpcodeInfo& row = in.row();
+    if (in.clamp && lift_saturating(l)) return;
     if (row.shape[0] != 'b' && lift_wide_integer(l)) return;
     Builder& b = l.b;
     const Ref x = l.src(0);
@@ -215,6 +216,12 @@ void lift_compare(Lifter& l) {
         truth = tests_mask && Lifter::is_pair(l.in->source[0])
                     ? l.any(l.in->source[0])
                     : compare(relation, l.src_pair(0, !(opcode & is_unsigned)), y);
+    } else if (is_16_bits(row.shape[1])) {
+        // The Pro's are in the gaps between the others, so only their lowest bits follow the pattern.
+        const Ref x = l.src(0);
+        const Ref y = l.src(1);
+        truth = row.shape[1] == 'H' ? l.b.fcmp(opcode & 7, x, y, l.half_flags() & ir::flag::flush)
+                                    : x.compare((opcode & 7) | ir::is_signed, y);
     } else {
         const Ref x = l.src(0);
         const Ref y = l.src(1);

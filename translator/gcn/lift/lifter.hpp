@@ -46,6 +46,8 @@ void lift_relative(Lifter& l);
 void lift_lanes(Lifter& l);
 void lift_integer(Lifter& l);
 void lift_float(Lifter& l);
+void lift_pro_integer(Lifter& l);
+void lift_packed(Lifter& l);
 void lift_convert(Lifter& l);
 void lift_division(Lifter& l);
 void lift_cube(Lifter& l);
@@ -65,6 +67,9 @@ Ref whole_quads(Ref word);
 Ref first_from_top(Ref x, bool is_signed);
 Ref masked_field(Ref x, Ref first, Ref count, bool is_signed);
 Ref scale_by_power(Ref x, Ref exponent, Flags flags);
+Ref float_result(Lifter& l);
+// Lifts an instruction on 32-bit integers whose clamp bit saturates it. False for one on which the bit has no effect.
+bool lift_saturating(Lifter& l);
 Ref exponent_field(Ref x);
 Ref has_thread(Builder& b);
 Ref quad_any(Lifter& l, Ref truth);

@@ -29,6 +29,7 @@ public:
 
     const Instruction* in = nullptr;
     FloatMode float_mode;
+    bool is_high_half = false;        // of a packed instruction: the one that is being worked out
     std::function<Ref()> lds_direct;  // reads the operand of that name
 
     template <class... Arguments>
@@ -61,16 +62,25 @@ public:
     // The same for the carry of x + y, or the borrow of x - y.
     void write_carry(uint32_t code, Ref x, Ref y, bool is_borrow);
 
-    // The sources and the result, as the instruction's shape says, with their modifiers.
+    // The sources and the result, as the instruction's shape says, with their modifiers. The handlers see a half as a
+    // 32-bit float, and a 16-bit integer extended to 32 bits.
     Ref src(size_t index) { return is_plain_ ? read(in->source[index]) : modified_source(index); }
     Pair src_pair(size_t index, bool is_signed = false) { return read_pair(in->source[index], is_signed); }
     void put(Ref value) { is_plain_ ? write(in->result, value) : put_modified(value); }
     void put(Pair value) { write(in->result, value); }
+    // What put() would write, in the low bits.
+    Ref result_bits(Ref value);
 
     uint32_t mode() const;
     Flags float_flags(Type type) const {
         if (!float_mode.bits()) mode();
         return float_mode.flags(type);
+    }
+
+    // For 32-bit operations that stand for those on halves, which share their mode with doubles.
+    Flags half_flags() const {
+        return static_cast<Flags>((float_flags(Type::b32) & ir::flag::flush) |
+                                  (float_flags(Type::b64) & ir::flag::rounding));
     }
 
     static bool is_vgpr(uint32_t code) { return code - operand::v0 < 256; }
@@ -82,6 +92,9 @@ private:
     Ref read_scalar(uint32_t code);
     void write_scalar(uint32_t code, Value value);
     Ref modified_source(size_t index);
+    Ref source_bits(size_t index, char letter);
+    Ref half_as_float(Ref bits);
+    Ref with_output_modifiers(Ref value, uint32_t denormals, Flags flags);
     void put_modified(Ref value);
     bool may_be_skipped() const { return flow.may_skip && in->row().is_vector; }
 
