@@ -60,9 +60,6 @@ TEST(Gcn, InterpolationAtAnOffset) {
         text + "v_interp_p1_f32 v4, v0, attr0.x; v_interp_p2_f32 v4, v1, attr0.x; exp mrt0 v4, v2, v2, v2 done vm"));
     EXPECT_NEAR(pixels[0], 0.375, 1e-5);
     EXPECT_NEAR(pixels[4], 0.875, 1e-5);
-    EXPECT_THAT(refusal(pixel_shader("exp mrt0 v0, v0, v0, v0 done vm")), HasSubstr("computing with I, J"));
-    EXPECT_THAT(refusal(pixel_shader("v_interp_p1_f32 v4, v1, attr0.x; v_interp_p2_f32 v4, v0, attr0.x")),
-                HasSubstr("I and J are not"));
 }
 
 Blob with_texture(const std::string& text) {
@@ -268,6 +265,11 @@ TEST_P(Sampled, EveryForm) {
             EXPECT_THAT(Floats(gathered.begin(), gathered.begin() + 4),
                         ElementsAre(expected(1 + moved, 2, 0), expected(2 + moved, 2, 0), expected(2 + moved, 1, 0),
                                     expected(1 + moved, 1, 0)))
+                << suffix;
+            if (form.level == 0) continue;
+            // At the pixel (1, 1), u and v are 3/8, so on level 1 the last result is the first texel.
+            reference = texel(moved, 0, 1) - 0x1p-8F;
+            EXPECT_EQ(run("image_gather4" + suffix, operands("v2 v3 "), true, 2)[4 * 5 + 3], expected(moved, 0, 1))
                 << suffix;
         }
 }

@@ -226,6 +226,7 @@ VkDeviceMemory Gpu::allocate(const VkMemoryRequirements& needs, bool for_buffer)
 Host host_of(const Gpu& device) {
     Host host;
     host.subgroup_size = host.min_subgroup_size = host.max_subgroup_size = device.subgroup_size;
+    if (!device.has("VK_KHR_fragment_shader_barycentric")) host.features.remove(Feature::fragmentShaderBarycentric);
     VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
     vkGetPhysicalDeviceProperties2(device.physical, &all);

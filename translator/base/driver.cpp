@@ -81,7 +81,10 @@ void add_known_traits(Host& host, const DriverIdentity& identity) {
             host.kept_denormals = 16 | 64;
             [[fallthrough]];
         case Driver::amd:
-        case Driver::amdvlk: host.traits.add(Trait::orders_zeros); return host.traits.add(Trait::fuses_double_fma);
+        case Driver::amdvlk:
+            host.traits.add(Trait::interpolates_differences);
+            host.traits.add(Trait::orders_zeros);
+            return host.traits.add(Trait::fuses_double_fma);
         case Driver::nvidia:
             // It has no mode for 32-bit denormals.
             host.traits.add(Trait::flushes_denormals);

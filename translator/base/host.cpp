@@ -80,6 +80,7 @@ Traits Host::usual_traits() {
     Traits traits;
     traits.add(Trait::flushes_denormals);
     traits.add(Trait::orders_zeros);
+    traits.add(Trait::interpolates_differences);
     return traits;
 }
 

@@ -13,4 +13,5 @@ TRAIT(cannot_measure_arrayed_buffers, "FAULT_cannotMeasureArrayedBuffers")  // O
 TRAIT(flushes_denormals,        "TRAIT_flushesDenormals")       // those of 32-bit arithmetic, in a module without any denormal mode
 TRAIT(orders_zeros,             "TRAIT_ordersZeros")            // a minimum or a maximum takes -0 to be less than +0
 TRAIT(checks_uniform_buffers,   "TRAIT_checksUniformBuffers")   // a read past the bound range gives zeros, though nothing is enabled
+TRAIT(interpolates_differences, "TRAIT_interpolatesDifferences")  // a varying that is equal at all vertices has exactly that value
 TRAIT(fuses_double_fma,         "TRAIT_fusesDoubleFma")         // even where Host::fuses_fma is false

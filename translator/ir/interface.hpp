@@ -11,7 +11,8 @@
 
 namespace dragoman::ir {
 
-enum class Encoding : uint8_t { unorm, snorm, uscaled, sscaled, uint, sint, floating, srgb };
+// `symmetric` is a signed norm without a zero: the code c of n bits stands for (2c + 1) / (2^n - 1).
+enum class Encoding : uint8_t { unorm, snorm, uscaled, sscaled, uint, sint, floating, srgb, symmetric };
 
 struct TexelFormat {
     std::array<uint8_t, 4> bits{};  // of each channel, from the lowest bits up; all 0 for an unknown format
@@ -156,6 +157,7 @@ struct Varying {
     uint32_t blend_index = 0;
     uint32_t stream = 0;
     std::optional<Feedback> feedback;
+    uint32_t default_ones = 8;  // a bit for each component of the Location that reads 1, not 0, if nothing writes it
 };
 
 using dragoman::Primitive;

@@ -14,7 +14,8 @@ float largest(unsigned bits, Encoding encoding) {
 }
 
 bool is_signed_encoding(Encoding encoding) {
-    return encoding == Encoding::snorm || encoding == Encoding::sscaled || encoding == Encoding::sint;
+    return encoding == Encoding::snorm || encoding == Encoding::sscaled || encoding == Encoding::sint ||
+           encoding == Encoding::symmetric;
 }
 
 Ref power(Ref x, float exponent) {
@@ -75,6 +76,12 @@ Number number_of(Encoding encoding) {
 
 unsigned texel_bits(const TexelFormat& format) { return std::accumulate(format.bits.begin(), format.bits.end(), 0U); }
 
+Ref linearize(Ref unit) {
+    Builder& b = *unit.builder;
+    const Ref curve = power(b(Op::FFma, {unit, b.f32(1 / 1.055F), b.f32(0.055F / 1.055F)}), 2.4F);
+    return b.fcmp(greater, unit, b.f32(0.04045F)).select(curve, b(Op::FMul, {unit, b.f32(1 / 12.92F)}));
+}
+
 Ref decode_channel(Ref word, unsigned first, unsigned bits, Encoding encoding) {
     Builder& b = *word.builder;
     const bool is_signed = is_signed_encoding(encoding);
@@ -82,16 +89,15 @@ Ref decode_channel(Ref word, unsigned first, unsigned bits, Encoding encoding) {
     const Ref raw = word.field(first, bits, is_signed);
     if (encoding == Encoding::floating) return bits == 32 ? raw : from_half(raw << (bits == 16 ? 0 : 15 - bits));
     if (number_of(encoding) != Number::floating) return raw;
-    const Ref whole = b(is_signed ? Op::SToF : Op::UToF, {raw});
+    Ref whole = b(is_signed ? Op::SToF : Op::UToF, {raw});
+    if (encoding == Encoding::symmetric) whole = b(Op::FAdd, {b(Op::FMul, {whole, b.f32(2)}), b.f32(1)});
     if (encoding == Encoding::uscaled || encoding == Encoding::sscaled) return whole;
     // The largest code is exactly 1, whatever the host's division does.
     const float most = largest(bits, encoding);
     const Ref part = b(Op::FMul, {whole, b.f32(1 / most)});
     const Ref unit = b(Op::FFma, {b(Op::FFma, {part, b.f32(-most), whole}), b.f32(1 / most), part});
     if (encoding == Encoding::snorm) return b(Op::FMax, {unit, b.f32(-1)});
-    if (encoding == Encoding::unorm) return unit;
-    const Ref curve = power(b(Op::FFma, {unit, b.f32(1 / 1.055F), b.f32(0.055F / 1.055F)}), 2.4F);
-    return b.fcmp(greater, unit, b.f32(0.04045F)).select(curve, b(Op::FMul, {unit, b.f32(1 / 12.92F)}));
+    return encoding == Encoding::srgb ? linearize(unit) : unit;
 }
 
 Ref encode_channel(Ref value, unsigned bits, Encoding encoding) {
@@ -107,7 +113,11 @@ Ref encode_channel(Ref value, unsigned bits, Encoding encoding) {
         const Ref curve = b(Op::FFma, {power(value, 1 / 2.4F), b.f32(1.055F), b.f32(-0.055F)});
         value = b.fcmp(greater, value, b.f32(0.0031308F)).select(curve, b(Op::FMul, {value, b.f32(12.92F)}));
     }
-    if (number_of(encoding) == Number::floating) {
+    if (encoding == Encoding::symmetric) {
+        // The code c is the nearest for all from 2c to 2c + 2.
+        const Ref scaled = b(Op::FMul, {value, b.f32(largest(bits, encoding) / 2)});
+        value = to_integer(b(Op::FFloor, {scaled}), Type::b32, true);
+    } else if (number_of(encoding) == Number::floating) {
         if (encoding != Encoding::uscaled && encoding != Encoding::sscaled)
             value = b(Op::FMul, {value, b.f32(largest(bits, encoding))});
         value = to_integer(b(Op::FRound, {value}), Type::b32, is_signed);

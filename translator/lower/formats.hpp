@@ -16,6 +16,9 @@ Ref decode_channel(Ref word, unsigned first, unsigned bits, Encoding encoding);
 // In the low bits of a word: clamped, and rounded to nearest.
 Ref encode_channel(Ref value, unsigned bits, Encoding encoding);
 
+// From the sRGB curve to linear light.
+Ref linearize(Ref unit);
+
 // Channels that the format lacks read as 0, 0, 0, 1. Words that it lacks are 0.
 std::array<Ref, 4> decode_texel(const TexelFormat& format, std::span<const Ref> words);
 std::array<Ref, 4> encode_texel(const TexelFormat& format, std::span<const Ref> channels);

@@ -52,13 +52,15 @@ void move_offset_into_coordinates(Builder& b, ImageAccess& access, bool gathers)
 Ref level_of_detail(Builder& b, const ImageAccess& access) {
     Ref level = b.ref(access.lod);
     const Ref coordinates = b.ref(access.coordinates);
-    const unsigned count = dimensions(b.program.resource_of(access.image).image.dim);
+    const Dim dim = b.program.resource_of(access.image).image.dim;
+    const unsigned count = dimensions(dim);
     if (access.dx) {
         const Ref size = image_size(b, access.image, b.u32(0));
         const auto squared = [&](Value gradient) {
             Ref sum = b.f32(0);
             for (unsigned i = 0; i < count; ++i) {
-                const Ref texels = b(Op::FMul, {b.ref(gradient)[i], b(Op::UToF, {size[i]})}, flag::relaxed);
+                const Ref texels =
+                    b(Op::FMul, {b.ref(gradient)[i], b(Op::UToF, {size[dim == Dim::cube ? 0 : i]})}, flag::relaxed);
                 sum = b(Op::FFma, {texels, texels, sum}, flag::relaxed);
             }
             return sum;

@@ -36,7 +36,8 @@ Ref fetch(Builder& b, ImageAccess access, Flags flags = 0);
 // For an offset that the host does not take. Between two levels, it counts in the texels of the nearer.
 void move_offset_into_coordinates(Builder& b, ImageAccess& access, bool gathers);
 
-// Before it is clamped to the image's levels.
+// Before it is clamped to the image's levels. A cube's gradients must lie in the face, of a cube whose edges are 1
+// long.
 Ref level_of_detail(Builder& b, const ImageAccess& access);
 
 // How many coordinates address it, without the layer.

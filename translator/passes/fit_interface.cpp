@@ -115,8 +115,8 @@ private:
             return is_interpolation(inst.op) && whole.number != Number::floating ? read(inst, args, inst.imm) : value;
         std::vector<ir::Value> parts;
         for (const Piece& piece : pieces.at(inst.imm)) {
-            const bool is_w = whole.component + parts.size() == 3;
-            const ir::Ref missing = !is_w ? b.u32(0) : whole.number == Number::floating ? b.f32(1) : b.u32(1);
+            const bool is_one = field(whole.default_ones, whole.component + size32(parts), 1) != 0;
+            const ir::Ref missing = !is_one ? b.u32(0) : whole.number == Number::floating ? b.f32(1) : b.u32(1);
             parts.push_back(piece.varying ? read(inst, args, *piece.varying)[piece.component] : missing);
         }
         return b.vector(parts);

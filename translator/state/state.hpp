@@ -88,6 +88,12 @@ struct Question {
 inline constexpr std::array<uint32_t, 4> buffer_summary{0, 0xbfff0000, ~0U, 0x00f80000};
 inline constexpr std::array<uint32_t, 4> sampler_summary{1 << 15 | 1 << 20, 0, 0, 0};
 
+// How many channels a GCN colour target has, by the FORMAT of its CB_COLORn_INFO.
+constexpr uint32_t colour_channels(uint32_t format) {
+    constexpr std::array<uint8_t, 17> channels{4, 1, 1, 2, 1, 2, 3, 3, 4, 4, 4, 2, 4, 4, 4, 4, 3};
+    return format < channels.size() ? channels[format] : 4;
+}
+
 // The keys of an envelope, parsed. Nodes live as long as this does.
 class Stated {
 public:

@@ -13,11 +13,14 @@ void read_register(const Asking& asking, uint32_t* reply) {
     reply[0] = asking.draw.hardware_register(asking.query.at[0]) & asking.query.mask;
 }
 
-// The layout matters only for the two orders of channels that the shader has to apply itself.
+// The layout matters only for the orders of channels that the shader has to apply itself: all but the standard one and
+// BGRA.
 void read_colour_target(const Asking& asking, uint32_t* reply) {
     constexpr uint32_t layout_and_swap = 0x187c;
     const uint32_t info = asking.draw.hardware_register(asking.query.at[0]);
-    reply[0] = integer_or_0(field(info, 8, 3)) << 8 | (field(info, 11, 2) >= 2 ? info & layout_and_swap : 0);
+    const uint32_t swap = field(info, 11, 2);
+    const bool is_applied = swap >= 2 || (swap == 1 && colour_channels(field(info, 2, 5)) < 4);
+    reply[0] = integer_or_0(field(info, 8, 3)) << 8 | (is_applied ? info & layout_and_swap : 0);
 }
 
 void read_buffer(const Asking& asking, uint32_t* reply) {

@@ -46,9 +46,18 @@ ResourceWords read_from_tables(const Draw& draw, const DragomanGuestResource& gu
     return words;
 }
 
+// An array of storage images without a stride has a view for each level of one T#.
+ResourceWords at_level(ResourceWords words, uint32_t level) {
+    constexpr uint32_t first_level_shift = 12;
+    words[3] += level << first_level_shift;
+    return words;
+}
+
 ResourceWords read_resource(const Draw& draw, const DragomanGuestResource& guest, uint32_t element) {
     if (guest.kind >= DRAGOMAN_GUEST_MAXWELL_UNIFORM && guest.kind <= DRAGOMAN_GUEST_MAXWELL_IMAGE)
         return read_from_banks(draw, guest, element * guest.stride);
+    if (guest.kind == DRAGOMAN_GUEST_GCN_STORAGE_IMAGE && guest.stride == 0)
+        return at_level(read_from_tables(draw, guest, 0), element);
     if (guest.kind >= DRAGOMAN_GUEST_GCN_BUFFER && guest.kind <= DRAGOMAN_GUEST_GCN_MEMORY)
         return read_from_tables(draw, guest, element * guest.stride);
     return {};

@@ -185,7 +185,7 @@ struct ImageFields {
 // What the opcode of a sample or a gather says.
 struct SampleForm {
     explicit SampleForm(uint32_t opcode);
-    bool takes_derivatives() const { return !gradients && !level && !level_zero && !gather; }
+    bool takes_derivatives() const { return !gradients && !level && !level_zero; }
     bool gather, offsets, bias, compare, gradients, level, level_zero, clamp;
 };
 

@@ -104,9 +104,10 @@ Bytes read_header(Bytes header, Shader& shader) {
         set_from(40, {Register::z_format, Register::col_format, Register::input_ena, Register::input_addr,
                       Register::in_control, Register::baryc_cntl, Register::shader_control, Register::shader_mask});
         for (uint32_t i = 0; i < std::min(field(word(72), 0, 8), 32U); ++i) {
-            constexpr uint32_t flat = 1U << 10;
-            shader.registers.set(Register::input_cntl + i,
-                                 i | (read<uint16_t>(header, 76 + slot_bytes + 2 * i, "a pixel input") & flat));
+            constexpr uint32_t default_and_flat = 7U << 8;
+            shader.registers.set(
+                Register::input_cntl + i,
+                i | (read<uint16_t>(header, 76 + slot_bytes + 2 * i, "a pixel input") & default_and_flat));
         }
         return slice(header, 76, slot_bytes, "the usage slots");
     }

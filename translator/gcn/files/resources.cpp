@@ -42,6 +42,14 @@ void read_words(Entry& entry, const std::vector<Node>& words) {
     std::ranges::transform(words, entry.words.begin(), [](const Node& word) { return word.u32(); });
 }
 
+// An image of one level has no use for more views, so there the count is of descriptors after all.
+void take_count_as_views(Entry& entry) {
+    const bool has_one_level = entry.size != 0 && field(entry.words[3], 12, 4) == field(entry.words[3], 16, 4);
+    if (entry.kind != Kind::storage_image || entry.stride == 0 || entry.has_stated_stride || has_one_level) return;
+    entry.views = std::exchange(entry.count, 1);
+    entry.stride = 0;
+}
+
 }  // namespace
 
 uint32_t Entry::extent() const {
@@ -73,6 +81,12 @@ const Entry& Resources::add(const Entry& entry) {
     return added;
 }
 
+void Resources::count_views() {
+    if (std::exchange(counts_views_, true)) return;
+    std::ranges::for_each(entries_, take_count_as_views);
+    std::erase_if(arrays_, [](const Entry* entry) { return entry->stride == 0; });
+}
+
 bool Resources::read(Node list, Module& module) {
     const size_t before = entries_.size();
     for (const Node& node : list.items()) {
@@ -96,7 +110,9 @@ bool Resources::read(Node list, Module& module) {
             if (entry.kind > Kind::sampler) fail("the resource at {} is no descriptor, so no array", path(entry.place));
             entry.count = node["count"].within(1, 1U << 20);
             entry.stride = node["stride"] ? node["stride"].within(entry.extent(), 1U << 16) : entry.extent();
+            entry.has_stated_stride = static_cast<bool>(node["stride"]);
         }
+        if (counts_views_) take_count_as_views(entry);
         add(entry);
     }
     return entries_.size() != before;

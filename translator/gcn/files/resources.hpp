@@ -32,7 +32,9 @@ struct Entry {
     std::optional<uint32_t> set;
     std::optional<uint32_t> binding;
     uint32_t count = 1;
-    uint32_t stride = 0;    // 0 unless it is an array
+    uint32_t stride = 0;  // 0 unless it is an array
+    uint32_t views = 1;   // of a listed storage image: one for each of its first levels
+    bool has_stated_stride = false;
     bool is_short = false;  // a T# of four words
     bool is_found = false;
     // An emulator has told only some bits of `words`, and can be asked for others: see Emulator.
@@ -62,6 +64,8 @@ public:
     bool read(Node list, Module& module);
     const Entry& add(const Entry& entry);
     void add(const UsageSlot& slot);
+    // For code that addresses an image's levels: a storage image's `count`, without a `stride`, is then of its views.
+    void count_views();
 
     // The table that the pointer at a place leads to, and back.
     uint32_t table_at(Place pointer);
@@ -96,6 +100,7 @@ private:
     std::vector<Place> pointers_{{}};
     std::map<Place, uint32_t> tables_;
     std::set<Place> stated_pointers_;
+    bool counts_views_ = false;
 };
 
 }  // namespace dragoman::gcn

@@ -50,7 +50,8 @@ Words access(Ref memory, Ref offset, Ref limit, Access how, const Words& data, R
     if (limit && !is_atomic(how.action) && count > 1 &&
         ((inst_of(offset).nonzero_bits | inst_of(limit).nonzero_bits) & low_bits) != 0) {
         for (uint32_t i = 0; i < count; ++i)
-            result[i] = access(memory, offset + 4 * i, limit, {how.action, 4, how.coherent}, {data[i]}, base)[0];
+            result[i] =
+                access(memory, offset + 4 * i, limit, {how.action, 4, how.coherent, how.unaligned}, {data[i]}, base)[0];
         return result;
     }
     return access_if(limit ? offset.ult(limit) : memory.builder->boolean(true), memory, base ? offset + base : offset,

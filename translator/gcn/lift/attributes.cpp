@@ -5,131 +5,72 @@ namespace {
 
 using ir::Interpolation;
 
-constexpr unsigned most_steps = 512;
+constexpr std::string_view foreign_weights = "I and J are not the hardware's, nor an offset from them";
+
+bool is_attribute(Ref value) {
+    return is(value, Guest::flat) || is(value, Guest::slope) || is(value, Guest::partial) ||
+           is(value, Guest::interpolated);
+}
+
+// The I of the v_interp_p1_f32 that a v_interp_p2_f32 completes. None if it adds to something else.
+Ref i_of(Ref interpolated) {
+    Builder& b = *interpolated.builder;
+    const Ref partial = b.ref(b.program.resolve(arg(interpolated, 0)));
+    return is(partial, Guest::partial) && detail(partial) == detail(interpolated) ? arg(partial, 0) : Ref{};
+}
 
 }  // namespace
 
-// The attribute is affine in I and J. So what is done to both alike can be done to it, as long as the weights of the
-// points add up to 1; a difference of points has the weight 0.
-class Attributes::Substitution {
-public:
-    struct Term {
-        Ref value;
-        int weight = 0;
-    };
-
-    Substitution(Attributes& all, Builder& builder, uint32_t attribute)
-        : attributes(all), b(builder), which(attribute) {}
-
-    Term of(Ref i, Ref j, unsigned depth = 0);
-
-private:
-    Term of_phi(Ref i, Ref j, unsigned depth);
-
-    Attributes& attributes;
-    Builder& b;
-    uint32_t which;
-    unsigned steps = most_steps;
-};
-
-Attributes::Substitution::Term Attributes::Substitution::of_phi(Ref i, Ref j, unsigned depth) {
-    const BlockId block = inst_of(i).block;
-    if (inst_of(j).block != block || b.program.is_loop_header(block)) return {};
-    const Ref phi = b.phi(Type::b32, block);
-    for (size_t edge = 0; edge < inst_of(phi).count; ++edge) {
-        const Builder::Detour detour(b, b.program.blocks[block].predecessors[edge]);
-        const Term term = of(arg(i, edge), arg(j, edge), depth);
-        if (!term.value || term.weight != 1) return {};
-        b.program.operands(b.program[phi])[edge] = term.value;
-    }
-    return {phi, 1};
-}
-
-Attributes::Substitution::Term Attributes::Substitution::of(Ref i, Ref j, unsigned depth) {
-    const ir::Inst first = inst_of(i);
-    const ir::Inst second = inst_of(j);
-    if (first.op != second.op || ++depth > 32 || steps == 0) return {};
-    --steps;
-    if (const auto qualifier = qualifier_of(i))
-        return is(j, Guest::barycentric) && detail(j) == detail(i) + 1 ? Term{attributes.input(b, which, *qualifier), 1}
-                                                                       : Term{};
-    const auto part = [&](size_t of_i, size_t of_j) { return of(arg(i, of_i), arg(j, of_j), depth); };
-    const auto same = [&](std::initializer_list<Value> args) {
-        return b.emit(first.op, Type::b32, args, first.imm, first.flags);
-    };
-    switch (first.op) {
-        case Op::Undef: return {i, 1};
-        case Op::Phi: return of_phi(i, j, depth);
-        case Op::Select: {
-            const Term x = first.args[0] == second.args[0] ? part(1, 1) : Term{};
-            const Term y = x.value ? part(2, 2) : x;
-            return y.value && x.weight == y.weight ? Term{same({first.args[0], x.value, y.value}), x.weight} : Term{};
-        }
-        case Op::FAdd:
-        case Op::FSub:
-            for (size_t crossed = 0; crossed < (first.op == Op::FAdd ? 2U : 1U); ++crossed) {
-                const Term x = part(0, crossed);
-                const Term y = x.value ? part(1, 1 - crossed) : x;
-                if (y.value)
-                    return {same({x.value, y.value}), first.op == Op::FAdd ? x.weight + y.weight : x.weight - y.weight};
-            }
-            return {};
-        case Op::FMul:
-            for (size_t pair = 0; pair < 4; ++pair) {
-                const Value factor = first.args[pair / 2];
-                const Term x = factor == second.args[pair % 2] ? part(1 - pair / 2, 1 - pair % 2) : Term{};
-                if (x.value && x.weight == 0) return {same({x.value, factor}), 0};
-            }
-            return {};
-        default: {
-            if (first.imm != second.imm || (first.op != Op::Derivative && !is(i, Guest::quad))) return {};
-            const Term x = part(0, 0);
-            return x.value ? Term{same({x.value}), first.op == Op::Derivative ? 0 : x.weight} : x;
-        }
-    }
-}
-
-// Of an I as the hardware gives it.
-std::optional<Attributes::Qualifier> Attributes::qualifier_of(Ref barycentric) {
-    constexpr std::array samplings{ir::Sampling::sample, ir::Sampling::centre, ir::Sampling::centroid};
-    const uint32_t bit = detail(barycentric) / 4;
-    if (!is(barycentric, Guest::barycentric) || detail(barycentric) % 4 != 0 || bit % 4 == 3) return {};
-    return Qualifier{bit < 4 ? Interpolation::smooth : Interpolation::linear, samplings[bit % 4]};
-}
-
-void Attributes::note(uint32_t which, Qualifier qualifier) {
-    if (is_point_coordinate(which)) return;
-    Location& location = location_of(which);
-    location.is_split |= std::exchange(location.qualifier, qualifier).value_or(qualifier) != qualifier;
-}
-
-void Attributes::note_sources(uint32_t which, Ref i, unsigned& steps) {
-    if (const auto qualifier = qualifier_of(i)) return note(which, *qualifier);
-    const ir::Inst inst = inst_of(i);
-    const bool passes_on = inst.op == Op::Select || inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul ||
-                           inst.op == Op::Derivative || is(i, Guest::quad) ||
-                           (inst.op == Op::Phi && !i.builder->program.is_loop_header(inst.block));
-    for (size_t index = 0; passes_on && index < inst.count && steps != 0; ++index)
-        note_sources(which, arg(i, index), --steps);
-}
-
-Ref Attributes::at_first_vertex(Builder& b, uint32_t which) {
-    note(which, {Interpolation::flat});
-    has_flat_ = true;
-    return guest_value(b, Guest::flat, {}, which);
+Ref Attributes::placeholder(Builder& b, Guest kind, std::initializer_list<Value> operands, uint32_t which) {
+    has_placeholders_ = true;
+    return guest_value(b, kind, operands, which);
 }
 
 Ref Attributes::fixed(Builder& b, uint32_t which) {
     const uint32_t channel = which % 4;
     if (is_point_coordinate(which)) return channel < 2 ? Ref{} : b.f32(channel == 3 ? 1 : 0);
-    if (field(control(which), 5, 1)) return b.f32(static_cast<float>(field(control(which), channel == 3 ? 8 : 9, 1)));
+    if (is_passed_through(which)) return {};
+    if (field(control(which), 5, 1)) return b.f32(static_cast<float>(field(default_ones(which), channel, 1)));
     return field(control(which), 10, 1) ? at_first_vertex(b, which) : Ref{};
 }
 
-Ref Attributes::interpolated(Ref partial, Ref j, uint32_t which) {
-    const Ref value = guest_value(*j.builder, Guest::interpolated, {partial, j}, which);
-    interpolated_.push_back(value);
-    return value;
+Ref Attributes::slope(Builder& b, uint32_t which, bool along_j) {
+    if (is_point_coordinate(which)) fail("Vulkan has no vertices for a point's own coordinates");
+    return placeholder(b, Guest::slope, {}, which + (along_j ? channels : 0));
+}
+
+void Attributes::note_obstacle(Ref value, std::string_view what) {
+    if (!obstacle_) obstacle_ = Obstacle{inst_of(value).origin, what};
+}
+
+void Attributes::note(Ref value, Qualifier qualifier) {
+    Location& location = location_of(detail(value));
+    location.is_split |= std::exchange(location.qualifier, qualifier).value_or(qualifier) != qualifier;
+    const Interpolation way = qualifier.interpolation;
+    if (std::exchange(location.interpolations[detail(value) % 4], way).value_or(way) != way)
+        note_obstacle(value, "one channel of an attribute is interpolated in two ways");
+}
+
+// Notes what an instruction asks of the attributes.
+void Attributes::survey(Ref value) {
+    Builder& b = *value.builder;
+    // A select may only be what a write under EXEC leaves of the register.
+    if (!is(value, Op::Select) && !is(value, Guest::interpolated))
+        for (const Value operand : b.program.operands(inst_of(value)))
+            if (operand && is(b.ref(b.program.resolve(operand)), Guest::partial))
+                note_obstacle(value, "the code computes with half an interpolation");
+    if (!is_attribute(value)) return;
+    const uint32_t which = detail(value) % channels;
+    if (is_point_coordinate(which)) return;
+    if (is(value, Guest::flat)) return note(value, {Interpolation::flat});
+    location_of(which).is_sloped = true;
+    if (is(value, Guest::slope) || is_passed_through(which))
+        return note_obstacle(value, "the code reads an attribute at each vertex");
+    if (!is(value, Guest::interpolated)) return;
+    const Ref i = i_of(value);
+    if (!i) return note_obstacle(value, "the result does not hold what v_interp_p1_f32 gave for this attribute");
+    if (!can_substitute(i, arg(value, 1), [&](Qualifier qualifier) { note(value, qualifier); }))
+        note_obstacle(value, foreign_weights);
 }
 
 Ref Attributes::input(Builder& b, uint32_t which, Qualifier qualifier) {
@@ -142,7 +83,8 @@ Ref Attributes::input(Builder& b, uint32_t which, Qualifier qualifier) {
                                        .component = location.is_split ? channel : 0,
                                        .type = ir::vector_of(Type::b32, location.is_split ? 1 : 4),
                                        .interpolation = qualifier.interpolation,
-                                       .sampling = location.is_split ? ir::Sampling::centre : qualifier.sampling});
+                                       .sampling = location.is_split ? ir::Sampling::centre : qualifier.sampling,
+                                       .default_ones = default_ones(which)});
     const ir::Varying varying = b.program.varyings[*id];
     if (Qualifier{varying.interpolation, varying.sampling} == qualifier) return b.input(*id)[channel];
     if (varying.interpolation != qualifier.interpolation || !location.is_split)
@@ -151,26 +93,54 @@ Ref Attributes::input(Builder& b, uint32_t which, Qualifier qualifier) {
     return b.emit(Op::AtSample, Type::b32, {Value{}, b.input(ir::Builtin::SampleId)}, *id);
 }
 
-void Attributes::lower(Builder& b) {
-    if (interpolated_.empty() && !has_flat_) return;
-    for (const Value given : interpolated_) {
-        const Ref value = b.ref(b.program.resolve(given));
-        if (!is(value, Guest::interpolated)) continue;
-        const Ref partial = b.ref(b.program.resolve(arg(value, 0)));
-        unsigned steps = most_steps;
-        if (is(partial, Guest::partial)) note_sources(detail(value), b.ref(b.program.resolve(arg(partial, 0))), steps);
-    }
+Ref Attributes::by_qualifier(Ref value) {
+    Builder& b = *value.builder;
+    if (is(value, Guest::flat)) return input(b, detail(value), {Interpolation::flat});
+    if (!is(value, Guest::interpolated)) return value;
+    const Ref i = i_of(value);
+    const Ref result =
+        i ? substitute(i, arg(value, 1), [&](Qualifier qualifier) { return input(b, detail(value), qualifier); }) : i;
+    if (!result) fail_at(b.origin, "{}", foreign_weights);
+    return result;
+}
+
+// P0, P10 or P20.
+Ref Attributes::parameter(Builder& b, uint32_t which, uint32_t vertex) {
+    auto& id = location_of(which).varyings[0];
+    if (!id)
+        id = b.program.add(ir::Varying{.location = field(control(which), 0, 5),
+                                       .type = ir::vector_of(Type::b32, 4),
+                                       .vertices = 3,
+                                       .default_ones = default_ones(which)});
+    const Ref own = b.input(*id, b.u32(vertex))[which % 4];
+    if (vertex == 0 || is_passed_through(which)) return own;
+    return b(Op::FSub, {own, b.input(*id, b.u32(0))[which % 4]}, ir::flag::any_denormals);
+}
+
+// The host may not reorder these sums, or it could weigh each vertex again.
+Ref Attributes::by_hand(Ref value) {
+    Builder& b = *value.builder;
+    const uint32_t which = detail(value) % channels;
+    if (is_point_coordinate(which) || !location_of(which).is_sloped) return by_qualifier(value);
+    if (is(value, Guest::flat)) return parameter(b, which, 0);
+    if (is(value, Guest::slope)) return parameter(b, which, 1 + detail(value) / channels);
+    if (is(value, Guest::partial))
+        return b(Op::FFma, {arg(value, 0), parameter(b, which, 1), parameter(b, which, 0)}, ir::flag::any_denormals);
+    return b(Op::FFma, {arg(value, 1), parameter(b, which, 2), arg(value, 0)}, ir::flag::any_denormals);
+}
+
+void Attributes::lower(Builder& b, const Host& host) {
+    if (!has_placeholders_) return;
+    for (const BlockId block : b.program.order)
+        for (const Value value : b.program.each(b.program.blocks[block].body)) survey(b.ref(value));
+    const bool has_barycentrics = host.has(Feature::fragmentShaderBarycentric);
+    if (obstacle_ && !has_barycentrics)
+        fail_at(obstacle_->origin, "{}, so it needs fragmentShaderBarycentric, which the device lacks",
+                obstacle_->what);
+    const bool is_by_hand = has_barycentrics && (obstacle_ || !host.has(Trait::interpolates_differences));
     b.replace_all({Op::GuestValue}, [&](Value given) -> Value {
         const Ref value = b.ref(given);
-        if (is(value, Guest::flat)) return input(b, detail(value), {Interpolation::flat});
-        if (!is(value, Guest::interpolated)) return value;
-        const Ref partial = arg(value, 0);
-        if (!is(partial, Guest::partial) || detail(partial) != detail(value))
-            fail_at(b.origin, "the result does not hold what v_interp_p1_f32 gave for this attribute");
-        const auto term = Substitution(*this, b, detail(value)).of(arg(partial, 0), arg(value, 1));
-        if (!term.value || term.weight != 1)
-            fail_at(b.origin, "I and J are not the hardware's, nor an offset from them");
-        return term.value;
+        return !is_attribute(value) ? value : is_by_hand ? by_hand(value) : by_qualifier(value);
     });
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gcn/lift/buffer_descriptor.hpp"
+#include "gcn/lift/channels.hpp"
 #include "gcn/lift/fetch.hpp"
 #include "gcn/lift/lifter.hpp"
 #include "lower/formats.hpp"
@@ -16,21 +17,15 @@ using Reach = std::function<Words(Access how, const Words& data)>;
 Access access_of(const Instruction& in) { return {in.row().action, bytes_of(in.row().shape[0]), BufferFields(in).glc}; }
 
 uint32_t formats_of_instruction(const Instruction& in) {
-    constexpr uint32_t in_order = 07654;
-    return in_order | BufferFields(in).number_format << 12 | BufferFields(in).data_format << 15;
+    return channels_in_order | BufferFields(in).number_format << 12 | BufferFields(in).data_format << 15;
 }
 
-// DST_SEL. A channel that the format lacks is 0 out of range, like the others.
-Words select_channels(Builder& b, uint32_t formats, const Words& channels, Ref inside) {
+// A channel that the format lacks is 0 out of range, like the others.
+Words loaded_channels(uint32_t formats, Words channels, Ref inside) {
     const ir::TexelFormat format = texel_format(field(formats, 15, 4), field(formats, 12, 3));
-    const Ref one = ir::number_of(format.encoding) == Number::floating ? b.f32(1) : b.u32(1);
-    Words result;
-    for (uint32_t i = 0; i < 4; ++i) {
-        const uint32_t select = field(formats, 3 * i, 3);
-        result[i] = select == 1 ? one : select < 4 ? b.u32(0) : channels[select - 4];
-        if (select >= 4 && format.bits[select - 4] == 0) result[i] = inside.select(result[i], 0);
-    }
-    return result;
+    for (uint32_t i = 0; i < 4; ++i)
+        if (format.bits[i] == 0) channels[i] = inside.select(channels[i], 0);
+    return select_channels(formats, channels, ir::number_of(format.encoding));
 }
 
 // `formats` is as a V#'s last word has them. `inside` tells, after a load, whether it was within range.
@@ -40,15 +35,15 @@ Words formatted(Builder& b, const Instruction& in, uint32_t formats, const Words
     // No format is how a buffer is left unbound.
     if (field(formats, 15, 4) == 0) return {b.u32(0), b.u32(0), b.u32(0), b.u32(0)};
     const ir::TexelFormat format = texel_format(field(formats, 15, 4), field(formats, 12, 3));
-    const Access how{action, static_cast<uint8_t>(ir::texel_bits(format) / 8), BufferFields(in).glc};
+    // An element need only be aligned as its channels are, unless they are packed into a word.
+    const bool may_be_unaligned = (format.bits[0] == 8 || format.bits[0] == 16) && format.bits[1] != 0;
+    const Access how{action, static_cast<uint8_t>(ir::texel_bits(format) / 8), BufferFields(in).glc, may_be_unaligned};
     if (action == Action::store) {
-        Words channels{b.u32(0), b.u32(0), b.u32(0), b.u32(0)};
-        for (uint32_t i = in.row().result_words; i-- > 0;)
-            if (const uint32_t select = field(formats, 3 * i, 3); select >= 4) channels[select - 4] = data[i];
-        return reach(how, ir::encode_texel(format, channels));
+        const auto given = static_cast<uint32_t>(low_mask(in.row().result_words));
+        return reach(how, ir::encode_texel(format, place_channels(b, formats, data, given)));
     }
     const Words channels = ir::decode_texel(format, reach(how, {}));
-    return select_channels(b, formats, channels, inside);
+    return loaded_channels(formats, channels, inside);
 }
 
 // The operands are the data, the index, the offset and the scalar offset. With addr64, the two in the middle are the
@@ -65,7 +60,7 @@ Words expand_vector_access(Builder& b, Tables& tables, const Instruction& in, co
     if (tables.module.fetches_attributes && !BufferFields(in).addr64 && buffer.is_plain_stream())
         if (const auto channels = fetch_as_attribute(tables, *tables.target(bound).entry, formats, operands[4],
                                                      operands[5] + operands[6]))
-            return select_channels(b, formats, *channels, b.boolean(true));
+            return loaded_channels(formats, *channels, b.boolean(true));
     return formatted(b, in, formats, words_from(operands), reach, buffer.inside);
 }
 
@@ -146,23 +141,6 @@ ir::Results expand_scalar_load(Builder& b, Tables& tables, const ir::Bound& boun
 }
 
 }  // namespace
-
-ir::TexelFormat texel_format(uint32_t data_format, uint32_t number_format) {
-    // clang-format off
-    constexpr std::array<std::array<uint8_t, 4>, 15> layouts{{
-        {}, {8}, {16}, {8, 8}, {32}, {16, 16}, {11, 11, 10}, {10, 11, 11}, {2, 10, 10, 10}, {10, 10, 10, 2}, {8, 8, 8, 8},
-        {32, 32}, {16, 16, 16, 16}, {32, 32, 32}, {32, 32, 32, 32}}};
-    // clang-format on
-    constexpr uint32_t real = 7, srgb = 9;
-    const bool is_known = data_format != 0 && data_format < layouts.size() &&
-                          (number_format < 6 || number_format == real || number_format == srgb);
-    if (!is_known || (number_format == real &&
-                      std::ranges::any_of(layouts[data_format], [](uint8_t bits) { return bits == 2 || bits == 8; })))
-        fail("data format {} with number format {} is not supported", data_format, number_format);
-    return {layouts[data_format], number_format == real   ? ir::Encoding::floating
-                                  : number_format == srgb ? ir::Encoding::srgb
-                                                          : static_cast<ir::Encoding>(number_format)};
-}
 
 void load_scalar_buffer(Lifter& l, Ref offset) {
     const uint32_t count = l.in->row().result_words;

@@ -74,7 +74,8 @@ Words Buffer::reach_address(Ref offset, Ref limit, Access how, const Words& data
         const uint64_t end = *base + *records * std::max<uint64_t>(*stride().constant(), 1);
         range = Module::Range{static_cast<uint32_t>(*base), static_cast<uint32_t>(std::min<uint64_t>(end, UINT32_MAX))};
     }
-    const Access part = is_atomic(how.action) ? how : Access{how.action, std::min<uint8_t>(how.bytes, 4), how.coherent};
+    const Access part =
+        is_atomic(how.action) ? how : Access{how.action, std::min<uint8_t>(how.bytes, 4), how.coherent, how.unaligned};
     for (uint32_t i = 0; part.bytes * i < how.bytes; ++i) {
         const Ref at = offset + 4 * i;
         const Ref fits = limit ? at.ult(limit) : b.boolean(true);

@@ -33,7 +33,8 @@ Descriptors::Binding& Descriptors::binding_of(const Entry& entry) {
     const std::optional<uint32_t> number = number_of(entry);
     Binding*& shared = number ? by_number_[{set_of(entry), *number}] : own;
     if (!shared) shared = &bindings_.emplace_back(Binding{&entry});
-    if (resource_kind(shared->entry->kind) != resource_kind(entry.kind) || shared->entry->count != entry.count)
+    if (resource_kind(shared->entry->kind) != resource_kind(entry.kind) || shared->entry->count != entry.count ||
+        shared->entry->views != entry.views)
         fail("set {}, binding {} is given to two resources of different kinds", set_of(entry), number.value_or(0));
     return *(own = shared);
 }
@@ -43,6 +44,7 @@ void Descriptors::note_use(const Entry& entry, HandleUse use) {
     binding.by_vector |= use.by_vector;
     binding.is_written |= writes_memory(use.action);
     binding.has_atomics |= is_atomic(use.action);
+    if (use.has_level) by_level_.insert(entry.place);
 }
 
 const Entry& Descriptors::made_by_code(const Entry& entry) {
@@ -68,7 +70,6 @@ ir::Resource Descriptors::declare(const Binding& binding, const ir::ImageType& i
     return {.kind = kind,
             .set = set_of(entry),
             .binding = number_of(entry).value_or(0),
-            .count = entry.count,
             .image = image,
             // The scalar cache does not see what the shader writes.
             .is_constant = kind == ResourceKind::storage_buffer && !binding.by_vector,
@@ -76,6 +77,10 @@ ir::Resource Descriptors::declare(const Binding& binding, const ir::ImageType& i
 }
 
 Ref Descriptors::of_entry(Builder& b, const Entry& entry, Ref element, const ir::ImageType& image) {
+    return element_of(b, entry, entry.count, element, image);
+}
+
+Ref Descriptors::element_of(Builder& b, const Entry& entry, uint32_t count, Ref element, const ir::ImageType& image) {
     Binding& binding = binding_of(entry);
     binding.first_use = std::min(binding.first_use, b.origin);
     const auto has_view = [&](uint32_t resource) { return b.program.resources[resource].image == image; };
@@ -83,9 +88,9 @@ Ref Descriptors::of_entry(Builder& b, const Entry& entry, Ref element, const ir:
     const uint32_t resource = known != binding.resources.end()
                                   ? *known
                                   : binding.resources.emplace_back(b.program.add(declare(binding, image)));
-    if (entry.count == 1) return b.descriptor(resource);
-    return b.descriptor(resource, element.with(Op::UMin, entry.count - 1),
-                        element.constant() ? 0 : ir::flag::non_uniform);
+    b.program.resources[resource].count = count;
+    if (count == 1) return b.descriptor(resource);
+    return b.descriptor(resource, element.with(Op::UMin, count - 1), element.constant() ? 0 : ir::flag::non_uniform);
 }
 
 uint32_t Descriptors::size_of(ResourceKind kind) const {

@@ -23,12 +23,18 @@ struct HandleUse {
     What what;
     Action action = Action::load;
     bool by_vector = false;
-    bool is_short = false;  // a T# of four words
+    bool is_short = false;   // a T# of four words
+    bool has_level = false;  // the address of a texel includes one
 
     // Handles are shared by the actions that a descriptor cannot tell apart.
     uint32_t encoded() const {
         const Action alike = is_atomic(action) ? Action::swap : writes_memory(action) ? Action::store : Action::load;
-        return std::bit_cast<uint32_t>(HandleUse{what, alike, by_vector, is_short});
+        return what | static_cast<uint32_t>(alike) << 8 | uint32_t{by_vector} << 16 | uint32_t{is_short} << 17 |
+               uint32_t{has_level} << 18;
+    }
+    static HandleUse decoded(uint32_t bits) {
+        return {static_cast<What>(field(bits, 0, 8)), static_cast<Action>(field(bits, 8, 8)), field(bits, 16, 1) != 0,
+                field(bits, 17, 1) != 0, field(bits, 18, 1) != 0};
     }
 };
 
@@ -43,9 +49,12 @@ public:
     void note_use(const Entry& entry, HandleUse use);
     bool is_written(const Entry& entry) { return binding_of(entry).is_written; }
     bool has_atomics(const Entry& entry) { return binding_of(entry).has_atomics; }
+    bool is_addressed_by_level(const Entry& entry) const { return by_level_.contains(entry.place); }
 
     // `element` counts only for an array.
     Ref of_entry(Builder& b, const Entry& entry, Ref element = {}, const ir::ImageType& image = {});
+    // With a `count` that is not the entry's, the elements are the views of a storage image's levels.
+    Ref element_of(Builder& b, const Entry& entry, uint32_t count, Ref element, const ir::ImageType& image);
     GuestResource guest_of(const Entry& entry) const;
     // A descriptor that the code has made from constants, or from another. It has a binding of its own.
     const Entry& made_by_code(const Entry& entry);
@@ -84,6 +93,7 @@ private:
     std::map<std::tuple<Place, Kind, std::array<uint32_t, 8>>, Entry> made_by_code_;
     std::map<ir::ResourceKind, uint32_t> unbound_;
     std::map<std::array<uint32_t, 3>, uint32_t> windows_;
+    std::set<Place> by_level_;
     size_t window_bytes_ = 0;
 };
 

@@ -178,7 +178,7 @@ void EntryPoint::lift(ir::Program& program, const ir::Plan& plan) {
 
 ir::Binder* EntryPoint::binder() { return &walk_->tables; }
 
-void EntryPoint::lower(Builder& b) { walk_->l.attributes.lower(b); }
+void EntryPoint::lower(Builder& b) { walk_->l.attributes.lower(b, source_.host); }
 
 void EntryPoint::finish(Builder& b) {
     bool has_barycentrics = false;
@@ -195,7 +195,7 @@ void EntryPoint::finish(Builder& b) {
         b.replace_all({Op::GuestValue}, [&](Value value) -> Value {
             return is(b.ref(value), Guest::undescribed) ? walk_->tables.describe(b.ref(value)) : value;
         });
-    if (has_barycentrics) refuse_computing_with_barycentrics(b);
+    if (has_barycentrics) refuse_computing_with_barycentrics(b, source_.host);
     if (has_others) b.replace_all({Op::GuestValue}, [&](Value value) { return lower_guest_value(b.ref(value)); });
     if (has_barycentrics) lower_barycentrics(b, source_.host);
 }

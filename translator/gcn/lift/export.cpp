@@ -26,6 +26,21 @@ Ref cut_to_half(Ref x) {
     return is_bounded ? finite : b.fcmp(ir::less, b(Op::FAbs, {x}), b.f32(INFINITY), ir::flag::flush).select(finite, x);
 }
 
+// For each channel of a colour target, the export's channel that COMP_SWAP puts there. Four channels in the alternate
+// order are BGRA, which is the attachment's format. What the target lacks stays in place, as blending may read alpha.
+std::array<uint32_t, 4> swapped_channels(uint32_t colour_info) {
+    constexpr std::array<std::array<std::string_view, 4>, 4> orders{{// standard, alternate, and each reversed
+                                                                     {"r", "g", "b", "a"},
+                                                                     {"rg", "ra", "gr", "ar"},
+                                                                     {"rgb", "rga", "bgr", "agr"},
+                                                                     {"rgba", "rgba", "abgr", "argb"}}};
+    const std::string_view order = orders[colour_channels(field(colour_info, 2, 5)) - 1][field(colour_info, 11, 2)];
+    std::array<uint32_t, 4> sources{0, 1, 2, 3};
+    for (size_t i = 0; i < order.size(); ++i)
+        sources[i] = static_cast<uint32_t>(std::string_view("rgba").find(order[i]));
+    return sources;
+}
+
 class Export {
 public:
     explicit Export(Lifter& lifter) : l(lifter), b(lifter.b), fields(*l.in), registers(l.shader.registers) {}
@@ -37,11 +52,10 @@ private:
     bool has(uint32_t index) const {
         return field(fields.enabled, fields.compressed ? index & 2 : index, fields.compressed ? 2 : 1);
     }
-    Ref all(uint32_t format = half);
     void builtin(Builtin which, Value value, Value element = {}) {
         b.output(l.program.builtin(which, true), value, {}, element);
     }
-    void located(uint32_t location, Number number, Ref value);
+    void located(uint32_t location, Number number, uint32_t format);
     void colour();
 
     Lifter& l;
@@ -60,11 +74,11 @@ Ref Export::channel(uint32_t index, uint32_t format) {
     return ir::decode_channel(word, 16 * (index % 2), 16, encodings[format - half]);
 }
 
-Ref Export::all(uint32_t format) {
-    return b.vector({channel(0, format), channel(1, format), channel(2, format), channel(3, format)});
-}
-
-void Export::located(uint32_t location, Number number, Ref value) {
+void Export::located(uint32_t location, Number number, uint32_t format) {
+    const auto sources = swapped_channels(registers[Register::color_info + location]);
+    std::array<Value, 4> channels;
+    for (uint32_t i = 0; i < 4; ++i) channels[i] = channel(sources[i], format);
+    const Ref value = b.vector(channels);
     auto& id = l.outputs[location];
     const bool is_first = !id;
     if (is_first)
@@ -73,7 +87,7 @@ void Export::located(uint32_t location, Number number, Ref value) {
         b.output(*id, value);
     } else {
         for (uint32_t i = 0; i < 4; ++i)
-            if (has(i)) b.output(*id, value[i], {}, {}, b.u32(i));
+            if (has(sources[i])) b.output(*id, value[i], {}, {}, b.u32(i));
     }
 }
 
@@ -97,7 +111,7 @@ void Export::colour() {
                           : format == sint16 || target_number == 5 ? Number::sint
                                                                    : Number::floating;
     if (format < half) fields.enabled &= format == red ? 1U : format == red_green ? 3U : 9U;
-    located(location, number, all(fields.compressed ? format : number == Number::floating ? half : uint16));
+    located(location, number, fields.compressed ? format : number == Number::floating ? half : uint16);
 }
 
 void Export::pixel() {

@@ -11,7 +11,8 @@ enum class Guest : uint8_t {
     barycentric,   // ; the bit of SPI_PS_INPUT_ENA that it is for, times 4, plus its component
     partial,       // what v_interp_p1_f32 gives: I; the attribute, times 4, plus the channel
     interpolated,  // what v_interp_p2_f32 gives: the partial sum, J; the same
-    flat,          // an attribute at the first vertex: ; the same
+    flat,          // P0, an attribute at the first vertex: ; the same
+    slope,         // P10 or P20: ; the same, plus 128 for P20
     quad,          // a value from within the quad: the value; the lane for each lane, in two bits
     cube,          // x, y, z; the opcode's two low bits
     halves,        // two floats, packed toward zero

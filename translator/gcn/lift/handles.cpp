@@ -247,7 +247,7 @@ void Tables::bind_image(HandleUse use, Origin origin, const ir::PossibleValues& 
 
 void Tables::bind(uint32_t kind, Origin origin, const ir::PossibleValues& values,
                   std::vector<ir::Candidate>& candidates) {
-    const auto use = std::bit_cast<HandleUse>(kind);
+    const auto use = HandleUse::decoded(kind);
     if (use.what == HandleUse::generic) return bind_address(use, origin, candidates);
     if (use.what <= HandleUse::buffer) return bind_memory(use, origin, values, candidates);
     bind_image(use, origin, values, candidates);

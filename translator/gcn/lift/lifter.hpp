@@ -84,6 +84,5 @@ Ref lower_quad(Ref value, uint32_t pattern);
 Ref lower_cube(Ref x, Ref y, Ref z, uint32_t which);
 // The direction of a point on a cube's face. With `major` 0, the direction's change for a change in s and t.
 std::array<Ref, 3> cube_direction(Ref face, Ref sc, Ref tc, Ref major);
-ir::TexelFormat texel_format(uint32_t data_format, uint32_t number_format);
 
 }  // namespace dragoman::gcn

@@ -1,30 +1,15 @@
 // Images through a sampler: samples, gathers and the level of detail.
-#include "gcn/lift/texture.hpp"
-#include "lower/images.hpp"
+#include "gcn/lift/footprint.hpp"
+#include "lower/formats.hpp"
 
 namespace dragoman::gcn {
 namespace {
 
 constexpr Flags any = ir::flag::relaxed;
 
-// One S#, bound.
-struct Sampler {
-    Sampler(Builder& b, Tables& tables, const ir::Bound& bound) {
-        constexpr uint32_t unnormalized = 1 << 15;
-        const Bits first = tables.target(bound).words[0];
-        const auto word = arg(b.ref(bound.handle), 0).constant();
-        is_in_texels = (word.value_or(first.value) & unnormalized) != 0;
-        descriptor = tables.descriptor(
-            b, bound, tables.as_changed(b, bound, harmless_sampler_bits | ((word ? ~0U : first.known) & unnormalized)));
-    }
-
-    Ref descriptor;
-    bool is_in_texels;  // the shader normalizes them
-};
-
 class Sampling {
 public:
-    Sampling(const Tables& tables, const Instruction& instruction, const Texture& of, const Sampler& sampler,
+    Sampling(const Tables& tables, const Instruction& instruction, const Texture& of, const Sampler& with,
              std::span<const Ref> given);
 
     Words run(Flags flags);
@@ -36,22 +21,29 @@ private:
         std::ranges::copy(parts, values.begin());
         return b.vector(std::span(values).first(parts.size()));
     }
-    Ref per_size(Ref texels, unsigned axis) {
-        return b(Op::FDiv, {texels, b(Op::UToF, {ir::image_size(b, at.image)[axis]})}, any);
+    Ref per_size(Ref texels, unsigned axis, Ref level) {
+        return b(Op::FDiv, {texels, b(Op::UToF, {texture.size_at(level)[axis]})}, any);
     }
+    Footprint footprint() const { return {texture, sampler, at, point}; }
     Ref whole(Ref layer);
     Ref sample(bool has_quads, Flags flags);
     std::optional<std::array<Ref, 3>> original_direction(Ref s, Ref t, Ref face, Ref& layer);
     void place_on_cube(Ref face);
+    void move_point(std::array<Ref, 3> texels, Ref level);
+    void move_offset_onto_face(Ref level);
+    uint32_t channels_from_srgb(uint32_t dmask) const;
+    Words gather(Flags flags);
+    Words filtered(Flags flags);
 
     Builder& b;
     const Host& host;
     const Instruction& in;
     const Texture& texture;
+    const Sampler& sampler;
     SampleForm form;
     std::span<const Ref> address;  // what is left of it
     ir::ImageAccess at;
-    Words coordinates;
+    SamplePoint point;
     std::array<std::array<Ref, 3>, 2> gradients;
 };
 
@@ -104,27 +96,39 @@ std::optional<std::array<Ref, 3>> Sampling::original_direction(Ref s, Ref t, Ref
 }
 
 void Sampling::place_on_cube(Ref face) {
+    const Ref number = b(Op::FToU, {b(Op::FMax, {face, b.f32(0)}, any)});
+    const bool has_layer = texture.type.arrayed && in.name != Name::image_get_lod;
+    point.face = number & 7;
+    if (has_layer) point.layer = b(Op::UToF, {number >> 3});
+    for (auto& gradient : gradients)
+        if (form.gradients) gradient = cube_direction(point.face, gradient[0], gradient[1], b.f32(0));
     Ref layer;
-    auto direction = form.gradients ? std::nullopt : original_direction(coordinates[0], coordinates[1], face, layer);
-    if (!direction) {
-        const Ref number = b(Op::FToU, {b(Op::FMax, {face, b.f32(0)}, any)});
-        const auto centred = [&](unsigned i) { return b(Op::FSub, {coordinates[i], b.f32(1.5F)}, ir::flag::flush); };
-        const Ref sc = centred(0);
-        const Ref tc = centred(1);
-        direction = cube_direction(number & 7, sc, tc, b.f32(0.5F));
-        layer = b(Op::UToF, {number >> 3});
-        for (auto& gradient : gradients)
-            if (form.gradients) gradient = cube_direction(number & 7, gradient[0], gradient[1], b.f32(0));
-    }
-    coordinates = {(*direction)[0], (*direction)[1], (*direction)[2], layer};
+    const auto direction =
+        form.gradients ? std::nullopt : original_direction(point.axes[0], point.axes[1], face, layer);
+    if (!direction) return;
+    const Words parts{(*direction)[0], (*direction)[1], (*direction)[2], layer};
+    at.coordinates = vector(std::span(parts).first(has_layer ? 4 : 3));
 }
 
-Sampling::Sampling(const Tables& tables, const Instruction& instruction, const Texture& of, const Sampler& sampler,
+void Sampling::move_point(std::array<Ref, 3> texels, Ref level) {
+    for (unsigned i = 0; i < texture.axes(); ++i)
+        point.axes[i] = b(Op::FAdd, {point.axes[i], per_size(texels[i], i, level)}, ir::flag::flush);
+    at.coordinates = coordinates_of(texture, point);
+}
+
+// Vulkan has no offsets on cubes. The hardware's move the point on its face.
+void Sampling::move_offset_onto_face(Ref level) {
+    const Ref offset = b.ref(std::exchange(at.offset, {}));
+    move_point({b(Op::SToF, {offset[0]}), b(Op::SToF, {offset[1]})}, level);
+}
+
+Sampling::Sampling(const Tables& tables, const Instruction& instruction, const Texture& of, const Sampler& with,
                    std::span<const Ref> given)
     : b(*of.descriptor.builder),
       host(tables.host),
       in(instruction),
       texture(of),
+      sampler(with),
       form(in.row().opcode),
       address(given) {
     const ir::ImageType& type = texture.type;
@@ -138,32 +142,29 @@ Sampling::Sampling(const Tables& tables, const Instruction& instruction, const T
         const Ref packed = next();
         std::array<Ref, 3> offsets;
         for (unsigned i = 0; i < axes; ++i) offsets[i] = packed.field(8 * i, 6, true);
-        if (is_cube && packed.constant() != 0) fail("a cube cannot be sampled with an offset");
         if (packed.constant() != 0) at.offset = vector(std::span(offsets).first(axes));
     }
     if (form.bias) at.bias = next();
     if (form.compare) at.reference = next();
     for (auto& gradient : gradients)
         for (unsigned i = 0; form.gradients && i < axes; ++i) gradient[i] = next();
-    for (unsigned i = 0; i < axes; ++i) coordinates[i] = next(true);
+    for (unsigned i = 0; i < axes; ++i) point.axes[i] = next(true);
 
     const bool in_texels = fields.unorm || sampler.is_in_texels;
-    const bool is_shifted = form.gather && type.number != Number::floating;
-    for (unsigned i = 0; i < axes; ++i) {
-        if (in_texels) coordinates[i] = per_size(coordinates[i], i);
-        if (is_shifted) coordinates[i] = b(Op::FAdd, {coordinates[i], per_size(b.f32(0.5F), i)}, ir::flag::flush);
+    for (unsigned i = 0; in_texels && i < axes; ++i) {
+        point.axes[i] = per_size(point.axes[i], i, b.u32(0));
         for (auto& gradient : gradients)
-            if (in_texels && form.gradients) gradient[i] = per_size(gradient[i], i);
+            if (form.gradients) gradient[i] = per_size(gradient[i], i, b.u32(0));
     }
     const bool wants_layer = type.arrayed && in.name != Name::image_get_lod;
     if (is_cube) {
         place_on_cube(next(true));
     } else if (type.dim != ir::Dim::d3) {
         const Ref layer = fields.da ? next() : b.f32(0);
-        if (wants_layer) coordinates[axes] = whole(layer);
+        if (wants_layer) point.layer = whole(layer);
     }
     const unsigned count = ir::dimensions(type.dim);
-    at.coordinates = vector(std::span(coordinates).first(count + wants_layer));
+    if (!at.coordinates) at.coordinates = coordinates_of(texture, point);
     if (form.gradients) {
         at.dx = vector(std::span(gradients[0]).first(count));
         at.dy = vector(std::span(gradients[1]).first(count));
@@ -191,27 +192,60 @@ Ref Sampling::sample(bool has_quads, Flags flags) {
     return vector(std::span(parts).first(count));
 }
 
-Words Sampling::run(Flags flags) {
-    const bool has_quads = b.program.stage == Stage::fragment;
-    Ref result;
-    if (in.name == Name::image_get_lod) {
-        const Ref zero = b.u32(0);
-        if (!has_quads || flags) return {zero, zero, zero, zero};
-        result = b.emit(Op::ImageLod, ir::vector_of(Type::b32, 2), {at.image, at.sampler, at.coordinates});
-        return {result[0], result[1], zero, zero};
-    }
-    if (form.gather) {
-        if (at.lod != b.f32(0) && !texture.has_one_level()) fail("Vulkan gathers from an image's first level only");
-        if (texture.axes() != 2) fail("only 2D images and cubes can be gathered from");
-        at.lod = at.bias = at.min_lod = {};
-        result = ir::gather(b, at, static_cast<uint32_t>(std::countr_zero(ImageFields(in).dmask | 16)) % 4, flags);
+// FORCE_DEGAMMA reads a UNORM image as sRGB, whose curve does not apply to memory's fourth channel.
+uint32_t Sampling::channels_from_srgb(uint32_t dmask) const {
+    constexpr uint32_t unorm = 0, first_channel = 4;
+    if (!sampler.forces_degamma || form.compare || texture.bits(1, 26, 4).value_or(unorm) != unorm) return 0;
+    const uint32_t dst_sel = texture.dst_sel(dmask);
+    uint32_t channels = 0;
+    for (uint32_t i = 0; i < 4; ++i) channels |= uint32_t{field(dst_sel, 3 * i, 3) - first_channel < 3} << i;
+    return channels & dmask;
+}
+
+Words Sampling::gather(Flags flags) {
+    if (texture.axes() != 2) fail("only 2D images and cubes can be gathered from");
+    const uint32_t component = static_cast<uint32_t>(std::countr_zero(ImageFields(in).dmask | 16)) % 4;
+    Words texels;
+    // Vulkan gathers from the first level only.
+    if (at.lod != b.f32(0) && texture.levels() != 1) {
+        texels = footprint().gather(component, flags);
     } else {
-        if (at.reference && (texture.type.dim == ir::Dim::d3 || texture.type.number != Number::floating))
-            fail("Vulkan does not compare with 3D or integer images");
-        result = sample(has_quads, flags);
+        // The hardware leaves out the half texel for integers.
+        if (texture.type.number != Number::floating) move_point({b.f32(0.5F), b.f32(0.5F)}, b.u32(0));
+        if (point.face && at.offset) move_offset_onto_face(b.u32(0));
+        at.lod = at.bias = at.min_lod = {};
+        const Ref result = ir::gather(b, at, component, flags);
+        texels =
+            flags ? Words{b(Op::Resident, {result}).select(0, 1)} : Words{result[0], result[1], result[2], result[3]};
     }
+    if (!flags && channels_from_srgb(1U << component) != 0)
+        for (Ref& texel : texels) texel = ir::linearize(texel);
+    return texels;
+}
+
+Words Sampling::filtered(Flags flags) {
+    if (at.reference && (texture.type.dim == ir::Dim::d3 || texture.type.number != Number::floating))
+        fail("Vulkan does not compare with 3D or integer images");
+    const uint32_t from_srgb = flags ? 0 : channels_from_srgb(std::max(ImageFields(in).dmask, 1U));
+    // The hardware converts texels before it blends them.
+    if (from_srgb != 0)
+        if (const auto linear = sampler.filters();
+            linear.magnifies_linearly || linear.minifies_linearly || linear.blends_levels)
+            return footprint().filter(from_srgb);
+    if (point.face && at.offset) move_offset_onto_face(at.lod == b.f32(0) ? b.u32(0) : footprint().nearest_level());
+    const Ref result = sample(b.program.stage == Stage::fragment, flags);
     if (flags) return {b(Op::Resident, {result}).select(0, 1)};
-    return {result[0], result[1], result[2], result[3]};
+    Words channels;
+    for (unsigned i = 0; i < 4; ++i) channels[i] = field(from_srgb, i, 1) ? ir::linearize(result[i]) : result[i];
+    return channels;
+}
+
+Words Sampling::run(Flags flags) {
+    if (in.name != Name::image_get_lod) return form.gather ? gather(flags) : filtered(flags);
+    const Ref zero = b.u32(0);
+    if (b.program.stage != Stage::fragment || flags) return {zero, zero, zero, zero};
+    const Ref levels = b.emit(Op::ImageLod, ir::vector_of(Type::b32, 2), {at.image, at.sampler, at.coordinates});
+    return {levels[0], levels[1], zero, zero};
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ std::string name_of(Type type);
 constexpr Words words_for(Exit) { return "return unreachable jump branch switch"; }
 constexpr Words words_for(Hint) { return "none flatten branch unroll loop"; }
 constexpr Words words_for(Number) { return "float uint sint"; }
-constexpr Words words_for(Encoding) { return "unorm snorm uscaled sscaled uint sint float srgb"; }
+constexpr Words words_for(Encoding) { return "unorm snorm uscaled sscaled uint sint float srgb symmetric"; }
 constexpr Words words_for(Dim) { return "1d 2d 3d cube buffer"; }
 constexpr Words words_for(Interpolation) { return "smooth flat linear"; }
 constexpr Words words_for(Sampling) { return "centre centroid sample"; }
@@ -97,10 +97,10 @@ void each_member(Resource& resource, Visit&& visit) {
 template <class Visit>
 void each_member(Varying& varying, Visit&& visit) {
     auto& [output, builtin, location, component, number, type, elements, vertices, interpolation, sampling, patch,
-           per_primitive, always, blend_index, stream, feedback] = varying;
+           per_primitive, always, blend_index, stream, feedback, default_ones] = varying;
     MEMBER(builtin), MEMBER(location), MEMBER(component), MEMBER(number), MEMBER(type), MEMBER(elements);
     MEMBER(vertices), MEMBER(interpolation), MEMBER(sampling), MEMBER(patch), MEMBER(per_primitive), MEMBER(always);
-    MEMBER(blend_index), MEMBER(stream), MEMBER(feedback);
+    MEMBER(blend_index), MEMBER(stream), MEMBER(feedback), MEMBER(default_ones);
 }
 
 // Of a block, those that are neither its instructions nor its edges.
