@@ -158,6 +158,41 @@ TEST_F(Ps4, AChangedDescriptorKeepsItsAddress) {
     EXPECT_THAT(words, ElementsAre(7, 10 << 20 | 3, 63, image_2d | 0x1000, 5, 0, 0, 0));
 }
 
+TEST_F(Ps4, AStorageImageThatIsAddressedByLevelHasAViewOfEach) {
+    constexpr uint32_t levels_1_to_3 = 1 << 12 | 3 << 16;
+    const Program program = kernel(
+        "s_load_dwordx8 s[16:23], s[4:5], 0; v_mov_b32 v2, 0; v_mov_b32 v3, 0; v_mov_b32 v4, v0; image_store_mip v0, "
+        "v[2:4], s[16:23] dmask:1");
+    const auto variant = [&](uint32_t fourth_word) {
+        put(table, blob({7U, 10U << 20, 63U, fourth_word}));
+        return &find(program);
+    };
+    const DragomanShader* const shader = variant(image_2d | levels_1_to_3);
+    const DragomanEntryPoint& entry = *shader->entry_points[0];
+    const auto descriptors = std::span(entry.descriptors, entry.descriptor_count);
+    const auto views = std::ranges::find(descriptors, 3U, &DragomanDescriptor::count);
+    ASSERT_NE(views, descriptors.end());
+    std::array<uint32_t, 8> words{};
+    dragoman_read_resource(entry.guest_resources[views - descriptors.begin()], 2, &reader, words.data());
+    EXPECT_EQ(words[3], image_2d | 3 << 12 | 3 << 16);
+    // Of DST_SEL, only the stored channel's part counts.
+    EXPECT_EQ(variant((image_2d ^ 010) | levels_1_to_3), shader);
+    EXPECT_NE(variant((image_2d ^ 01) | levels_1_to_3), shader);
+}
+
+TEST_F(Ps4, ACubeThatIsSampledAndLoadedFromHasTwoViews) {
+    put(table, blob({7U, 10U << 20, 63U, 11U << 28 | 0xfac, 0U, 5U << 13, 0U, 0U, 0U, 0U, 0U, 0U}));
+    const Program program = kernel(
+        "s_load_dwordx8 s[16:23], s[4:5], 0; s_load_dwordx4 s[24:27], s[4:5], 8; v_mov_b32 v2, 0; v_mov_b32 v3, 0;"
+        "v_mov_b32 v4, 0; image_load v2, v[2:4], s[16:23] dmask:1 da;"
+        "image_sample_lz v1, v[2:4], s[16:23], s[24:27] dmask:1");
+    const DragomanEntryPoint& entry = *find(program).entry_points[0];
+    std::vector<DragomanView> views;
+    for (const DragomanGuestResource* guest : std::span(entry.guest_resources, entry.descriptor_count))
+        if (guest->kind == DRAGOMAN_GUEST_GCN_SAMPLED_IMAGE) views.push_back(guest->view);
+    EXPECT_THAT(views, testing::UnorderedElementsAre(DRAGOMAN_VIEW_CUBE, DRAGOMAN_VIEW_2D_ARRAY));
+}
+
 TEST_F(Ps4, AnEmptySlotAndANullTableBindNothing) {
     const Program program = kernel(
         "s_load_dwordx8 s[16:23], s[4:5], 0; v_mov_b32 v2, 0; v_mov_b32 v3, 0; image_load v1, v[2:3], s[16:23] "
