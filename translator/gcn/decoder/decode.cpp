@@ -42,6 +42,29 @@ constexpr uint32_t sources_among(const OpcodeInfo& row, std::string_view letters
     return found;
 }
 
+// The operands that each modifier may name, in op_sel's order.
+struct Modifiable {
+    uint8_t present, with_sign, halves;
+};
+
+constexpr auto modifiable = [] {
+    constexpr uint32_t result = 1U << Instruction::result_bit;
+    std::array<Modifiable, rows.size()> table{};
+    for (size_t index = 0; index < rows.size(); ++index) {
+        const OpcodeInfo& row = rows[index];
+        if (row.encoding < Encoding::vop2 || row.encoding > Encoding::vop3p) continue;
+        table[index] = {
+            .present = static_cast<uint8_t>(result | (row.shape[3]   ? 7
+                                                      : row.shape[2] ? 3
+                                                      : row.shape[1] ? 1
+                                                                     : 0)),
+            // On a word of bits, abs and neg act on bit 31 as they do on a float.
+            .with_sign = static_cast<uint8_t>(sources_among(row, "bfdhHx")),
+            .halves = static_cast<uint8_t>(sources_among(row, "hHuix") | (is_16_bits(row.shape[0]) ? result : 0))};
+    }
+    return table;
+}();
+
 // Whether the result's register is also a source.
 constexpr bool accumulates(Name name) {
     return name == Name::v_mac_f32 || name == Name::v_mac_legacy_f32 || name == Name::v_cvt_pkaccum_u8_f32;
@@ -161,7 +184,11 @@ private:
             return false;
         in_.flag = operand::vcc;
         const bool may_have_second_word = in_.source[0] >= operand::sdwa && in_.source[0] <= operand::literal;
-        if (!may_have_second_word && !in_.row().is_irregular) return true;
+        return (!may_have_second_word && !in_.row().is_irregular) || rare_short_vector();
+    }
+
+    // Apart, so that the common instructions need few registers to decode.
+    [[gnu::noinline, gnu::flatten]] bool rare_short_vector() {
         if (has_extension()) return extension();
         if (in_.row().shape[0] == 's') in_.result -= operand::v0;
         if (in_.name == Name::v_readlane_b32 || in_.name == Name::v_writelane_b32) in_.source[1] -= operand::v0;
@@ -171,7 +198,7 @@ private:
     }
 
     // SDWA. Whether the Pro has DPP, and in which generation's form, is not known.
-    [[gnu::noinline]] bool extension() {
+    [[gnu::noinline, gnu::flatten]] bool extension() {
         const OpcodeInfo& row = in_.row();
         if (in_.source[0] != operand::sdwa || !lacks(reserved::sdwa) || row.is_irregular || !takes_modifiers(row) ||
             row.shape[0] == 'd' || sources_among(row, "Bd"))
@@ -206,18 +233,16 @@ private:
     }
 
     bool check_modifiers() {
-        const OpcodeInfo& row = in_.row();
+        const Modifiable may = modifiable[static_cast<size_t>(in_.name)];
         // Whether a third source's sign would be that of the old result is not known.
-        if (accumulates(in_.name) && (in_.abs | in_.neg) >> 2) return false;
+        if ((in_.abs | in_.neg) >> 2 && accumulates(in_.name)) return false;
         // Assemblers fill in the modifiers of sources that are not there.
-        constexpr uint32_t result = 1U << Instruction::result_bit;
-        const uint32_t present = result | (row.shape[3] ? 7 : row.shape[2] ? 3 : row.shape[1] ? 1 : 0);
-        for (uint8_t* bits : {&in_.abs, &in_.neg, &in_.op_sel, &in_.op_sel_hi, &in_.neg_hi})
-            *bits = static_cast<uint8_t>(*bits & present);
-        // On a word of bits, abs and neg act on bit 31 as they do on a float.
-        const uint32_t with_sign = sources_among(row, "bfdhHx");
-        const uint32_t halves = sources_among(row, "hHuix") | (is_16_bits(row.shape[0]) ? result : 0);
-        return ((in_.abs | in_.neg | in_.neg_hi) & ~with_sign) == 0 && (in_.op_sel & ~halves) == 0;
+        in_.abs &= may.present;
+        in_.neg &= may.present;
+        in_.neg_hi &= may.present;
+        in_.op_sel &= may.present;
+        in_.op_sel_hi &= may.present;
+        return ((in_.abs | in_.neg | in_.neg_hi) & ~may.with_sign) == 0 && (in_.op_sel & ~may.halves) == 0;
     }
 
     bool wide_vector() {
@@ -247,7 +272,7 @@ private:
         return check_operands();
     }
 
-    [[gnu::noinline]] bool packed_vector() {
+    [[gnu::noinline, gnu::flatten]] bool packed_vector() {
         if (!set(Encoding::vop3p, get(16, 7), vgpr(0), get(32, 9), get(41, 9), get(50, 9))) return false;
         in_.wide = true;
         in_.op_sel = modifier(11, 3);
