@@ -51,7 +51,8 @@ struct Edited {
 class ShaderObject {
 public:
     ShaderObject(Device& device, const VkShaderCreateInfoEXT& info)
-        : code(make_stage_code(code_of(device, info), info.stage, info.pName, info.pSpecializationInfo)),
+        : code(make_stage_code(device, device.shader_object_target, code_of(device, info), info.stage, info.pName,
+                               info.pSpecializationInfo)),
           adapts(code.adapts()),
           device_(device),
           saved_(device) {

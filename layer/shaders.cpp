@@ -31,6 +31,7 @@ void report(Instance& instance, const Outcome& outcome) {
     for (const Reflection& entry : entries)
         if (entry.waves.form != Waves::Form::none)
             how += fmt::format("; waves of {}: {}", printable(entry.name), entry.waves.describe());
+    for (const RefusedEntryPoint& one : shader.translation.refused) how += fmt::format("; left out: {}", one.error);
     const std::string_view stage = entries.size() == 1 ? stage_names[static_cast<size_t>(entries[0].stage)] : "library";
     instance.messages.send(level,
                            fmt::format("shader {} ({}, {} bytes to {} of SPIR-V): {}", shader.name.text(), stage,
@@ -88,8 +89,16 @@ const Reflection* find_entry(const CachedShader& shader, VkShaderStageFlagBits s
     return nullptr;
 }
 
-void require_entry(const CachedShader& shader, VkShaderStageFlagBits stage, std::string_view name) {
-    if (find_entry(shader, stage, name)) return;
+ShaderPtr with_entry(Device& device, const Target& target, const ShaderPtr& file, VkShaderStageFlagBits stage,
+                     std::string_view name) {
+    if (file->replaced || find_entry(*file, stage, name)) return file;
+    // It may have been refused only for the company of the others. If not, this gives its own error.
+    if (std::ranges::count(file->translation.refused, name, &RefusedEntryPoint::name) != 0 &&
+        !file->input.has("entry")) {
+        const std::vector<uint8_t> envelope = file->input.envelope(nullptr, {{"entry", json::string(name)}});
+        return with_entry(device, target, unless_refused(obtain(device, target, {envelope})), stage, name);
+    }
+    const CachedShader& shader = *file;
     constexpr size_t most_listed = 8;
     const auto& entries = shader.translation.entry_points;
     std::string list;

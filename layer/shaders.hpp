@@ -23,7 +23,8 @@ VkShaderModuleCreateInfo module_info(std::span<const uint32_t> spirv);
 
 // Null if the shader has no such entry point.
 const Reflection* find_entry(const CachedShader& shader, VkShaderStageFlagBits stage, std::string_view name);
-// An Error that lists those that it has.
-void require_entry(const CachedShader& shader, VkShaderStageFlagBits stage, std::string_view name);
+// A translation of the file that has the entry point, or an Error: its refusal, or a list of those that there are.
+ShaderPtr with_entry(Device& device, const Target& target, const ShaderPtr& file, VkShaderStageFlagBits stage,
+                     std::string_view name);
 
 }  // namespace dragoman

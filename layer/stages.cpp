@@ -78,7 +78,8 @@ void ask_for_robustness(const Device& device, const Features& needed, Chain& cha
 }  // namespace
 
 StageCode read_stage(Device& device, const StageInfo& stage) {
-    return make_stage_code(code_of(device, stage), stage.stage, stage.pName, stage.pSpecializationInfo);
+    return make_stage_code(device, device.pipeline_target, code_of(device, stage), stage.stage, stage.pName,
+                           stage.pSpecializationInfo);
 }
 
 void remove_guest_code(Chain& chain) {

@@ -178,10 +178,10 @@ bool StageCode::adapts() const {
     return guest && !guest->replaced && stage & VK_SHADER_STAGE_ALL_GRAPHICS && guest->translation.isa != Isa::dxil;
 }
 
-StageCode make_stage_code(const Code& code, VkShaderStageFlagBits stage, const char* entry,
-                          const VkSpecializationInfo* constants) {
-    StageCode made{stage, entry ? entry : "", code.guest, code.guest};
-    if (code.guest && !code.guest->replaced) require_entry(*code.guest, stage, made.entry);
+StageCode make_stage_code(Device& device, const Target& target, const Code& code, VkShaderStageFlagBits stage,
+                          const char* entry, const VkSpecializationInfo* constants) {
+    StageCode made{stage, entry ? entry : ""};
+    if (code.guest) made.guest = made.variant = with_entry(device, target, code.guest, stage, made.entry);
     if (code.own) made.own = {code.own, stage, made.entry, read_specialization(constants)};
     return made;
 }

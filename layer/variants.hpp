@@ -23,8 +23,8 @@ struct StageCode {
 };
 
 // An Error if the guest has no such entry point.
-StageCode make_stage_code(const Code& code, VkShaderStageFlagBits stage, const char* entry,
-                          const VkSpecializationInfo* constants);
+StageCode make_stage_code(Device& device, const Target& target, const Code& code, VkShaderStageFlagBits stage,
+                          const char* entry, const VkSpecializationInfo* constants);
 
 // Whether the stage needs a state that it does not have and `fixed` leaves to the draw.
 bool depends_on_attributes(const StageCode& code, const FixedState& fixed);

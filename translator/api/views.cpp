@@ -139,6 +139,8 @@ public:
         spirv_size = bytes_of(shader.translation.spirv).size();
         convert(shader.translation.entry_points, pointers_, entry_points, entry_point_count,
                 [&](const Reflection& from) { return &entries_.emplace_back(from); });
+        convert(shader.translation.refused, refusals_, refusals, refusal_count,
+                [](const RefusedEntryPoint& one) { return DragomanRefusal{one.name.c_str(), one.error.c_str()}; });
     }
     ShaderView(const ShaderView&) = delete;
     ShaderView& operator=(const ShaderView&) = delete;
@@ -147,6 +149,7 @@ private:
     std::string hash_;
     std::deque<EntryPointView> entries_;
     std::vector<const DragomanEntryPoint*> pointers_;
+    std::vector<DragomanRefusal> refusals_;
 };
 
 }  // namespace

@@ -41,9 +41,12 @@ void members(Archive& archive, T& value) {
     } else if constexpr (std::is_same_v<Type, Waves>) {
         auto& [form, lanes, subgroup_size, full_subgroups] = value;
         each(form, lanes, subgroup_size, full_subgroups);
+    } else if constexpr (std::is_same_v<Type, RefusedEntryPoint>) {
+        auto& [name, error] = value;
+        each(name, error);
     } else {
-        auto& [spirv, entry_points, isa] = value;
-        each(spirv, entry_points, isa);
+        auto& [spirv, entry_points, isa, refused] = value;
+        each(spirv, entry_points, isa, refused);
     }
 }
 

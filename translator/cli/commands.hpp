@@ -12,6 +12,7 @@ struct Arguments {
     std::string state;  // a file
     std::string isa;
     std::string stage;
+    std::string entry;
     std::string pass;
     std::vector<std::string> application;
     unsigned jobs = 0;

@@ -158,10 +158,14 @@ void info(const Arguments& arguments) {
     if (arguments.json) {
         Ordered all{{"hash", input.name().text()}, {"spirv_size", size}, {"entry_points", Ordered::array()}};
         for (const Reflection& entry : translation.entry_points) all["entry_points"].push_back(to_json(entry));
+        for (const auto& [name, error] : translation.refused)
+            all["refused"].push_back({{"name", name}, {"error", error}});
         fmt::print("{}\n", all.dump(2, ' ', true, Ordered::error_handler_t::replace));
     } else {
         fmt::print("shader {}: {} bytes of SPIR-V\n", input.name().text(), size);
         for (const Reflection& entry : translation.entry_points) print(entry);
+        for (const auto& [name, error] : translation.refused)
+            fmt::print("refused \"{}\"\n  {}\n", printable(name), error);
     }
 }
 

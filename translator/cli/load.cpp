@@ -11,6 +11,7 @@ Input load(const Arguments& arguments) {
     if (!arguments.state.empty()) state = json::members_of(as_text(read_file(arguments.state)));
     if (!arguments.isa.empty()) state["isa"] = json::string(arguments.isa);
     if (!arguments.stage.empty()) state["stage"] = json::string(arguments.stage);
+    if (!arguments.entry.empty()) state["entry"] = json::string(arguments.entry);
     std::vector<uint8_t> blob = read_file(arguments.input);
     // A program header has no magic, but a file that is given to us on purpose and starts like one is one.
     if (identify(blob) == Format::unknown && has_program_header(blob)) state.emplace("isa", json::string("maxwell"));

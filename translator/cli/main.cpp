@@ -19,6 +19,7 @@ int main(int count, char** words) try {
         sub->add_option("--state", arguments.state, "A JSON file of envelope keys, which override the input's");
         sub->add_option("--isa", arguments.isa, "The key `isa`: maxwell, gcn or dxil");
         sub->add_option("--stage", arguments.stage, "The key `stage`, such as fragment");
+        sub->add_option("--entry", arguments.entry, "The key `entry`: the one entry point to translate");
         return sub;
     };
     const auto writes = [&](CLI::App* sub, const char* what) {

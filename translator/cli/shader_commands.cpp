@@ -12,6 +12,7 @@ namespace dragoman::cli {
 void translate(const Arguments& arguments) {
     const Translation translation =
         translate_input(load(arguments), {.verify = arguments.verify, .debug_info = arguments.debug_info});
+    for (const RefusedEntryPoint& one : translation.refused) fmt::print(stderr, "dragoman: left out: {}\n", one.error);
     if (!arguments.no_validate) validate(translation.spirv);
     write_file(arguments.output, bytes_of(translation.spirv));
 }

@@ -227,6 +227,12 @@ typedef struct DragomanEntryPoint {
     uint32_t buffer_alignment; /* to which DRAGOMAN_VALUE_BUFFER_OFFSET rounds an address down */
 } DragomanEntryPoint;
 
+/* An entry point that is left out of the module, while others of its file are in it. */
+typedef struct DragomanRefusal {
+    const char* name;
+    const char* error;
+} DragomanRefusal;
+
 typedef struct DragomanShader {
     size_t struct_size;
     const char* hash;  /* its name in logs, dumps and replacements */
@@ -235,6 +241,8 @@ typedef struct DragomanShader {
     size_t spirv_size; /* in bytes */
     uint32_t entry_point_count;
     const DragomanEntryPoint* const* entry_points;
+    const DragomanRefusal* refusals;
+    uint32_t refusal_count;
 } DragomanShader;
 
 /* Asks for guest state that the envelope did not give. With an empty `question`, return the JSON value of the

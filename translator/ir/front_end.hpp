@@ -31,7 +31,18 @@ protected:
     ~FrontEnd() = default;
 };
 
-// Takes a file's entry points, each under the name that its Listing has.
+// Stands for an entry point that was found to be untranslatable while its file was read.
+class Refusal final : public FrontEnd {
+public:
+    explicit Refusal(Error error) : error_(std::move(error)) {}
+    void lift(Program&, const Plan&) override { throw Error(error_); }
+
+private:
+    Error error_;
+};
+
+// Takes a file's entry points, each under the name that its Listing has. An Error from the FrontEnd refuses that entry
+// point alone, and the sink returns. One that is thrown anywhere else refuses the file.
 using EntryPointSink = std::function<void(std::string_view name, FrontEnd& entry_point)>;
 
 }  // namespace dragoman::ir

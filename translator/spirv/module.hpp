@@ -56,6 +56,10 @@ public:
     // workgroup.cpp. Specialization constants 0 to 2, and an entry point whose workgroup they give.
     std::span<const Id, 3> specialized_workgroup_size();
     void add_kernel(Id function, WorkgroupRow row) { kernels_.emplace_back(function, row); }
+    // Refuses a kernel whose workgroup the host cannot have in one module with those before it.
+    void require_row(WorkgroupRow row) {
+        if (!kernels_.empty() && kernels_[0].second != row) need(Feature::maintenance4);
+    }
 
     // Makes the guest's code the module's source.
     void embed(const std::vector<Listing>& listings);

@@ -133,7 +133,7 @@ void GuestState::allow(std::initializer_list<std::string_view> keys, bool has_dr
                                                            "table_length", "shared_buffer", "dual_source_blending",
                                                            "viewport",     "clip_planes"};
     for (const auto& [key, value] : envelope_.members())
-        if (!among(keys, key) && !among({"isa", "stage", "interface"}, key) &&
+        if (!among(keys, key) && !among({"isa", "stage", "interface", "entry"}, key) &&
             !(has_draw_options && among(of_draws, key)))
             fail("unknown key \"{}\" in the state", printable(key));
 }

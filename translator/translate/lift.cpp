@@ -104,12 +104,18 @@ private:
 
 // Code is lifted again for two reasons only: an indirect branch leads to code that was not seen, or its lanes look at
 // each other.
-std::unique_ptr<Program> lift(FrontEnd& front_end, const Options& options) {
+std::unique_ptr<Program> lift(FrontEnd& front_end, const Options& options, size_t& work) {
     Plan plan;
-    size_t work = 0;
-    for (int count = 0; count < most_liftings && work <= most_work; ++count) {
+    const size_t work_before = work;
+    for (int count = 0; count < most_liftings && work - work_before <= most_work; ++count) {
         Lifting lifting(front_end, options);
-        const bool is_complete = lifting.run(plan);
+        bool is_complete = false;
+        try {
+            is_complete = lifting.run(plan);
+        } catch (const Error&) {
+            work += lifting.program->insts.size() + lifting.program->blocks.size();
+            throw;
+        }
         work += lifting.program->insts.size();
         if (!is_complete) continue;
         for (const auto& [step, text] : lifting.texts) options.print(step, text);

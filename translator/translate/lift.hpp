@@ -8,6 +8,7 @@
 
 namespace dragoman {
 
-std::unique_ptr<ir::Program> lift(ir::FrontEnd& front_end, const Options& options);
+// Adds to `work` the operations that it has made, also if it fails.
+std::unique_ptr<ir::Program> lift(ir::FrontEnd& front_end, const Options& options, size_t& work);
 
 }  // namespace dragoman

@@ -58,11 +58,11 @@ public:
     }
 
     // The same error, with the guest's name and the instruction at fault.
-    Error explained(const Error& error, std::string_view entry) const {
+    Error explained(const Error& error, std::string_view entry, bool quotes = true) const {
         const std::string kernel = entry == "main" ? "" : fmt::format(" in {}", printable(entry));
         if (!error.offset) return Error(fmt::format("{}{}: {}", guest->name, kernel, error.what()));
         return Error(fmt::format("{}{}, offset {:#x}{}: {}", guest->name, kernel, *error.offset,
-                                 instruction_at(entry, *error.offset), error.what()),
+                                 quotes ? instruction_at(entry, *error.offset) : "", error.what()),
                      error.offset);
     }
 
@@ -114,32 +114,90 @@ std::optional<Interface> ask_for_interface(GuestState& state, const ir::Program&
     return read_interface(state.ask({"interface", Question::Use{"inputs", read}}));
 }
 
-// Takes each entry point from its front end into the module.
+// Takes each entry point from its front end into the module, or notes why it is refused.
 class BackEnd {
 public:
-    BackEnd(const Opened& from, const Options& given) : opened(from), module(from.source.host), options(given) {}
+    BackEnd(const Opened& from, const Options& given)
+        : opened(from),
+          host(from.source.host),
+          options(given),
+          interface(read_interface(from.source.state.stated("interface"))),
+          chosen(from.source.state.stated("entry")) {
+        start_module();
+    }
 
     void add(std::string_view name, ir::FrontEnd& front_end) {
-        entry = name;
+        if (chosen && chosen.text() != name) return;
+        try {
+            translate_entry(name, front_end);
+        } catch (const Error& error) {
+            // To quote an instruction takes a listing of the whole file.
+            constexpr size_t most_quoted = 64;
+            refusals.emplace_back(name, opened.explained(error, name, refusals.size() < most_quoted));
+        }
+    }
+
+    std::vector<std::pair<std::string, Error>> refusals;
+
+    // A file that has only refused entry points is refused.
+    bool is_refused() const { return entry_points.empty() && !refusals.empty(); }
+
+    Translation finish() {
+        if (entry_points.empty() && chosen) fail("the file holds no entry point \"{}\"", printable(chosen.text()));
+        if (entry_points.empty()) fail("the file holds no entry point");
+        Translation translation{module->finish(), std::move(entry_points), opened.guest->isa};
+        for (Reflection& entry : translation.entry_points) {
+            if (!module->features.has(Feature::maintenance4)) break;
+            entry.features.add(Feature::maintenance4);
+            if (host.has(Trait::misreads_workgroup_ids)) entry.waves.full_subgroups = false;
+        }
+        for (const auto& [name, error] : refusals) translation.refused.push_back({name, error.what()});
+        return translation;
+    }
+
+private:
+    void start_module() {
+        module.emplace(host);
+        if (options.debug_info) module->embed(opened.guest->disassemble(opened.source));
+    }
+
+    // The emitter may refuse a program when it has written half of it. So once the module holds anything worth keeping,
+    // a program is tried on an empty one first.
+    Reflection emit(const ir::Program& program) {
+        if (!entry_points.empty()) {
+            spirv::Module trial(host);
+            spirv::Emitter(trial, program).run();
+            if (program.stage == Stage::compute && program.modes.workgroup_size[0] == 0)
+                module->require_row(program.modes.row);
+        } else if (std::exchange(has_emitted, true)) {
+            start_module();
+        }
+        return spirv::Emitter(*module, program).run();
+    }
+
+    void translate_entry(std::string_view name, ir::FrontEnd& front_end) {
         if (name.find('\0') != std::string_view::npos) fail("the entry point's name holds a zero byte");
-        const std::unique_ptr<ir::Program> lifted = lift(front_end, options);
+        // Entry points can share their code, so their number multiplies what a small file costs.
+        if (operations > most_file_operations)
+            fail("the entry points together pass the limit of {} operations: choose one with the state's \"entry\"",
+                 most_file_operations);
+        const std::unique_ptr<ir::Program> lifted = lift(front_end, options, operations);
         ir::Program& program = *lifted;
-        program.name = entry;
-        if (!names.emplace(entry, program.stage).second) fail("two entry points have this name");
+        program.name = name;
+        if (!names.emplace(name, program.stage).second) fail("two entry points have this name");
         GuestState& state = opened.source.state;
         if (const auto fitting = interface ? interface : ask_for_interface(state, program))
             passes::fit_interface(program, *fitting);
         const DrawOptions draw =
             opened.guest->isa == Isa::dxil ? DrawOptions{} : read_draw_options(state, program.stage);
-        passes::run(program, module.host, draw, [&](std::string_view pass) {
+        const size_t lifted_size = program.insts.size();
+        passes::run(program, host, draw, [&](std::string_view pass) {
             if (options.print) options.print(pass, ir::print(program));
             if (options.verify) ir::verify(program);
         });
-        if (options.verify) check_text(program, module.host);
-        // Entry points can share their code, so their number multiplies what a small file costs.
-        if ((operations += program.insts.size()) > ir::most_operations)
-            fail("the entry points together pass the limit of {} operations", ir::most_operations);
-        Reflection& reflection = entry_points.emplace_back(spirv::Emitter(module, program).run());
+        if (options.verify) check_text(program, host);
+        operations += program.insts.size() - std::min(lifted_size, program.insts.size());
+        Reflection& reflection = entry_points.emplace_back(emit(program));
         if (draw.numbering)
             std::ranges::sort(reflection.descriptors, {},
                               [](const auto& one) { return std::pair(one.set, one.binding); });
@@ -149,11 +207,15 @@ public:
         reflection.buffer_alignment = draw.run_time.alignment;
     }
 
+    static constexpr size_t most_file_operations = ir::most_operations;
+
     const Opened& opened;
-    spirv::Module module;
+    const Host& host;
     const Options& options;
     std::optional<Interface> interface;
-    std::string entry = "main";
+    Node chosen;  // the only entry point that is wanted
+    std::optional<spirv::Module> module;
+    bool has_emitted = false;
     std::vector<Reflection> entry_points;
     std::set<std::pair<std::string, Stage>> names;
     size_t operations = 0;
@@ -164,22 +226,14 @@ public:
 Translation translate(Bytes blob, const Host& host, const Options& options) {
     const DefaultFloatEnvironment environment;
     const Opened opened(blob, host, options);
-    BackEnd back_end(opened, options);
+    std::optional<BackEnd> back_end;
     try {
-        back_end.interface = read_interface(opened.source.state.stated("interface"));
-        if (options.debug_info) back_end.module.embed(opened.guest->disassemble(opened.source));
-        opened.guest->lift(opened.source, std::bind_front(&BackEnd::add, &back_end));
-        if (back_end.entry_points.empty()) fail("the file holds no entry point");
-        Translation translation{back_end.module.finish(), std::move(back_end.entry_points), opened.guest->isa};
-        for (Reflection& entry : translation.entry_points) {
-            if (!back_end.module.features.has(Feature::maintenance4)) break;
-            entry.features.add(Feature::maintenance4);
-            if (host.has(Trait::misreads_workgroup_ids)) entry.waves.full_subgroups = false;
-        }
-        return translation;
+        opened.guest->lift(opened.source, std::bind_front(&BackEnd::add, &back_end.emplace(opened, options)));
+        if (!back_end->is_refused()) return back_end->finish();
     } catch (const Error& error) {
-        throw opened.explained(error, back_end.entry);
+        throw opened.explained(error, "main");
     }
+    throw Error(back_end->refusals[0].second);
 }
 
 std::vector<Listing> disassemble(Bytes blob) {

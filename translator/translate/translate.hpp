@@ -23,13 +23,20 @@ struct Options {
     std::function<void(std::string_view pass, const std::string& text)> print;
 };
 
+// An entry point that is left out of the module, while others of its file are in it.
+struct RefusedEntryPoint {
+    std::string name;
+    std::string error;
+};
+
 struct Translation {
     std::vector<uint32_t> spirv;
     std::vector<Reflection> entry_points;
     Isa isa{};
+    std::vector<RefusedEntryPoint> refused;
 };
 
-// The result is not validated: see check/validate.hpp.
+// Fails only if no entry point can be translated. The result is not validated: see check/validate.hpp.
 Translation translate(Bytes blob, const Host& host, const Options& options = {});
 
 std::vector<Listing> disassemble(Bytes blob);
