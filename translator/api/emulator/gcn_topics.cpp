@@ -107,6 +107,27 @@ std::string spell_clip_planes(const Query&, const ProgramOptions&, Reply reply) 
     return json::list(items);
 }
 
+void read_is_factor_ring(const Asking& asking, uint32_t* reply) {
+    constexpr uint32_t factor_base = 0xc250;  // VGT_TF_MEMORY_BASE
+    reply[0] = asking.draw.address_at(asking.query.at) == uint64_t{asking.draw.hardware_register(factor_base)} << 8;
+}
+
+// The reply is whether there are any, and then the words that the layout follows from.
+void read_patch_constants(const Asking& asking, uint32_t* reply) {
+    const uint32_t* const words = asking.draw.reader.patch_constants;
+    *reply++ = words != nullptr;
+    for (const size_t index : {0U, 1U, 3U, 4U, 5U}) *reply++ = words ? words[index] : 0;
+}
+
+std::string spell_patch_layout(const Query&, const ProgramOptions&, Reply reply) {
+    if (!reply[0]) return {};
+    const uint32_t input_size = reply[1], output_size = reply[2], output_base = reply[3], patch_size = reply[4], patch_base = reply[5];
+    const auto record = [](uint32_t size, uint32_t base, uint32_t stride) { return fmt::format(R"({{"size":{},"lds":[{},{},16]}})", size, base, stride); };
+    json::Members layout{{"input", record(input_size, 0, input_size)}, {"patch", record(patch_size, patch_base, 0)}};
+    if (output_base != 0 || output_size != input_size) layout["output"] = record(output_size, output_base, output_size);
+    return json::object(layout);
+}
+
 // The Locations of the stage before, its numbers of clip and cull distances, and whether it chooses a layer or a
 // viewport.
 void read_rectangles(const Asking& asking, uint32_t* reply) {
@@ -138,6 +159,8 @@ std::span<const Topic> gcn_topics() {
         Topic{"word", "descriptor", any_stage, 1, read_table_word, as_number},
         Topic{"fetch_shader", "code", any_stage, 1, read_fetch_shader, spell_fetch_shader, measure_fetch_shader},
         Topic{"clip_planes", "", last_stages, 1, read_clip_planes, spell_clip_planes, measure_clip_planes},
+        Topic{"factor_ring", "", any_stage, 1, read_is_factor_ring, as_flag},
+        Topic{"patch_layout", "", any_stage, 6, read_patch_constants, spell_patch_layout},
         Topic{"rectangles", "", any_stage, 4, read_rectangles, spell_rectangles},
     };
     return topics;

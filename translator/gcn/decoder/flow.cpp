@@ -31,8 +31,10 @@ Flow::Flow(const Module& module, const Shader& shader, const ir::Plan& plan, ir:
     // The entry block is empty, so that no branch leads to it.
     blocks.push_back({0, shader.entry});
     block_at({0, shader.entry});
+    if (shader.copy_entry) block_at({0, *shader.copy_entry});
     for (size_t next = 1; next < blocks.size(); ++next) scan({blocks[next].context, blocks[next].offset});
     link(program);
+    if (shader.copy_entry) add_copy_loop(program);
     has_quads = shader.stage == Stage::fragment && !quad_users_.empty();
     if (has_quads && blocks.size() > 2) find_quad_branches(program);
 }
@@ -196,6 +198,30 @@ void Flow::link(ir::Program& program) {
                     : is_indirect(last.name)      ? ir::Exit::switch_
                                                   : ir::Exit::branch;
     }
+}
+
+void Flow::add_copy_loop(ir::Program& program) {
+    const uint32_t copy_entry = shader_.copy_entry.value_or(0);
+    const ir::BlockId end_of_code = size32(blocks);
+    const auto add = [&](Role role) {
+        blocks.push_back({.offset = copy_entry, .role = role});
+        return program.add_block();
+    };
+    const auto jump = [&](ir::BlockId from, ir::BlockId to) {
+        program.blocks[from].exit = ir::Exit::jump;
+        program.link(from, to);
+    };
+    const ir::BlockId next_vertex = add(Role::next_vertex);
+    const ir::BlockId before_copy = add(Role::before_copy);
+    const ir::BlockId after_copy = add(Role::after_copy);
+    const ir::BlockId finished = add(Role::finished);
+    for (ir::BlockId id = 1; id < end_of_code; ++id)
+        if (code_of(id).back().name == Name::s_endpgm) jump(id, shader_.is_in_copy_shader(blocks[id].offset) ? after_copy : next_vertex);
+    program.blocks[next_vertex].exit = ir::Exit::branch;
+    program.link(next_vertex, before_copy);
+    program.link(next_vertex, finished);
+    jump(before_copy, block_at({0, copy_entry}));
+    jump(after_copy, next_vertex);
 }
 
 void Flow::find_quad_branches(const ir::Program& program) {

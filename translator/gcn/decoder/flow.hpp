@@ -12,6 +12,13 @@ namespace dragoman::gcn {
 
 class Flow {
 public:
+    // A geometry shader ends in a loop of our own around its copy shader:
+    //
+    //     s_endpgm -> next_vertex -> before_copy -> the copy shader -> after_copy
+    //                   |    ^------------------------------------------'
+    //                   '-> finished
+    enum class Role : uint8_t { code, next_vertex, before_copy, after_copy, finished };
+
     struct Block {
         uint32_t context;  // the chain of calls that it is in
         uint32_t offset;
@@ -19,6 +26,7 @@ public:
         uint32_t end = 0;
         bool steers_quads = false;      // its branch decides whether something runs that needs the whole quad
         std::vector<uint32_t> targets;  // of an indirect jump, in the order of its successors
+        Role role = Role::code;
     };
 
     // Adds the blocks and their edges to the program.
@@ -64,6 +72,7 @@ private:
     Start follow(uint32_t context, const Instruction& in, uint32_t target);
     ir::BlockId block_at(Start start);
     void link(ir::Program& program);
+    void add_copy_loop(ir::Program& program);
     void find_quad_branches(const ir::Program& program);
 
     const Module& module_;

@@ -12,6 +12,8 @@ public:
 
     // Fills in what every access needs of a descriptor. False if the elements of an array differ in that.
     bool summarise(Entry& entry) const;
+    // What a summarised V# is. Those in the driver's own table are told by the stage and by their bits.
+    Kind kind_of_buffer(const Entry& entry, const Shader& shader) const;
     // The bits of a summary's word that are the descriptor's own.
     uint32_t summary_mask(const Entry& entry, uint32_t word) const;
     // From the entry's `words`, or else from the emulator. None if neither has them.
@@ -31,7 +33,7 @@ private:
 // The bits of a descriptor's word that are no part of its address.
 constexpr uint32_t bits_beside_address(Kind kind, uint32_t word) {
     if (kind == Kind::sampler || word > 1) return ~0U;
-    return word == 0 ? 0 : kind == Kind::buffer ? 0xffff0000 : 0xffffff00;
+    return word == 0 ? 0 : kind == Kind::sampled_image || kind == Kind::storage_image ? 0xffffff00 : 0xffff0000;
 }
 
 }  // namespace dragoman::gcn

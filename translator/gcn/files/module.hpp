@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/draw_options.hpp"
+#include "base/pipeline_state.hpp"
+#include "gcn/files/patch_layout.hpp"
 #include "gcn/files/registers.hpp"
 #include "gcn/files/resources.hpp"
 #include "state/source.hpp"
@@ -57,6 +59,14 @@ struct Shader {
     std::optional<std::vector<VertexInput>> inputs;
     bool formats_follow_exports = false;  // no header says what the colour exports hold
     std::optional<BlockPlace> user_data;  // where the state says
+    PatchLayout patch_layout;
+    std::optional<uint32_t> copy_entry;  // of a geometry shader's copy shader, which the code ends with
+    uint32_t copy_end = 0;
+    // From the pipeline.
+    std::optional<Primitive> primitive;
+    std::optional<float> point_size;
+
+    bool is_in_copy_shader(uint32_t offset) const { return copy_entry && offset >= *copy_entry && offset < copy_end; }
 };
 
 struct Module {
@@ -87,7 +97,7 @@ struct Module {
 
 Module open_hsa(const Source& source);
 
-// Fills in the shader and the usage slots, and gives the code with what follows it.
-Bytes open_orbis(Bytes file, Shader& shader, Module& module);
+// Fills in the shader and the usage slots, and gives the code with what follows it. The state's stage counts over a footer's.
+Bytes open_orbis(Bytes file, std::optional<Stage> stage, Shader& shader, Module& module);
 
 }  // namespace dragoman::gcn

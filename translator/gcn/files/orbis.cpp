@@ -28,6 +28,7 @@ enum SlotType : uint8_t {
     sampler_table = 0x15,
     constants_table = 0x16,
     read_write_table = 0x19,
+    drivers_table = 0x1a,
     extended_data = 0x1b,
 };
 
@@ -65,23 +66,39 @@ uint32_t read_slots(Bytes bytes, Resources& resources) {
             case read_only_table: table(Use::read_only, 32); break;
             case read_write_table: table(Use::read_write, 32); break;
             case sampler_table: table(Use::sampler, 16); break;
+            case drivers_table: resources.drivers_table = resources.table_at(place); break;
             default: break;
         }
     }
     return std::min(end, 16U);
 }
 
-Stage stage_of(Bytes footer) {
-    constexpr std::array names{"",           "",           "an export (ES)", "a local (LS)", "",
-                               "a geometry", "an unknown", "a hull",         "a domain"};
-    switch (const uint32_t type = field(read<uint32_t>(footer, 8, "the footer"), 2, 4)) {
-        case 0: return Stage::fragment;
-        case 1: return Stage::vertex;
-        case 4: return Stage::compute;
-        default:
-            fail("this is {} shader: the geometry and tessellation stages are not supported",
-                 type < names.size() ? names[type] : "an unknown");
+// What a footer's type stands for.
+struct ShaderType {
+    Stage stage;
+    uint32_t stages;  // the least VGT_SHADER_STAGES_EN under which the shader has that place
+};
+
+std::optional<ShaderType> type_of(Bytes footer) {
+    constexpr uint32_t tessellation = 0x45, geometry = 0xb0, both = 0xad;
+    switch (field(read<uint32_t>(footer, 8, "the footer"), 2, 4)) {
+        case 0: return ShaderType{Stage::fragment, 0};
+        case 1: return ShaderType{Stage::vertex, 0};
+        case 2: return ShaderType{Stage::vertex, geometry};
+        case 3: return ShaderType{Stage::vertex, tessellation};
+        case 4: return ShaderType{Stage::compute, 0};
+        case 5: return ShaderType{Stage::geometry, geometry};
+        case 7: return ShaderType{Stage::tess_control, tessellation};
+        case 8: return ShaderType{Stage::tess_eval, tessellation};
+        case 9: return ShaderType{Stage::tess_eval, both};
+        default: return {};
     }
+}
+
+void read_common_header(Bytes header, Shader& shader) {
+    shader.scratch_bytes = 4 * uint32_t{read<uint16_t>(header, 22, "the Shdr header")};
+    shader.registers.set(Register::rsrc1, read<uint32_t>(header, 32, "the Shdr header"));
+    shader.registers.set(Register::rsrc2, read<uint32_t>(header, 36, "the Shdr header"));
 }
 
 // Gives the usage slots.
@@ -91,8 +108,7 @@ Bytes read_header(Bytes header, Shader& shader) {
         for (const Register which : registers) shader.registers.set(which, word(std::exchange(offset, offset + 4)));
     };
     const uint32_t slot_bytes = 4 * field(word(16), 24, 8);
-    shader.scratch_bytes = 4 * field(word(20), 16, 16);
-    set_from(32, {Register::rsrc1, Register::rsrc2});
+    read_common_header(header, shader);
     if (shader.stage == Stage::vertex) {
         set_from(40, {Register::vs_out_config, Register::pos_format, Register::vs_out_cntl});
         auto& inputs = shader.inputs.emplace();
@@ -123,7 +139,7 @@ Bytes without_piglet(Bytes file) {
 
 }  // namespace
 
-Bytes open_orbis(Bytes file, Shader& shader, Module& module) {
+Bytes open_orbis(Bytes file, std::optional<Stage> stage, Shader& shader, Module& module) {
     file = without_piglet(file);
     if (file.size() > sb_prefix_bytes && !as_text(file).starts_with("Shdr") &&
         as_text(file).substr(sb_prefix_bytes).starts_with("Shdr"))
@@ -141,10 +157,15 @@ Bytes open_orbis(Bytes file, Shader& shader, Module& module) {
             fail("there is no OrbShdr footer in the {} bytes after the header", size);
     }
     const Bytes footer = slice(code, footer_at, footer_bytes, "the OrbShdr footer");
-    shader.stage = stage_of(footer);
+    const std::optional<ShaderType> type = type_of(footer);
+    if (!type && !stage)
+        fail("the footer's type is unknown, or that of a copy shader, which goes into its geometry shader's \"copy_shader\"");
+    shader.stage = type && (has_header || !stage) ? type->stage : stage.value_or(Stage{});
+    if (type && type->stage == shader.stage) shader.registers.set(Register::stages, type->stages);
     const uint32_t length = field(read<uint32_t>(footer, 8, "the footer"), 8, 24);
     module.code.push_back({0, static_cast<uint32_t>(std::min<uint64_t>(length, footer_at))});
-    if (has_header) {
+    // The headers of the other stages start alike, but the rest of them is not known.
+    if (has_header && type && type->stages == 0) {
         read_slots(read_header(header, shader), module.resources);
         return code;
     }
@@ -158,6 +179,7 @@ Bytes open_orbis(Bytes file, Shader& shader, Module& module) {
         shader.registers.set(Register::rsrc1, shader.registers[Register::rsrc1] | 3U << 24);
     if (shader.stage == Stage::fragment) shader.registers.set(Register::input_ena, 2);
     shader.formats_follow_exports = true;
+    if (has_header) read_common_header(header, shader);
     return code;
 }
 

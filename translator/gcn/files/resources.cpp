@@ -16,7 +16,7 @@ constexpr uint32_t bindings_of_a_use = 128;
 
 }  // namespace
 
-void place_code(Entry& entry, const std::vector<Node>& words, Module& module) {
+uint32_t append_code(const std::vector<Node>& words, Module& module) {
     // The gap keeps code that runs off its end from going on into this.
     const uint32_t address = (std::max(size32(module.image), module.reserved_end) + 19) & ~15U;
     if (address + 4 * words.size() > most_image_bytes)
@@ -27,8 +27,12 @@ void place_code(Entry& entry, const std::vector<Node>& words, Module& module) {
         std::memcpy(&module.image[address + 4 * i], &word, 4);
     }
     module.code.push_back({address, size32(module.image)});
+    return address;
+}
+
+void place_code(Entry& entry, const std::vector<Node>& words, Module& module) {
     entry.size = 2;
-    entry.words = {address, aperture::image};
+    entry.words = {append_code(words, module), aperture::image};
 }
 
 namespace {
@@ -54,7 +58,7 @@ void take_count_as_views(Entry& entry) {
 
 uint32_t Entry::extent() const {
     constexpr std::array sizes{16U, 32U, 32U, 16U, 4U, 8U, 8U};  // by Kind; a pointer is known by its low word
-    return size ? 4 * size : is_short ? 16 : sizes[static_cast<size_t>(kind)];
+    return size ? 4 * size : is_short || kind > Kind::code ? 16 : sizes[static_cast<size_t>(kind)];
 }
 
 uint32_t Entry::word_at(Place at) const {
@@ -102,6 +106,8 @@ bool Resources::read(Node list, Module& module) {
 
         if (entry.kind == Kind::code)
             place_code(entry, node["words"].items(), module);
+        else if (entry.kind == Kind::constants)
+            for (const Node& word : node["words"].items()) entry.contents.push_back(word.u32());
         else if (const Node words = node["words"])
             read_words(entry, words.items());
         if (const Node set = node["set"]) entry.set = set.u32();

@@ -16,9 +16,10 @@ namespace dragoman::gcn {
 
 struct Module;
 
-enum class Kind : uint8_t { buffer, sampled_image, storage_image, sampler, memory, scratch, code };
-inline constexpr std::array<std::string_view, 7> kind_names{"buffer", "sampled_image", "storage_image", "sampler",
-                                                            "memory", "scratch",       "code"};
+// The application binds only the first five.
+enum class Kind : uint8_t { buffer, sampled_image, storage_image, sampler, memory, scratch, code, constants, esgs_ring, gsvs_ring, factor_ring, offchip_ring };
+inline constexpr std::array<std::string_view, 12> kind_names{"buffer", "sampled_image", "storage_image", "sampler", "memory", "scratch", "code", "constants", "esgs_ring", "gsvs_ring", "factor_ring", "offchip_ring"};
+constexpr bool is_ring(Kind kind) { return kind >= Kind::esgs_ring; }
 
 // Table 0 is the user SGPRs. Any other is what the pointer, or the V#, at some place leads to.
 using ir::Place;
@@ -39,6 +40,7 @@ struct Entry {
     bool is_found = false;
     // An emulator has told only some bits of `words`, and can be asked for others: see Emulator.
     bool is_summary = false;
+    std::vector<uint32_t> contents;  // of constants
 
     // Of one element, in bytes.
     uint32_t extent() const;
@@ -46,7 +48,9 @@ struct Entry {
     uint32_t word_at(Place at) const;
 };
 
-// A fetch shader goes after the code, and its pointer becomes two known words.
+// Adds code to the module's image, and gives its address.
+uint32_t append_code(const std::vector<Node>& words, Module& module);
+// The same for a fetch shader, whose pointer becomes two known words.
 void place_code(Entry& entry, const std::vector<Node>& words, Module& module);
 
 struct UsageSlot {
@@ -85,6 +89,8 @@ public:
     std::optional<uint32_t> binding_of(Place place, Kind kind) const;
     std::vector<uint32_t> slot_bindings() const;
     const std::deque<Entry>& entries() const { return entries_; }
+
+    std::optional<uint32_t> drivers_table;  // which has the rings and the scratch V#
 
     // As the state's `at` has it.
     std::vector<uint32_t> steps_to(Place place) const;

@@ -8,7 +8,13 @@ namespace dragoman::gcn {
 Buffer::Buffer(Builder& builder, Tables& its_tables, const ir::Bound& bound)
     : b(builder), tables(its_tables), target(tables.target(bound)), entry(target.entry) {
     words[0] = tables.moved(b, bound);
-    if (is_scratch()) return;
+    if (is_scratch() || is_a_ring()) return;
+    if (entry && entry->kind == Kind::constants) {
+        memory = tables.descriptors.constants(b, *entry);
+        words = {words[0], b.u32(0), b.u32(4 * size32(entry->contents)), b.u32(0)};
+        has_stride = false;
+        return;
+    }
     if (entry) {
         memory = tables.descriptor(b, bound, *entry);
         words[0] = words[0] + tables.misalignment(b, *entry, tables.element(b, bound, *entry));
@@ -35,6 +41,8 @@ Ref Buffer::word(const ir::Bound& bound, size_t index) {
 
 uint32_t Buffer::formats() const {
     constexpr uint32_t format_bits = 0x7ffff;
+    constexpr uint32_t four_floats = 0x77fac;
+    if (is_a_ring()) return four_floats;
     const uint32_t untold = target.words[3].own & ~target.words[3].known & format_bits;
     const std::optional<uint32_t> asked = untold != 0 ? tables.emulator.bits_of(*entry, 3, untold) : 0;
     if (!words[3] || !words[3].constant() || !asked)
@@ -91,9 +99,9 @@ Words Buffer::reach_address(Ref offset, Ref limit, Access how, const Words& data
 }
 
 void Buffer::load(Ref offset, std::span<Ref> result) {
-    if (is_scratch()) fail("scratch cannot be read by a scalar load");
+    if (is_scratch() || is_a_ring()) fail("scratch and the rings cannot be read by a scalar load");
     const Ref bytes = size();
-    if (entry && entry->count == 1 && offset.constant() && words[0].constant() == 0 &&
+    if (entry && entry->kind != Kind::constants && entry->count == 1 && offset.constant() && words[0].constant() == 0 &&
         (bytes.constant() || is_whole_range) && !tables.descriptors.is_written(*entry))
         return tables.hoisted.load(memory, bytes.constant(), *offset.constant(), result);
     const Access how{Action::load, static_cast<uint8_t>(4 * std::min<size_t>(result.size(), 4))};
@@ -110,6 +118,13 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
         return gcn::access(scratch, offset + (for_the_wave >> 6),
                            b.u32(tables.descriptors.size_of(ir::ResourceKind::scratch)), how, data);
     }
+    if (is_a_ring()) {
+        if (index.constant() != 0) fail("a ring cannot be addressed by index");
+        return tables.rings.access(*entry, words[0], offset + scalar_offset, how, data);
+    }
+    if (how.action == Action::store && tables.stream_out.is_on() && tables.stream_out.is_tagged(offset + scalar_offset))
+        return access_words(offset + scalar_offset + index, how, data, {}, [&](Ref at, Ref value) { tables.stream_out.store(at, value); });
+    if (entry && entry->kind == Kind::constants && writes_memory(how.action)) fail("it stores to a buffer that the state lists as \"constants\"");
     if (index.constant() != 0 && !has_stride) fail("the V#'s stride is not known: the resource needs its \"words\"");
     if (const Ref adds_lane = words[3].field(23, 1).ne(0); adds_lane != ir::no)
         index = index + adds_lane.select(ir::wave_lane(b), 0);
@@ -143,7 +158,7 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
 
 Words Buffer::access_64(Pair offset, Access how, const Words& data) {
     inside = b.boolean(true);
-    if (is_scratch()) fail("scratch cannot be addressed with 64 bits");
+    if (entry && entry->kind >= Kind::scratch) fail("a \"{}\" cannot be addressed with 64 bits", kind_names[static_cast<size_t>(entry->kind)]);
     if (entry) return reach(offset.low, {}, how, data);
     return access_address(tables, target, ir::add({words[0], words[1] & 0xffff}, offset), how, data);
 }

@@ -24,6 +24,7 @@ public:
     Ref inside;
 
 private:
+    bool is_a_ring() const { return entry && is_ring(entry->kind); }
     Ref word(const ir::Bound& bound, size_t index);
     Ref stride() const { return words[1].field(16, 14); }
     Ref size() const { return words[2] * stride().with(Op::UMax, 1); }

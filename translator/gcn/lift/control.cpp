@@ -1,7 +1,7 @@
 // Calls, the wave's own registers, barriers, and moves relative to M0. Branches are in entry_point.cpp.
 #include <algorithm>
 
-#include "gcn/lift/lifter.hpp"
+#include "gcn/lift/geometry.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -98,6 +98,11 @@ void lift_system(Lifter& l) {
         case Name::buffer_wbinvl1_vol:
             l.b.set_guard(ir::yes);
             l.b.emit(Op::Barrier, Type::none, {}, ir::buffers | ir::images | ir::device_wide);
+            return;
+        case Name::s_sendmsg: return lift_message(l);
+        // Without a handler it does nothing. An HSA driver always installs one.
+        case Name::s_trap:
+            if (l.shader.kernel || field(l.shader.registers[Register::rsrc2], 6, 1)) l.refuse("trap handlers are not supported");
             return;
         case Name::s_memtime: {
             const Ref time = l.b.emit(Op::Clock, ir::vector_of(Type::b32, 2));

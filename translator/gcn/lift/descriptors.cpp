@@ -13,6 +13,7 @@ using ir::ResourceKind;
 constexpr uint32_t most_scratch_bytes = 1U << 18;
 constexpr uint32_t most_lds_bytes = 1U << 16;
 constexpr uint32_t user_data_bytes = 64;
+constexpr uint32_t gds_binding = 512;  // in set 0
 
 ResourceKind resource_kind(Kind kind) {
     return kind == Kind::sampled_image   ? ResourceKind::texture
@@ -24,7 +25,9 @@ ResourceKind resource_kind(Kind kind) {
 }  // namespace
 
 std::optional<uint32_t> Descriptors::number_of(const Entry& entry) const {
-    return entry.binding ? entry.binding : module_.resources.binding_of(entry.place, entry.kind);
+    if (entry.binding) return entry.binding;
+    const std::optional<uint32_t> of_slot = module_.resources.binding_of(entry.place, entry.kind);
+    return of_slot ? std::optional(own_set_.first_binding + *of_slot) : std::nullopt;
 }
 
 Descriptors::Binding& Descriptors::binding_of(const Entry& entry) {
@@ -120,6 +123,18 @@ Ref Descriptors::unbound(Builder& b, ResourceKind kind) {
     return b.descriptor(known->second);
 }
 
+Ref Descriptors::gds(Builder& b) {
+    if (!gds_)
+        gds_ = b.program.add(ir::Resource{.kind = ResourceKind::storage_buffer, .binding = gds_binding, .coherent = true, .guest{GuestResource::Kind::gds}});
+    return b.descriptor(*gds_);
+}
+
+Ref Descriptors::constants(Builder& b, const Entry& entry) {
+    const auto [known, is_new] = constants_.try_emplace(&entry, size32(b.program.resources));
+    if (is_new) b.program.add(ir::Resource{.kind = ResourceKind::constant_data, .size = 4 * size32(entry.contents), .data = entry.contents});
+    return b.descriptor(known->second);
+}
+
 Ref Descriptors::window(Builder& b, Module::Range range, uint32_t step) {
     const auto [known, is_new] = windows_.try_emplace({range.first, range.end, step}, size32(b.program.resources));
     if (!is_new) return b.descriptor(known->second);
@@ -171,12 +186,13 @@ void Descriptors::bind_found(ir::Program& program, const std::function<const Ent
     std::map<uint32_t, ir::FreeBindings> free;  // by set
     for (const Entry& entry : module_.resources.entries())
         if (const auto number = number_of(entry)) free[set_of(entry)].reserve(*number);
-    for (const uint32_t number : module_.resources.slot_bindings()) free[set_of({})].reserve(number);
+    for (const uint32_t number : module_.resources.slot_bindings()) free[own_set_.set].reserve(own_set_.first_binding + number);
+    if (gds_) free[0].reserve(gds_binding);
     for (const std::optional<BlockPlace>& block : {shader_.user_data, module_.run_time.place})
         if (block) free[block->set].reserve(block->binding);
     for (const Binding* binding : found) {
         const uint32_t set = set_of(*binding->entry);
-        place(*binding, set, free[set].take(first_binding(*binding)));
+        place(*binding, set, free[set].take(own_set_.first_binding + first_binding(*binding)));
     }
 }
 

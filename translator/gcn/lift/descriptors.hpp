@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gcn/lift/access.hpp"
+#include "lower/stages.hpp"
 
 namespace dragoman::gcn {
 
@@ -43,7 +44,7 @@ public:
     // An entry without a table.
     static constexpr Place in_the_code{~0U, 0};
 
-    Descriptors(const Module& module, const Shader& shader) : module_(module), shader_(shader) {}
+    Descriptors(const Module& module, const Shader& shader, const Host& host) : module_(module), shader_(shader), own_set_(ir::set_of_stage(shader.stage, host)) {}
 
     // All uses are noted before the first descriptor is made. Entries that share a binding share their uses.
     void note_use(const Entry& entry, HandleUse use);
@@ -60,6 +61,9 @@ public:
     const Entry& made_by_code(const Entry& entry);
     // The user SGPRs (as push constants, wherever they are), a kernel's arguments, LDS, scratch or the device's memory.
     Ref unbound(Builder& b, ir::ResourceKind kind);
+    // The global data share, and the contents of an entry of constants.
+    Ref gds(Builder& b);
+    Ref constants(Builder& b, const Entry& entry);
     uint32_t size_of(ir::ResourceKind kind) const;
     // The words at every `step` bytes of a part of the module, as constant data.
     Ref window(Builder& b, Module::Range range, uint32_t step);
@@ -80,13 +84,16 @@ private:
     };
 
     Binding& binding_of(const Entry& entry);
-    uint32_t set_of(const Entry& entry) const { return entry.set.value_or(shader_.stage == Stage::fragment ? 1 : 0); }
+    uint32_t set_of(const Entry& entry) const { return entry.set.value_or(own_set_.set); }
     std::optional<uint32_t> number_of(const Entry& entry) const;
     ir::Resource declare(const Binding& binding, const ir::ImageType& image) const;
     static uint32_t first_binding(const Binding& binding);
 
     const Module& module_;
     const Shader& shader_;
+    const ir::StageSet own_set_;
+    std::optional<uint32_t> gds_;
+    std::map<const Entry*, uint32_t> constants_;
     std::deque<Binding> bindings_;
     std::map<const Entry*, Binding*> by_entry_;
     std::map<std::pair<uint32_t, uint32_t>, Binding*> by_number_;  // with the set

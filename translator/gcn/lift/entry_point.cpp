@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "gcn/lift/barycentrics.hpp"
-#include "gcn/lift/lifter.hpp"
+#include "gcn/lift/geometry.hpp"
+#include "gcn/lift/stage_lds.hpp"
 #include "lower/floats.hpp"
 
 namespace dragoman::gcn {
@@ -81,6 +82,7 @@ Value lower_guest_value(Ref value) {
             const Ref low = ir::to_half(arg(value, 0), ir::flag::to_zero);
             return low | ir::to_half(arg(value, 1), ir::flag::to_zero) << 16;
         }
+        case Guest::copy_data: fail_at(value.builder->origin, "the copy shader uses its user SGPRs for more than to reach its ring");
         default: return value;
     }
 }
@@ -121,9 +123,15 @@ private:
     void lift_block(BlockId id) {
         if (id == 1) modes[1] = l.float_mode;
         l.float_mode = modes[id].value_or(FloatMode());
+        if (const Flow::Role role = flow.blocks[id].role; role != Flow::Role::code) {
+            lift_copy_loop(l, role);
+            if (role == Flow::Role::before_copy) pass_mode_to(b.program.blocks[id].successors[0]);
+            return;
+        }
+        const bool copies = l.shader.is_in_copy_shader(flow.blocks[id].offset);
         for (const Instruction& in : flow.code_of(id)) {
             l.begin(in);
-            dispatch(l);
+            if (!copies || !lift_in_copy_shader(l)) dispatch(l);
         }
         b.set_guard(ir::yes);
         if (l.jump_target) lift_jump(id, b.ref(std::exchange(l.jump_target, {})));
@@ -178,7 +186,10 @@ void EntryPoint::lift(ir::Program& program, const ir::Plan& plan) {
 
 ir::Binder* EntryPoint::binder() { return &walk_->tables; }
 
-void EntryPoint::lower(Builder& b) { walk_->l.attributes.lower(b, source_.host); }
+void EntryPoint::lower(Builder& b) {
+    if (walk_->l.has_stage_memory || shader_.copy_entry) lower_stage_memory(b, walk_->tables);
+    walk_->l.attributes.lower(b, source_.host);
+}
 
 void EntryPoint::finish(Builder& b) {
     bool has_barycentrics = false;

@@ -1,5 +1,5 @@
 // What each block may write, from its instructions' fields alone. A loop gets no phi for any other variable.
-#include "gcn/lift/register_file.hpp"
+#include "gcn/lift/geometry.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -26,7 +26,9 @@ void add_writes(ir::Variables::Set& written, const Instruction& in) {
         case Family::relative: return add_registers(written, in.result, writes_relative(in.name) ? 256 : 0);
         // The call may be that of a fetch shader, which the vertex attributes stand for.
         case Family::flow: return add_registers(written, operand::v0, in.name == Name::s_swappc_b64 ? 256 : 0);
-        case Family::system: written[variable::vskip] = true; return;
+        case Family::system:
+            written[in.name == Name::s_sendmsg ? variable::first_emitted + Message(in).stream : variable::vskip] = true;
+            return;
         case Family::export_: written[variable::alive] = true; return;
         default: return;
     }
@@ -39,6 +41,8 @@ std::vector<ir::Variables::Set> forecast_writes(const Flow& flow, const ir::Prog
     for (const BlockId block : program.order)
         if (program.loops().loop_of[block] != 0)
             for (const Instruction& in : flow.code_of(block)) add_writes(writes[block], in);
+    for (const BlockId block : program.order)
+        if (flow.blocks[block].role != Flow::Role::code) writes[block].set();
     return writes;
 }
 

@@ -16,6 +16,10 @@ enum class Guest : uint8_t {
     quad,          // a value from within the quad: the value; the lane for each lane, in two bits
     cube,          // x, y, z; the opcode's two low bits
     halves,        // two floats, packed toward zero
+    copy_data,     // what a copy shader has from its user SGPRs, which serves only to reach its ring
+    // These are a GuestRead or a GuestEffect.
+    lds,      // a word of LDS outside a compute shader: its address, [the value to store]
+    capture,  // a copy shader's store: its address, the value
 };
 
 inline Ref guest_value(Builder& b, Guest kind, std::initializer_list<Value> operands, uint32_t detail = 0) {

@@ -1,5 +1,6 @@
-// The local data share.
+// The local and the global data share.
 #include "gcn/lift/lifter.hpp"
+#include "gcn/lift/stage_lds.hpp"
 #include "lower/lanes.hpp"
 
 namespace dragoman::gcn {
@@ -12,11 +13,20 @@ public:
           b(lifter.b),
           in(*lifter.in),
           row(in.row()),
-          memory(lds_of(l)),
-          size(b.u32(l.tables.descriptors.size_of(ir::ResourceKind::shared))),
-          offset(field(in.bits, 0, 16)) {
+          offset(field(in.bits, 0, 16)),
+          base(b.u32(0)) {
         const Ref m0 = l.read(operand::m0);
-        limit = is(m0, Op::Undef) ? size : m0.with(Op::UMin, size);
+        if (in.bit(ds_gds_bit)) {
+            memory = l.tables.descriptors.gds(b);
+            base = m0 >> 16;
+            limit = m0 & 0xffff;
+        } else if (l.shader.stage == Stage::compute) {
+            memory = lds_of(l);
+            size = b.u32(l.tables.descriptors.size_of(ir::ResourceKind::shared));
+            limit = is(m0, Op::Undef) ? size : m0.with(Op::UMin, size);
+        } else {
+            l.has_stage_memory = true;
+        }
     }
 
     void single();
@@ -27,17 +37,18 @@ public:
 
 private:
     Words access(Ref address, Access how, const Words& data = {}) {
-        return gcn::access(memory, address, limit, how, data);
+        return memory ? gcn::access(memory, address, limit, how, data, base) : access_stage_lds(address, how, data);
     }
 
     Lifter& l;
     Builder& b;
     const Instruction& in;
     const OpcodeInfo& row;
-    Ref memory;
+    uint32_t offset;
+    Ref base;
+    Ref memory;  // none for LDS outside a compute shader
     Ref size;
     Ref limit;
-    uint32_t offset;
 };
 
 void Lds::single() {
@@ -76,12 +87,13 @@ void Lds::from_memory() {
 
 // The wave adds or takes its number of running lanes at once, and each lane gets the old count.
 void Lds::count_lanes() {
+    if (!memory) l.refuse("outside a compute shader, only GDS has counters");
     const Pair exec = l.read_pair(operand::exec);
     const Ref low = b(Op::BitCount, {exec.low});
     const Ref count = low + b(Op::BitCount, {exec.high});
     const Ref guard = b.guard();
     b.set_guard(guard & read_first_lane(l, ir::wave_lane(l.b)).eq(ir::wave_lane(l.b)));
-    const Ref old = gcn::access(memory, b.u32(offset), size, {row.action, 4}, {count})[0];
+    const Ref old = gcn::access(memory, b.u32(offset), size, {row.action, 4}, {count}, base)[0];
     b.set_guard(guard);
     l.put(read_first_lane(l, old));
 }
@@ -103,7 +115,7 @@ void Lds::exchange_if() {
 }  // namespace
 
 Ref lds_of(Lifter& l) {
-    if (l.shader.stage != Stage::compute) l.refuse("LDS is supported in compute shaders only");
+    if (l.shader.stage != Stage::compute) l.refuse("outside a compute shader, only the instructions for LDS can reach it");
     return l.tables.descriptors.unbound(l.b, ir::ResourceKind::shared);
 }
 
@@ -122,7 +134,6 @@ Ref read_lds_direct(Lifter& l) {
 
 void lift_lds(Lifter& l) {
     const OpcodeInfo& row = l.in->row();
-    if (l.in->bit(ds_gds_bit)) l.refuse("the global data share (GDS) is not supported");
     Lds lds(l);
     if (row.family != Family::lds) return lds.pair();
     if (row.action == Action::condxchg) return lds.exchange_if();

@@ -30,9 +30,15 @@ struct Lifter : Operands {
     std::array<std::optional<uint32_t>, 32> outputs;
     Value helper = ir::no;  // this lane only serves its quad
     Value jump_target;      // of the instruction that ends the block
+    uint32_t cuts = 0;      // a geometry shader's resource that says which of its vertices start a strip
+    bool has_stage_memory = false;  // there is work for lower_stage_memory()
 };
 
 void start_wave(Lifter& l);
+// What a wave and a copy shader both start with. `runs` is this lane's bit of EXEC.
+void start_running(Lifter& l, uint32_t rsrc1, Ref runs);
+// Gives points the size 1, unless the code exports one.
+void size_points(Lifter& l);
 void end_wave(Lifter& l);
 
 // The families.

@@ -1,5 +1,5 @@
 // The registers at a wave's start.
-#include "gcn/lift/lifter.hpp"
+#include "gcn/lift/geometry.hpp"
 #include "lower/lanes.hpp"
 
 namespace dragoman::gcn {
@@ -15,6 +15,10 @@ public:
     void user_data();
     void kernel_data();
     void vertex();
+    void control();
+    void evaluation();
+    void geometry();
+    void places_in_memory();
     void pixel();
     void compute();
     // Private memory is each invocation's own, so no wave lies before this one's.
@@ -63,14 +67,40 @@ void Start::kernel_data() {
     sgprs = field(rsrc2, 1, 5);
 }
 
+// The hardware gives each wave its place in the rings and in LDS. Each invocation is the first of the first wave here.
+void Start::places_in_memory() {
+    constexpr uint32_t most_offsets = 3;
+    if (registers.hardware_stage == HardwareStage::vs)
+        for (const Ref word : l.tables.stream_out.sgprs(b.u32(0))) sgpr(word);
+    if (registers.hardware_stage == HardwareStage::vs && l.shader.stage == Stage::vertex) return;
+    for (uint32_t i = 0; i < most_offsets; ++i) sgpr(b.u32(0));
+}
+
 void Start::vertex() {
-    if (field(rsrc2, 7, 6)) fail("stream-out and the tessellator's LDS (bits 7 to 12 of RSRC2) are not supported");
+    const auto instance = [&](uint32_t rate) {
+        return rate == 0 ? b.u32(0) : rate == 1 ? b.input(Builtin::InstanceIndex) : b.input(Builtin::InstanceIndex).with(Op::UDiv, rate);
+    };
+    // An LS has its number in the group before those that count instances.
+    const uint32_t first_stepped = registers.hardware_stage == HardwareStage::ls ? 2 : 1;
     vgpr(b.input(Builtin::VertexIndex));
-    for (uint32_t i = 0; i < field(registers[Register::rsrc1], 24, 2); ++i) {
-        const uint32_t rate = i < 2 ? registers[Register::step_rate_0 + i] : 1;
-        const Ref instance = b.input(Builtin::InstanceIndex);
-        vgpr(rate == 1 ? instance : rate == 0 ? b.u32(0) : instance.with(Op::UDiv, rate));
-    }
+    for (uint32_t i = 1; i <= field(registers[Register::rsrc1], 24, 2); ++i)
+        vgpr(instance(i < first_stepped ? 0 : i == 3 ? 1 : registers[Register::step_rate_0 + (i - first_stepped)]));
+}
+
+void Start::control() {
+    vgpr(b.input(Builtin::PrimitiveId));
+    if (const std::optional<Patch>& patch = l.tables.rings.patch) vgpr(patch->invocation(b) << 8);
+}
+
+void Start::evaluation() {
+    const Ref place = b.input(Builtin::TessCoord);
+    for (const Ref word : {place[0], place[1], b.u32(0), b.input(Builtin::PrimitiveId)}) vgpr(word);
+}
+
+// A vertex's offset in the ring is its number.
+void Start::geometry() {
+    for (const Ref word : {b.u32(0), b.u32(1), b.input(Builtin::PrimitiveId), b.u32(2), b.u32(3), b.u32(4), b.u32(5), b.input(Builtin::InvocationId)})
+        vgpr(word);
 }
 
 Ref Start::pixel_input(uint32_t bit) {
@@ -152,19 +182,39 @@ void start_wave(Lifter& l) {
         start.kernel_data();
     else
         start.user_data();
-    if (shader.stage == Stage::vertex) start.vertex();
-    if (shader.stage == Stage::fragment) start.pixel();
-    if (shader.stage == Stage::compute) start.compute();
+    if (shader.stage == Stage::geometry) start_geometry(l);
+    l.tables.rings.declare(l.b);
+    switch (shader.stage) {
+        case Stage::vertex: start.vertex(); break;
+        case Stage::tess_control: start.control(); break;
+        case Stage::tess_eval: start.evaluation(); break;
+        case Stage::geometry: start.geometry(); break;
+        case Stage::fragment: start.pixel(); break;
+        default: start.compute();
+    }
+    if (shader.stage < Stage::fragment) start.places_in_memory();
     start.scratch_offset();
 
-    const uint32_t rsrc1 = shader.registers[Register::rsrc1];
+    l.set(variable::alive, ir::yes);
+    const std::optional<Patch>& patch = l.tables.rings.patch;
+    const Ref is_there = patch ? patch->runs(l.b) : has_thread(l.b);
+    start_running(l, shader.registers[Register::rsrc1], is_there & ~l.b.ref(l.helper));
+    if (shader.registers.hardware_stage == HardwareStage::vs) size_points(l);
+}
+
+void start_running(Lifter& l, uint32_t rsrc1, Ref runs) {
     l.float_mode = FloatMode(field(rsrc1, 12, 8) | field(rsrc1, 21, 1) << 8 | field(rsrc1, 23, 1) << 9);
     l.set(variable::vskip, ir::no);
-    l.set(variable::alive, ir::yes);
-    const Ref is_there = has_thread(l.b);
-    l.set_mask(operand::exec, Mask{is_there & ~l.b.ref(l.helper), l.b.u64(0)});
-    if (shader.stage == Stage::vertex && !field(shader.registers[Register::vs_out_cntl], 16, 1))
-        l.b.output(l.program.builtin(Builtin::PointSize, true), l.b.f32(1));
+    l.set_mask(operand::exec, Mask{runs, l.b.u64(0)});
+}
+
+// After a vertex shader, a size is a feature and counts against the limit on outputs. Without the feature it is 1 anyway.
+void size_points(Lifter& l) {
+    const ir::Modes& modes = l.program.modes;
+    const bool makes_points = modes.point_mode || modes.output_primitive == Primitive::points || l.shader.point_size;
+    const bool is_needed = l.shader.stage == Stage::vertex || (makes_points && l.tables.host.has(Feature::shaderTessellationAndGeometryPointSize));
+    if (is_needed && !field(l.shader.registers[Register::vs_out_cntl], 16, 1))
+        l.b.output(l.program.builtin(Builtin::PointSize, true), l.b.f32(l.shader.point_size.value_or(1)));
 }
 
 }  // namespace dragoman::gcn

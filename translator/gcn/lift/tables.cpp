@@ -14,7 +14,7 @@ constexpr uint32_t longest_found_array = 256;
 
 // False unless the emulator tells of something new.
 bool Tables::ask(Place place, Kind kind) {
-    const bool may_ask = state_.asks_for_entries() || (state_.asks_by_use() && kind == Kind::code);
+    const bool may_ask = (state_.asks_for_entries() && kind <= Kind::code) || (state_.asks_by_use() && kind == Kind::code);
     if (!may_ask || shader.kernel || !module.asked.emplace(place, kind).second) return false;
     if (state_.asks_by_use()) return emulator.read_fetch_shader(place);
     const Question::Descriptor about{kind_names[static_cast<size_t>(kind)], module.resources.steps_to(place)};
@@ -41,6 +41,7 @@ const Entry* Tables::entry_at(Place place, Kinds kinds, const Entry* like) {
         std::ranges::find_if(kinds, [&](Kind kind) { return module.resources.binding_of(place, kind).has_value(); });
     if (by_slot != kinds.end()) found.kind = *by_slot;
     emulator.summarise(found);
+    found.kind = emulator.kind_of_buffer(found, shader);
     return &module.resources.add(found);
 }
 

@@ -11,6 +11,8 @@
 #include "gcn/files/emulator.hpp"
 #include "gcn/lift/descriptors.hpp"
 #include "gcn/lift/hoisted_loads.hpp"
+#include "gcn/lift/rings.hpp"
+#include "gcn/lift/stream_out.hpp"
 
 namespace dragoman::gcn {
 
@@ -47,7 +49,9 @@ public:
           shader(its_shader),
           host(source.host),
           emulator(its_module, source.state),
-          descriptors(its_module, its_shader),
+          descriptors(its_module, its_shader, source.host),
+          rings(its_shader, its_module.resources),
+          stream_out(its_shader, source.host),
           state_(source.state) {}
 
     Module& module;
@@ -55,6 +59,8 @@ public:
     const Host& host;
     Emulator emulator;
     Descriptors descriptors;
+    Rings rings;
+    StreamOut stream_out;
     HoistedLoads hoisted;
 
     void bind(uint32_t kind, ir::Origin origin, const ir::PossibleValues& values,

@@ -75,6 +75,8 @@ void VertexExport::position() {
 }  // namespace
 
 void export_vertex(Lifter& l) {
+    if (l.shader.registers.hardware_stage != HardwareStage::vs && !l.shader.is_in_copy_shader(l.in->offset))
+        l.refuse("by VGT_SHADER_STAGES_EN this shader is no VS, and so has no exports");
     VertexExport exported(l);
     ExportFields(*l.in).target >= ExportFields::parameter ? exported.parameter() : exported.position();
 }

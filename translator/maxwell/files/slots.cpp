@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lower/formats.hpp"
+#include "lower/stages.hpp"
 
 namespace dragoman::maxwell {
 namespace {
@@ -51,9 +52,8 @@ Slot slot_of(const Node& entry) {
     return slot;
 }
 
-// By Stage: deko3d's descriptor set, and the offset of its table in bank 0.
-constexpr std::array<std::pair<uint32_t, uint32_t>, 6> deko3d_stages{
-    {{0, 0x010}, {3, 0x1b0}, {4, 0x350}, {2, 0x4f0}, {1, 0x690}, {0, 0x0a0}}};
+// By Stage: the offset of deko3d's table in bank 0.
+constexpr std::array deko3d_tables{0x010U, 0x1b0U, 0x350U, 0x4f0U, 0x690U, 0x0a0U};
 
 }  // namespace
 
@@ -94,11 +94,9 @@ Slots::Slots(Shader& described, GuestState& guest, const Host& host) : shader_(d
 
 uint32_t first_binding(SlotKind kind) { return std::array{0U, 256U, 128U, 512U}[static_cast<size_t>(kind)]; }
 
-// A device may have only four sets. Then the fifth stage's bindings follow those of the fourth.
 SetAndBinding in_stages_set(Stage stage, const Host& host, uint32_t binding) {
-    const uint32_t set = deko3d_stages[static_cast<size_t>(stage)].first;
-    if (set == 4 && host.limits[Limit::maxBoundDescriptorSets] == 4) return {3, binding + 1024};
-    return {set, binding};
+    const auto [set, first] = ir::set_of_stage(stage, host);
+    return {set, first + binding};
 }
 
 const Slot& Slots::add(const Slot& slot) {
@@ -147,7 +145,7 @@ void Slots::fix_word(Place place) {
 
 std::optional<Slot> Slots::deko3d_slot(Place place) const {
     if (shader_.driver != Driver::deko3d || place.table != 0) return {};
-    const uint32_t table = deko3d_stages[static_cast<size_t>(shader_.stage)].second;
+    const uint32_t table = deko3d_tables[static_cast<size_t>(shader_.stage)];
     struct Part {
         SlotKind kind;
         uint32_t first;
