@@ -205,7 +205,8 @@ void choose_variants(Device& device, const Target& target, std::span<StageCode> 
         const auto adapted = [&] {
             // GCN's vertex shaders always write a point size.
             PipelineState state{.interface = interface_for(code, before, after, fixed),
-                                .sizes_points = code.sizes_points && (is_maxwell(*code.guest) || code.stage != VK_SHADER_STAGE_VERTEX_BIT)};
+                                .sizes_points = code.sizes_points &&
+                                                (is_maxwell(*code.guest) || code.stage != VK_SHADER_STAGE_VERTEX_BIT)};
             if (code.stage == VK_SHADER_STAGE_GEOMETRY_BIT)
                 state.primitive = fixed.stages & tessellation_stages
                                       ? primitive_of(tessellated_primitive(stages))

@@ -71,8 +71,8 @@ TEST_F(Command, InfoGivesReflectionAsTextOrJson) {
     const Json& entry = info["entry_points"][0];
     EXPECT_EQ(entry["stage"], "fragment");
     EXPECT_EQ(entry["descriptors"],
-              R"([{"set": 1, "binding": 0, "type": "uniform_buffer", "count": 1, "written": false,
-        "bytes": 96, "guest": {"kind": "uniform", "bank": 2}}])"_json);
+              R"([{"set": 1, "binding": 0, "type": "uniform_buffer", "count": 1, "read": true,
+        "written": false, "bytes": 96, "guest": {"kind": "uniform", "bank": 2}}])"_json);
     EXPECT_EQ(entry["outputs"][0]["components"], 4);
 }
 

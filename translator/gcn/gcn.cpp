@@ -23,11 +23,13 @@ void read_state(GuestState& state, Shader& shader, Module& module) {
 
 // What the stages around this one bring.
 void read_neighbours(GuestState& state, Shader& shader, Module& module) {
-    if (shader.registers.hardware_stage == HardwareStage::ls || shader.stage == Stage::tess_control || shader.stage == Stage::tess_eval)
+    if (shader.registers.hardware_stage == HardwareStage::ls || shader.stage == Stage::tess_control ||
+        shader.stage == Stage::tess_eval)
         shader.patch_layout = read_patch_layout(state.get("patch_layout"));
     if (const Node size = state.stated("point_size")) shader.point_size = static_cast<float>(size.number());
     if (shader.stage != Stage::geometry) return;
-    if (const Node primitive = state.stated("primitive")) shader.primitive = static_cast<Primitive>(primitive.choice(primitive_names));
+    if (const Node primitive = state.stated("primitive"))
+        shader.primitive = static_cast<Primitive>(primitive.choice(primitive_names));
     const std::vector<Node> words = state.get("copy_shader").items();
     if (words.empty()) fail("a geometry shader needs the state's \"copy_shader\"");
     shader.copy_entry = append_code(words, module);
@@ -38,7 +40,8 @@ Module open(const Source& source) {
     if (source.format == Format::hsa) return open_hsa(source);
     Module module;
     Shader& shader = module.shaders.emplace_back();
-    const Bytes code = source.format == Format::orbis ? open_orbis(source.code, source.stage, shader, module) : source.code;
+    const Bytes code =
+        source.format == Format::orbis ? open_orbis(source.code, source.stage, shader, module) : source.code;
     if (source.format != Format::orbis) {
         if (!source.stage && !source.is_for_listing) fail("the state lacks \"stage\", which bare code needs");
         shader.stage = source.stage.value_or(Stage::compute);
@@ -46,7 +49,8 @@ Module open(const Source& source) {
     if (source.stage && source.stage != shader.stage)
         fail("the state says that this is a {} shader, but its container says {}",
              stage_names[static_cast<size_t>(*source.stage)], stage_names[static_cast<size_t>(shader.stage)]);
-    if (shader.stage > Stage::compute) fail("the hardware has no {} stage", stage_names[static_cast<size_t>(shader.stage)]);
+    if (shader.stage > Stage::compute)
+        fail("the hardware has no {} stage", stage_names[static_cast<size_t>(shader.stage)]);
     if (code.size() > most_image_bytes) fail("the code is larger than the limit of {} bytes", most_image_bytes);
     module.image.assign(code.begin(), code.end());
     if (module.code.empty()) module.code.push_back({0, size32(code)});
@@ -58,7 +62,8 @@ Module open(const Source& source) {
 
 // Whether there is no guest's code, and the state asks for the stage that draws a list of rectangles.
 bool is_for_rectangles(const Source& source) {
-    source.state.allow({"registers", "resources", "user_data", "fetch_attributes", "rectangles", "patch_layout", "copy_shader", "primitive", "point_size"},
+    source.state.allow({"registers", "resources", "user_data", "fetch_attributes", "rectangles", "patch_layout",
+                        "copy_shader", "primitive", "point_size"},
                        source.format != Format::hsa);
     return source.code.empty() && source.stage == Stage::geometry;
 }

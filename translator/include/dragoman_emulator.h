@@ -141,7 +141,8 @@ typedef struct DragomanReader {
     const uint32_t* user_data; /* the stage's 16 user SGPRs */
     uint32_t (*read_register)(void* user, uint32_t address);
     DragomanReadMemory read_memory;
-    const uint32_t* patch_constants; /* with tessellation: the nine words of the buffer from which Sony's code has its strides */
+    const uint32_t*
+        patch_constants; /* with tessellation: the nine words of the buffer from which Sony's code has its strides */
     /* All that follows is optional. */
     const DragomanEntryPoint* previous; /* the stage before; what it does not write reads as 0, 0, 0, 1 */
     uint32_t has_next_stage;            /* another stage comes before rasterization */

@@ -16,7 +16,7 @@ namespace {
 
 using namespace ir;
 
-// Words of the outputs, four to a varying, and from the other end whole buffers and images. Two that share a bit are
+// Words of the outputs, four to a Location, and from the other end whole buffers and images. Two that share a bit are
 // only ordered without need.
 using Words = std::bitset<512>;
 
@@ -98,11 +98,20 @@ private:
         const bool stores = inst.op == Op::StoreOutput;
         const auto args = program.operands(inst);
         const Varying& varying = program.varyings[inst.imm];
-        const Value index = varying.elements != 0 ? args[1] : stores ? args[2] : Value{};
-        const std::optional<uint64_t> known = program.constant(index);
-        const Words words = Words(known ? 1U << *known % 4 : 15) << 4 * inst.imm % Words().size();
+        // The patch's Locations follow the vertices', and the built-ins come last.
+        const uint32_t first = varying.builtin != Builtin::none ? 64 + 8 * (inst.imm % 4) : varying.location + (varying.patch ? 32 : 0);
+        const std::optional<uint64_t> element = program.constant(args[1]);
+        const std::optional<uint64_t> component = stores ? program.constant(args[2]) : std::nullopt;
+        const Words all = Words((1U << components(varying.type)) - 1) << varying.component;
+        Words words, vectors;
+        for (uint32_t i = 0; i < std::max(varying.elements, 1U); ++i) {
+            if (element && *element != i) continue;
+            words |= (component ? Words(1U << (varying.component + *component) % 4) : all) << 4 * (first + i);
+            vectors |= all << 4 * (first + i);
+        }
         if (!stores) return {.loaded = is_lane_number(args[0]) ? Words() : words};
-        return {.stored = words, .patch_stored = varying.patch ? words : Words()};
+        // To store a component, Mesa loads and stores its whole vector.
+        return {.stored = words, .patch_stored = varying.patch ? vectors : Words()};
     }
 
     // Nothing unless it is an access to memory that other lanes see.
@@ -192,7 +201,7 @@ private:
     uint32_t add_spare_output() {
         uint32_t location = 0;
         const auto is_there = [&](const Varying& other) {
-            return other.output && other.builtin == Builtin::none && other.location == location;
+            return other.output && other.builtin == Builtin::none && location - other.location < std::max(other.elements, 1U);
         };
         while (std::ranges::any_of(program.varyings, is_there)) ++location;
         return program.add({.output = true, .location = location, .number = Number::uint, .patch = true});

@@ -121,8 +121,11 @@ void read_patch_constants(const Asking& asking, uint32_t* reply) {
 
 std::string spell_patch_layout(const Query&, const ProgramOptions&, Reply reply) {
     if (!reply[0]) return {};
-    const uint32_t input_size = reply[1], output_size = reply[2], output_base = reply[3], patch_size = reply[4], patch_base = reply[5];
-    const auto record = [](uint32_t size, uint32_t base, uint32_t stride) { return fmt::format(R"({{"size":{},"lds":[{},{},16]}})", size, base, stride); };
+    const uint32_t input_size = reply[1], output_size = reply[2], output_base = reply[3], patch_size = reply[4],
+                   patch_base = reply[5];
+    const auto record = [](uint32_t size, uint32_t base, uint32_t stride) {
+        return fmt::format(R"({{"size":{},"lds":[{},{},16]}})", size, base, stride);
+    };
     json::Members layout{{"input", record(input_size, 0, input_size)}, {"patch", record(patch_size, patch_base, 0)}};
     if (output_base != 0 || output_size != input_size) layout["output"] = record(output_size, output_base, output_size);
     return json::object(layout);

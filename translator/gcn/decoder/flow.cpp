@@ -216,7 +216,8 @@ void Flow::add_copy_loop(ir::Program& program) {
     const ir::BlockId after_copy = add(Role::after_copy);
     const ir::BlockId finished = add(Role::finished);
     for (ir::BlockId id = 1; id < end_of_code; ++id)
-        if (code_of(id).back().name == Name::s_endpgm) jump(id, shader_.is_in_copy_shader(blocks[id].offset) ? after_copy : next_vertex);
+        if (code_of(id).back().name == Name::s_endpgm)
+            jump(id, shader_.is_in_copy_shader(blocks[id].offset) ? after_copy : next_vertex);
     program.blocks[next_vertex].exit = ir::Exit::branch;
     program.link(next_vertex, before_copy);
     program.link(next_vertex, finished);

@@ -36,17 +36,20 @@ bool Emulator::summarise(Entry& entry) const {
 }
 
 Kind Emulator::kind_of_buffer(const Entry& entry, const Shader& shader) const {
-    if (!entry.is_summary || entry.kind != Kind::buffer || entry.place.table != module_.resources.drivers_table) return entry.kind;
+    if (!entry.is_summary || entry.kind != Kind::buffer || entry.place.table != module_.resources.drivers_table)
+        return entry.kind;
     const HardwareStage stage = shader.registers.hardware_stage;
     const bool is_swizzled = field(entry.words[1], 31, 1);
     const bool stores_to_ring = stage == HardwareStage::es || stage == HardwareStage::gs;
     if (is_swizzled && !stores_to_ring) return Kind::scratch;
     if (is_swizzled && shader.registers[Register::rsrc2] & 1)
-        fail("the V# at {} may be a ring's or that of scratch: the state needs to list it", module_.resources.path(entry.place));
+        fail("the V# at {} may be a ring's or that of scratch: the state needs to list it",
+             module_.resources.path(entry.place));
     if (is_swizzled) return stage == HardwareStage::es ? Kind::esgs_ring : Kind::gsvs_ring;
     if (stage == HardwareStage::gs) return Kind::esgs_ring;
     if (shader.stage != Stage::tess_control && shader.stage != Stage::tess_eval) return Kind::buffer;
-    const bool has_factors = state_.ask({"factor_ring", Question::Use{"buffer", module_.resources.steps_to(entry.place)}}).flag();
+    const bool has_factors =
+        state_.ask({"factor_ring", Question::Use{"buffer", module_.resources.steps_to(entry.place)}}).flag();
     return has_factors ? Kind::factor_ring : Kind::offchip_ring;
 }
 

@@ -97,7 +97,8 @@ struct Module {
 
 Module open_hsa(const Source& source);
 
-// Fills in the shader and the usage slots, and gives the code with what follows it. The state's stage counts over a footer's.
+// Fills in the shader and the usage slots, and gives the code with what follows it. The state's stage counts over a
+// footer's.
 Bytes open_orbis(Bytes file, std::optional<Stage> stage, Shader& shader, Module& module);
 
 }  // namespace dragoman::gcn

@@ -159,7 +159,9 @@ Bytes open_orbis(Bytes file, std::optional<Stage> stage, Shader& shader, Module&
     const Bytes footer = slice(code, footer_at, footer_bytes, "the OrbShdr footer");
     const std::optional<ShaderType> type = type_of(footer);
     if (!type && !stage)
-        fail("the footer's type is unknown, or that of a copy shader, which goes into its geometry shader's \"copy_shader\"");
+        fail(
+            "the footer's type is unknown, or that of a copy shader, which goes into its geometry shader's "
+            "\"copy_shader\"");
     shader.stage = type && (has_header || !stage) ? type->stage : stage.value_or(Stage{});
     if (type && type->stage == shader.stage) shader.registers.set(Register::stages, type->stages);
     const uint32_t length = field(read<uint32_t>(footer, 8, "the footer"), 8, 24);

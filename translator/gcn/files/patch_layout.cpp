@@ -13,15 +13,18 @@ std::optional<RecordPlace> read_place(const Node& list) {
     const std::vector<Node> items = list.items();
     if (items.size() != 3) fail("the state's \"{}\" needs a base and two strides", list.key());
     const RecordPlace place{items[0].within(0, most), items[1].within(0, most), items[2].within(16, most)};
-    if ((place.base | place.point | place.attribute) % 4 != 0) fail("the state's \"{}\" must have multiples of 4", list.key());
+    if ((place.base | place.point | place.attribute) % 4 != 0)
+        fail("the state's \"{}\" must have multiples of 4", list.key());
     return place;
 }
 
 RecordLayout read_record(const Node& given) {
     if (!given) return {};
     given.allow({"size", "lds", "offchip"});
-    const RecordLayout record{given["size"].within(0, 16 * most_locations), read_place(given["lds"]), read_place(given["offchip"])};
-    if (record.size % 4 != 0) fail("the size of the state's \"{}\" is {}, which is no multiple of 4", given.key(), record.size);
+    const RecordLayout record{given["size"].within(0, 16 * most_locations), read_place(given["lds"]),
+                              read_place(given["offchip"])};
+    if (record.size % 4 != 0)
+        fail("the size of the state's \"{}\" is {}, which is no multiple of 4", given.key(), record.size);
     return record;
 }
 

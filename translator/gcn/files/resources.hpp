@@ -17,8 +17,23 @@ namespace dragoman::gcn {
 struct Module;
 
 // The application binds only the first five.
-enum class Kind : uint8_t { buffer, sampled_image, storage_image, sampler, memory, scratch, code, constants, esgs_ring, gsvs_ring, factor_ring, offchip_ring };
-inline constexpr std::array<std::string_view, 12> kind_names{"buffer", "sampled_image", "storage_image", "sampler", "memory", "scratch", "code", "constants", "esgs_ring", "gsvs_ring", "factor_ring", "offchip_ring"};
+enum class Kind : uint8_t {
+    buffer,
+    sampled_image,
+    storage_image,
+    sampler,
+    memory,
+    scratch,
+    code,
+    constants,
+    esgs_ring,
+    gsvs_ring,
+    factor_ring,
+    offchip_ring
+};
+inline constexpr std::array<std::string_view, 12> kind_names{
+    "buffer", "sampled_image", "storage_image", "sampler",   "memory",      "scratch",
+    "code",   "constants",     "esgs_ring",     "gsvs_ring", "factor_ring", "offchip_ring"};
 constexpr bool is_ring(Kind kind) { return kind >= Kind::esgs_ring; }
 
 // Table 0 is the user SGPRs. Any other is what the pointer, or the V#, at some place leads to.

@@ -123,8 +123,10 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
         return tables.rings.access(*entry, words[0], offset + scalar_offset, how, data);
     }
     if (how.action == Action::store && tables.stream_out.is_on() && tables.stream_out.is_tagged(offset + scalar_offset))
-        return access_words(offset + scalar_offset + index, how, data, {}, [&](Ref at, Ref value) { tables.stream_out.store(at, value); });
-    if (entry && entry->kind == Kind::constants && writes_memory(how.action)) fail("it stores to a buffer that the state lists as \"constants\"");
+        return access_words(offset + scalar_offset + index, how, data, {},
+                            [&](Ref at, Ref value) { tables.stream_out.store(at, value); });
+    if (entry && entry->kind == Kind::constants && writes_memory(how.action))
+        fail("it stores to a buffer that the state lists as \"constants\"");
     if (index.constant() != 0 && !has_stride) fail("the V#'s stride is not known: the resource needs its \"words\"");
     if (const Ref adds_lane = words[3].field(23, 1).ne(0); adds_lane != ir::no)
         index = index + adds_lane.select(ir::wave_lane(b), 0);
@@ -158,7 +160,8 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
 
 Words Buffer::access_64(Pair offset, Access how, const Words& data) {
     inside = b.boolean(true);
-    if (entry && entry->kind >= Kind::scratch) fail("a \"{}\" cannot be addressed with 64 bits", kind_names[static_cast<size_t>(entry->kind)]);
+    if (entry && entry->kind >= Kind::scratch)
+        fail("a \"{}\" cannot be addressed with 64 bits", kind_names[static_cast<size_t>(entry->kind)]);
     if (entry) return reach(offset.low, {}, how, data);
     return access_address(tables, target, ir::add({words[0], words[1] & 0xffff}, offset), how, data);
 }

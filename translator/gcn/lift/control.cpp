@@ -102,7 +102,8 @@ void lift_system(Lifter& l) {
         case Name::s_sendmsg: return lift_message(l);
         // Without a handler it does nothing. An HSA driver always installs one.
         case Name::s_trap:
-            if (l.shader.kernel || field(l.shader.registers[Register::rsrc2], 6, 1)) l.refuse("trap handlers are not supported");
+            if (l.shader.kernel || field(l.shader.registers[Register::rsrc2], 6, 1))
+                l.refuse("trap handlers are not supported");
             return;
         case Name::s_memtime: {
             const Ref time = l.b.emit(Op::Clock, ir::vector_of(Type::b32, 2));

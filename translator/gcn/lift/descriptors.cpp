@@ -125,13 +125,18 @@ Ref Descriptors::unbound(Builder& b, ResourceKind kind) {
 
 Ref Descriptors::gds(Builder& b) {
     if (!gds_)
-        gds_ = b.program.add(ir::Resource{.kind = ResourceKind::storage_buffer, .binding = gds_binding, .coherent = true, .guest{GuestResource::Kind::gds}});
+        gds_ = b.program.add(ir::Resource{.kind = ResourceKind::storage_buffer,
+                                          .binding = gds_binding,
+                                          .coherent = true,
+                                          .guest{GuestResource::Kind::gds}});
     return b.descriptor(*gds_);
 }
 
 Ref Descriptors::constants(Builder& b, const Entry& entry) {
     const auto [known, is_new] = constants_.try_emplace(&entry, size32(b.program.resources));
-    if (is_new) b.program.add(ir::Resource{.kind = ResourceKind::constant_data, .size = 4 * size32(entry.contents), .data = entry.contents});
+    if (is_new)
+        b.program.add(ir::Resource{
+            .kind = ResourceKind::constant_data, .size = 4 * size32(entry.contents), .data = entry.contents});
     return b.descriptor(known->second);
 }
 
@@ -186,7 +191,8 @@ void Descriptors::bind_found(ir::Program& program, const std::function<const Ent
     std::map<uint32_t, ir::FreeBindings> free;  // by set
     for (const Entry& entry : module_.resources.entries())
         if (const auto number = number_of(entry)) free[set_of(entry)].reserve(*number);
-    for (const uint32_t number : module_.resources.slot_bindings()) free[own_set_.set].reserve(own_set_.first_binding + number);
+    for (const uint32_t number : module_.resources.slot_bindings())
+        free[own_set_.set].reserve(own_set_.first_binding + number);
     if (gds_) free[0].reserve(gds_binding);
     for (const std::optional<BlockPlace>& block : {shader_.user_data, module_.run_time.place})
         if (block) free[block->set].reserve(block->binding);

@@ -44,7 +44,8 @@ public:
     // An entry without a table.
     static constexpr Place in_the_code{~0U, 0};
 
-    Descriptors(const Module& module, const Shader& shader, const Host& host) : module_(module), shader_(shader), own_set_(ir::set_of_stage(shader.stage, host)) {}
+    Descriptors(const Module& module, const Shader& shader, const Host& host)
+        : module_(module), shader_(shader), own_set_(ir::set_of_stage(shader.stage, host)) {}
 
     // All uses are noted before the first descriptor is made. Entries that share a binding share their uses.
     void note_use(const Entry& entry, HandleUse use);

@@ -82,7 +82,8 @@ Value lower_guest_value(Ref value) {
             const Ref low = ir::to_half(arg(value, 0), ir::flag::to_zero);
             return low | ir::to_half(arg(value, 1), ir::flag::to_zero) << 16;
         }
-        case Guest::copy_data: fail_at(value.builder->origin, "the copy shader uses its user SGPRs for more than to reach its ring");
+        case Guest::copy_data:
+            fail_at(value.builder->origin, "the copy shader uses its user SGPRs for more than to reach its ring");
         default: return value;
     }
 }

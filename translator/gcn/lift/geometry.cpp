@@ -20,7 +20,9 @@ Primitive input_primitive(const Shader& shader) {
         case 4:
         case 5:
         case 6: return triangles;
-        case 9: return std::array{points, lines, triangles}[std::min(field(shader.registers[Register::tessellator], 5, 3), 2U)];
+        case 9:
+            return std::array{points, lines,
+                              triangles}[std::min(field(shader.registers[Register::tessellator], 5, 3), 2U)];
         case 10:
         case 11: return lines_adjacency;
         case 12:
@@ -32,7 +34,9 @@ Primitive input_primitive(const Shader& shader) {
 bool has_strips(const Lifter& l) { return l.program.modes.output_primitive != Primitive::points; }
 
 // The word that says whether a vertex starts a new strip.
-Ref place_of_cut(const Lifter& l, Ref stream, Ref vertex) { return (stream * l.program.modes.output_vertices + vertex) << 2; }
+Ref place_of_cut(const Lifter& l, Ref stream, Ref vertex) {
+    return (stream * l.program.modes.output_vertices + vertex) << 2;
+}
 
 // The vertex that the copy shader has come to. The streams' vertices are copied one stream after the other.
 struct Copied {
@@ -73,7 +77,8 @@ void start_copy(Lifter& l) {
         on_stream(l, Op::EndPrimitive, copied.stream, cut.ne(0));
     }
     uint32_t sgpr = 0;
-    for (; sgpr < field(l.shader.registers[Register::copy_rsrc2], 1, 5); ++sgpr) l.set_sgpr(sgpr, guest_value(b, Guest::copy_data, {}));
+    for (; sgpr < field(l.shader.registers[Register::copy_rsrc2], 1, 5); ++sgpr)
+        l.set_sgpr(sgpr, guest_value(b, Guest::copy_data, {}));
     for (const Ref word : l.tables.stream_out.sgprs(copied.stream)) l.set_sgpr(sgpr++, word);
     l.set_vgpr(operand::v0, (copied.start + copied.vertex) << row_shift);
     start_running(l, l.shader.registers[Register::copy_rsrc1], b.boolean(true));
@@ -86,15 +91,19 @@ void access_in_copy_shader(Lifter& l) {
     const Instruction& in = *l.in;
     const BufferFields fields(in);
     const Access how{in.row().action, bytes_of(in.row().shape[0])};
-    const bool converts = in.row().encoding == Encoding::mtbuf && std::ranges::count(formats_of_words, fields.data_format) == 0;
+    const bool converts =
+        in.row().encoding == Encoding::mtbuf && std::ranges::count(formats_of_words, fields.data_format) == 0;
     if (converts || fields.addr64 || fields.lds) l.refuse("a copy shader can only move plain words");
     const Ref index = fields.idxen ? l.read(in.source[0]) : b.u32(0);
     Ref address = fields.offen ? l.read(in.source[0] + uint32_t{fields.idxen}) : b.u32(0);
     address = address + l.read(in.source[2]) + fields.offset;
     const auto load = [&](Ref at) { return ir::load(b, l.tables.rings.emitted_words(b), at >> row_shift); };
     // Without a V# there is no stride, so an index can only be stream-out's 0.
-    const auto store = [&](Ref at, Ref value) { b.emit(Op::GuestEffect, Type::none, {at + index, value}, static_cast<uint32_t>(Guest::capture)); };
-    if (!writes_memory(how.action) && (fields.idxen || how.bytes > 4)) l.refuse("a copy shader's ring has one word of a vertex in each row");
+    const auto store = [&](Ref at, Ref value) {
+        b.emit(Op::GuestEffect, Type::none, {at + index, value}, static_cast<uint32_t>(Guest::capture));
+    };
+    if (!writes_memory(how.action) && (fields.idxen || how.bytes > 4))
+        l.refuse("a copy shader's ring has one word of a vertex in each row");
     l.write_result(how, access_words(address, how, l.read_data(in.result, how), load, store));
 }
 
@@ -102,17 +111,20 @@ void access_in_copy_shader(Lifter& l) {
 
 void start_geometry(Lifter& l) {
     const Registers& registers = l.shader.registers;
-    if (field(registers[Register::gs_mode], 21, 2) != 0) fail("on-chip geometry (bits 21 and 22 of VGT_GS_MODE) is not supported");
+    if (field(registers[Register::gs_mode], 21, 2) != 0)
+        fail("on-chip geometry (bits 21 and 22 of VGT_GS_MODE) is not supported");
     const uint32_t strip = field(registers[Register::gs_primitive], 0, 6);
     if (strip > 2) fail("VGT_GS_OUT_PRIM_TYPE {} is not supported", strip);
     ir::Modes& modes = l.program.modes;
     modes.input_primitive = input_primitive(l.shader);
     modes.output_primitive = std::array{Primitive::points, Primitive::lines, Primitive::triangles}[strip];
     modes.output_vertices = field(registers[Register::gs_vertices], 0, 11);
-    if (registers[Register::gs_instances] & 1) modes.invocations = std::max(field(registers[Register::gs_instances], 2, 7), 1U);
+    if (registers[Register::gs_instances] & 1)
+        modes.invocations = std::max(field(registers[Register::gs_instances], 2, 7), 1U);
     const uint32_t streams = l.tables.stream_out.count_streams();
     modes.has_streams = streams > 1;
-    l.cuts = l.program.add(ir::Resource{.kind = ir::ResourceKind::scratch, .size = 4 * streams * modes.output_vertices});
+    l.cuts =
+        l.program.add(ir::Resource{.kind = ir::ResourceKind::scratch, .size = 4 * streams * modes.output_vertices});
     for (uint32_t counter = variable::copied; counter < variable::first_own_bit; ++counter) l.set(counter, l.b.u32(0));
 }
 
@@ -120,7 +132,8 @@ void lift_message(Lifter& l) {
     Builder& b = l.b;
     const Message message(*l.in);
     if (message.type == Message::interrupt) return;  // it tells the driver, which is not there
-    if (l.shader.stage != Stage::geometry || l.shader.is_in_copy_shader(l.in->offset) || message.type - Message::geometry > 1)
+    if (l.shader.stage != Stage::geometry || l.shader.is_in_copy_shader(l.in->offset) ||
+        message.type - Message::geometry > 1)
         l.refuse("this stage has no such message");
     const uint32_t counter = variable::first_emitted + message.stream;
     const Ref old = l.get(counter, Type::b32);
@@ -150,7 +163,8 @@ void lift_copy_loop(Lifter& l, Flow::Role role) {
 bool lift_in_copy_shader(Lifter& l) {
     switch (l.in->row().family) {
         case Family::scalar_load:
-            for (uint32_t i = 0; i < l.in->row().result_words; ++i) l.write(l.in->result + i, guest_value(l.b, Guest::copy_data, {}));
+            for (uint32_t i = 0; i < l.in->row().result_words; ++i)
+                l.write(l.in->result + i, guest_value(l.b, Guest::copy_data, {}));
             return true;
         case Family::buffer:
         case Family::formatted: access_in_copy_shader(l); return true;

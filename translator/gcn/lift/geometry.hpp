@@ -1,7 +1,8 @@
 // A geometry shader and its copy shader.
 //
-// An emit only counts a vertex: the hardware reads the ring when the shader is done, and compilers move a vertex's stores
-// past its emit. So the words, the counts and the cuts are kept, and at the end the copy shader runs for each vertex.
+// An emit only counts a vertex: the hardware reads the ring when the shader is done, and compilers move a vertex's
+// stores past its emit. So the words, the counts and the cuts are kept, and at the end the copy shader runs for each
+// vertex.
 #pragma once
 
 #include "gcn/lift/lifter.hpp"
@@ -12,7 +13,8 @@ namespace dragoman::gcn {
 struct Message {
     enum Type : uint32_t { interrupt = 1, geometry = 2, done = 3 };
 
-    explicit Message(const Instruction& in) : type(field(in.bits, 0, 4)), cuts(in.bit(4)), emits(in.bit(5)), stream(field(in.bits, 8, 2)) {}
+    explicit Message(const Instruction& in)
+        : type(field(in.bits, 0, 4)), cuts(in.bit(4)), emits(in.bit(5)), stream(field(in.bits, 8, 2)) {}
 
     uint32_t type;
     bool cuts;

@@ -35,7 +35,8 @@ uint32_t shifted(uint32_t bits, const Term& term) {
 std::span<const Kind> kinds_for(HandleUse use) {
     using enum Kind;
     static constexpr std::array flat{memory, buffer};
-    static constexpr std::array buffers{buffer, scratch, memory, constants, esgs_ring, gsvs_ring, factor_ring, offchip_ring};
+    static constexpr std::array buffers{buffer,    scratch,   memory,      constants,
+                                        esgs_ring, gsvs_ring, factor_ring, offchip_ring};
     static constexpr std::array images{storage_image, sampled_image, storage_image};
     static constexpr std::array others{code, sampler};
     switch (use.what) {

@@ -9,12 +9,7 @@ namespace {
 class Lds {
 public:
     explicit Lds(Lifter& lifter)
-        : l(lifter),
-          b(lifter.b),
-          in(*lifter.in),
-          row(in.row()),
-          offset(field(in.bits, 0, 16)),
-          base(b.u32(0)) {
+        : l(lifter), b(lifter.b), in(*lifter.in), row(in.row()), offset(field(in.bits, 0, 16)), base(b.u32(0)) {
         const Ref m0 = l.read(operand::m0);
         if (in.bit(ds_gds_bit)) {
             memory = l.tables.descriptors.gds(b);
@@ -115,7 +110,8 @@ void Lds::exchange_if() {
 }  // namespace
 
 Ref lds_of(Lifter& l) {
-    if (l.shader.stage != Stage::compute) l.refuse("outside a compute shader, only the instructions for LDS can reach it");
+    if (l.shader.stage != Stage::compute)
+        l.refuse("outside a compute shader, only the instructions for LDS can reach it");
     return l.tables.descriptors.unbound(l.b, ir::ResourceKind::shared);
 }
 

@@ -28,9 +28,9 @@ struct Lifter : Operands {
     Spills spills;
     std::array<std::optional<uint32_t>, 32> vertex_inputs;  // varyings, by Location
     std::array<std::optional<uint32_t>, 32> outputs;
-    Value helper = ir::no;  // this lane only serves its quad
-    Value jump_target;      // of the instruction that ends the block
-    uint32_t cuts = 0;      // a geometry shader's resource that says which of its vertices start a strip
+    Value helper = ir::no;          // this lane only serves its quad
+    Value jump_target;              // of the instruction that ends the block
+    uint32_t cuts = 0;              // a geometry shader's resource that says which of its vertices start a strip
     bool has_stage_memory = false;  // there is work for lower_stage_memory()
 };
 

@@ -13,14 +13,16 @@ constexpr uint32_t most_points = 32;  // and the length of an array of input poi
 }  // namespace
 
 Patch::Patch(Builder& b, const Shader& shader) : shader_(shader) {
-    if (shader.stage == Stage::vertex) records_.emplace_back(b.program, shader.patch_layout.input, 1, ir::Varying{.output = true});
+    if (shader.stage == Stage::vertex)
+        records_.emplace_back(b.program, shader.patch_layout.input, 1, ir::Varying{.output = true});
     if (shader.stage == Stage::tess_control) declare_control(b);
     if (shader.stage == Stage::tess_eval) declare_evaluation(b.program);
 }
 
 uint32_t Patch::count_of(uint32_t first_bit, std::string_view what) const {
     const uint32_t count = field(shader_.registers[Register::patch_config], first_bit, 6);
-    if (count == 0 || count > most_points) fail("VGT_LS_HS_CONFIG gives a patch {} {} points, not 1 to {}", count, what, most_points);
+    if (count == 0 || count > most_points)
+        fail("VGT_LS_HS_CONFIG gives a patch {} {} points, not 1 to {}", count, what, most_points);
     return count;
 }
 
@@ -34,7 +36,8 @@ void Patch::declare_control(Builder& b) {
     if (passes_through()) output.copy_own_point(b, input);
     records_.push_back(input);
     if (!passes_through()) records_.push_back(output);
-    records_.emplace_back(b.program, layout.patch, 1, ir::Varying{.output = true, .location = output.layout.locations(), .patch = true});
+    records_.emplace_back(b.program, layout.patch, 1,
+                          ir::Varying{.output = true, .location = output.layout.locations(), .patch = true});
 }
 
 void Patch::declare_evaluation(ir::Program& program) {
@@ -44,19 +47,22 @@ void Patch::declare_evaluation(ir::Program& program) {
     records_.emplace_back(program, layout.patch, 1, ir::Varying{.location = output.locations(), .patch = true});
 
     const uint32_t parameters = shader_.registers[Register::tessellator];
-    const uint32_t domain = field(parameters, 0, 2), partitioning = field(parameters, 2, 3), topology = field(parameters, 5, 3);
+    const uint32_t domain = field(parameters, 0, 2), partitioning = field(parameters, 2, 3),
+                   topology = field(parameters, 5, 3);
     if (domain > quads || partitioning > fractional_even || topology > counter_clockwise)
         fail("VGT_TF_PARAM has the reserved value {:#x}", parameters);
     using enum ir::Spacing;
     program.modes.domain = std::array{ir::Domain::isolines, ir::Domain::triangles, ir::Domain::quads}[domain];
-    program.modes.spacing = std::array{equal, equal, ir::Spacing::fractional_odd, ir::Spacing::fractional_even}[partitioning];
+    program.modes.spacing =
+        std::array{equal, equal, ir::Spacing::fractional_odd, ir::Spacing::fractional_even}[partitioning];
     program.modes.winding = topology == clockwise ? ir::Winding::cw : ir::Winding::ccw;
     program.modes.point_mode = topology == points;
 }
 
 // Vulkan has an invocation for each point that is passed through, and the guest only one.
 Ref Patch::runs(Builder& b) const {
-    return shader_.stage == Stage::tess_control && passes_through() ? b.input(ir::Builtin::InvocationId).eq(0) : b.boolean(true);
+    return shader_.stage == Stage::tess_control && passes_through() ? b.input(ir::Builtin::InvocationId).eq(0)
+                                                                    : b.boolean(true);
 }
 
 Ref Patch::invocation(Builder& b) const {
@@ -85,7 +91,8 @@ void Patch::store(Memory memory, Ref address, Ref value) const {
         if (!place) continue;
         const Record::Word word = record.word_at(*place, Address(address));
         if (word.inside == ir::yes && !record.is_output)
-            fail_at(value.builder->origin, "it stores to what an earlier stage has written, which Vulkan only lets it read");
+            fail_at(value.builder->origin,
+                    "it stores to what an earlier stage has written, which Vulkan only lets it read");
         if (word.inside != ir::no && record.is_output) record.store(word, value);
     }
 }
@@ -104,7 +111,8 @@ void Patch::store_factor(Ref address, Ref value) const {
     for (uint32_t i = 0; i < outer + inner; ++i) {
         const Ref is_meant = address.eq(first + 4 * i);
         if (is_meant == ir::no) continue;
-        const uint32_t levels = b.program.builtin(i < outer ? ir::Builtin::TessLevelOuter : ir::Builtin::TessLevelInner, true);
+        const uint32_t levels =
+            b.program.builtin(i < outer ? ir::Builtin::TessLevelOuter : ir::Builtin::TessLevelInner, true);
         b.program.varyings[levels].patch = true;
         b.set_guard(guard & is_meant);
         b.output(levels, value, {}, b.u32(domain == isolines ? 1 - i : i % outer));

@@ -10,7 +10,9 @@ bool is_multiple(const ir::Program& program, Value value, uint32_t of, unsigned 
     const ir::Inst& inst = program[value];
     if (inst.op == Op::Const) return inst.constant() % of == 0;
     if (std::has_single_bit(of) && (inst.nonzero_bits & (of - 1)) == 0) return true;
-    const auto part = [&](size_t index, uint32_t divisor) { return depth < 6 && is_multiple(program, inst.args[index], divisor, depth + 1); };
+    const auto part = [&](size_t index, uint32_t divisor) {
+        return depth < 6 && is_multiple(program, inst.args[index], divisor, depth + 1);
+    };
     switch (inst.op) {
         case Op::IAdd:
         case Op::ISub: return part(0, of) && part(1, of);
@@ -34,9 +36,12 @@ Address::Address(Ref given) : value(given) {
 
 std::pair<Ref, Ref> Address::divided_by(uint32_t divisor) const {
     Builder& b = *value.builder;
-    if (const uint32_t quotient = least / divisor; quotient == most / divisor) return {b.u32(quotient), value - quotient * divisor};
-    const Ref quotient = std::has_single_bit(divisor) ? value >> std::countr_zero(divisor) : value.with(Op::UDiv, divisor);
-    if (!is_multiple(b.program, rest, divisor)) return {quotient, std::has_single_bit(divisor) ? value & (divisor - 1) : value.with(Op::URem, divisor)};
+    if (const uint32_t quotient = least / divisor; quotient == most / divisor)
+        return {b.u32(quotient), value - quotient * divisor};
+    const Ref quotient =
+        std::has_single_bit(divisor) ? value >> std::countr_zero(divisor) : value.with(Op::UDiv, divisor);
+    if (!is_multiple(b.program, rest, divisor))
+        return {quotient, std::has_single_bit(divisor) ? value & (divisor - 1) : value.with(Op::URem, divisor)};
     const int64_t remainder = int64_t{static_cast<int32_t>(constant)} % divisor;
     return {quotient, b.u32(static_cast<uint32_t>(remainder < 0 ? remainder + divisor : remainder))};
 }
@@ -76,22 +81,26 @@ Record::Word Record::word_at(const RecordPlace& place, const Address& address) c
     inside = inside & Address(location).is_below(layout.locations());
     if (layout.size % 16 != 0) inside = inside & Address((location << 4) + byte).is_below(layout.size);
     const bool is_aligned = (place.point | attribute) % 16 == 0 && is_multiple(b.program, within.rest, 16);
+    // Lavapipe follows the index even in lanes that the guard has turned off.
+    if (inside != ir::yes) location = location.with(Op::UMin, layout.locations() - 1);
     return {inside, point, location, is_aligned ? b.u32(within.constant / 4 % 4) : byte.field(2, 2)};
 }
 
 Ref Record::load(const Word& word) const {
     Builder& b = *word.inside.builder;
     const Value vertex = b.program.varyings[varying_].vertices != 0 ? Value{word.point} : Value{};
-    const Ref vector = is_output ? b.emit(Op::LoadOutput, ir::vector_of(Type::b32, 4), {vertex, word.location}, varying_)
-                                 : b.input(varying_, vertex, word.location);
+    const Ref vector = is_output
+                           ? b.emit(Op::LoadOutput, ir::vector_of(Type::b32, 4), {vertex, word.location}, varying_)
+                           : b.input(varying_, vertex, word.location);
     return b.emit(Op::ExtractAt, Type::b32, {vector, word.component});
 }
 
-// A component that is chosen at run time would have drivers load and store the whole vector, over what other invocations
-// have stored meanwhile.
+// A component that is chosen at run time would have drivers load and store the whole vector, over what other
+// invocations have stored meanwhile.
 void Record::store(const Word& word, Ref value) const {
     Builder& b = *value.builder;
-    const Value vertex = b.program.varyings[varying_].vertices != 0 ? Value{b.input(ir::Builtin::InvocationId)} : Value{};
+    const Value vertex =
+        b.program.varyings[varying_].vertices != 0 ? Value{b.input(ir::Builtin::InvocationId)} : Value{};
     const Ref guard = b.guard();
     for (uint32_t component = 0; component < 4; ++component) {
         const Ref is_meant = word.inside & word.component.eq(component);
@@ -107,9 +116,12 @@ void Record::copy_own_point(Builder& b, const Record& from) const {
         b.output(varying_, b.input(from.varying_, own, b.u32(location)), own, b.u32(location));
 }
 
-Words access_words(Ref address, Access how, const Words& data, const std::function<Ref(Ref)>& load, const std::function<void(Ref, Ref)>& store) {
+Words access_words(Ref address, Access how, const Words& data, const std::function<Ref(Ref)>& load,
+                   const std::function<void(Ref, Ref)>& store) {
     if (is_atomic(how.action) || (how.action == Action::store && how.bytes < 4))
-        fail_at(address.builder->origin, "between stages, and in LDS outside a compute shader, only whole words can be stored, and not atomically");
+        fail_at(
+            address.builder->origin,
+            "between stages, and in LDS outside a compute shader, only whole words can be stored, and not atomically");
     Words result;
     if (how.bytes < 4) return {load(address & ~3U).field((address & (4U - how.bytes)) << 3, 8 * how.bytes)};
     for (uint32_t i = 0; i < how.words(); ++i)

@@ -29,11 +29,11 @@ namespace variable {
 enum : uint32_t {
     scc = 128,
     vskip,
-    alive,                            // the pixel has not been killed
-    copied,                           // how many vertices the copy shader has run for
-    first_emitted,                    // by stream: its vertices, and in the top bit whether a cut came after the last
+    alive,                              // the pixel has not been killed
+    copied,                             // how many vertices the copy shader has run for
+    first_emitted,                      // by stream: its vertices, and in the top bit whether a cut came after the last
     first_own_bit = first_emitted + 4,  // by pair
-    first_idle = first_own_bit + 64,  // the same
+    first_idle = first_own_bit + 64,    // the same
     v0 = first_idle + 64,
     first_spill = ir::Variables::Set().size(),
 };

@@ -12,7 +12,8 @@ constexpr RecordPlace in_order{.attribute = 16};
 
 void Rings::declare(Builder& b) {
     const HardwareStage stage = shader_.registers.hardware_stage;
-    if (stage == HardwareStage::ls || stage == HardwareStage::hs || shader_.stage == Stage::tess_eval) patch.emplace(b, shader_);
+    if (stage == HardwareStage::ls || stage == HardwareStage::hs || shader_.stage == Stage::tess_eval)
+        patch.emplace(b, shader_);
     if (stage != HardwareStage::es && stage != HardwareStage::gs) return;
 
     constexpr uint32_t most_words = 128;
@@ -20,10 +21,12 @@ void Rings::declare(Builder& b) {
     if (words > most_words || !shader_.registers.has(Register::esgs_words))
         fail("the state's \"registers\" must have a VGT_ESGS_RING_ITEMSIZE of up to {}", most_words);
     const bool loads = stage == HardwareStage::gs;
-    vertex_.emplace(b.program, RecordLayout{4 * words}, 1,
-                    ir::Varying{.output = !loads, .vertices = loads ? ir::vertices_of(b.program.modes.input_primitive) : 0});
+    vertex_.emplace(
+        b.program, RecordLayout{4 * words}, 1,
+        ir::Varying{.output = !loads, .vertices = loads ? ir::vertices_of(b.program.modes.input_primitive) : 0});
     if (loads)
-        emitted_ = b.program.add(ir::Resource{.kind = ir::ResourceKind::scratch, .size = 4 * field(shader_.registers[Register::gsvs_words], 0, 15)});
+        emitted_ = b.program.add(ir::Resource{.kind = ir::ResourceKind::scratch,
+                                              .size = 4 * field(shader_.registers[Register::gsvs_words], 0, 15)});
 }
 
 // The ES has stored each word for 64 lanes in a row, and a vertex's offset is its lane.
@@ -39,7 +42,8 @@ uint32_t Rings::start_of_stream(const Entry& ring) const {
     uint32_t first = ring.words[0];
     for (const Entry& other : resources_.entries()) {
         if (other.kind != Kind::gsvs_ring || &other == &ring) continue;
-        if (other.size == 0 || ring.size == 0) fail("with a \"gsvs_ring\" for each stream, the state needs their \"words\"");
+        if (other.size == 0 || ring.size == 0)
+            fail("with a \"gsvs_ring\" for each stream, the state needs their \"words\"");
         first = std::min(first, other.words[0]);
     }
     return ring.words[0] - first;
@@ -54,15 +58,20 @@ Words Rings::access(const Entry& ring, Ref moved, Ref address, Access how, const
         return gcn::access(emitted_words(b), address + start, {}, {how.action, how.bytes}, data);
     }
     if (ring.kind == Kind::esgs_ring && stage == (stores ? HardwareStage::es : HardwareStage::gs))
-        return access_words(address + moved, how, data, [&](Ref at) { return load_vertex(at); }, [&](Ref at, Ref value) {
-            if (const Record::Word word = vertex_->word_at(in_order, Address(at)); word.inside != ir::no) vertex_->store(word, value);
-        });
+        return access_words(
+            address + moved, how, data, [&](Ref at) { return load_vertex(at); },
+            [&](Ref at, Ref value) {
+                if (const Record::Word word = vertex_->word_at(in_order, Address(at)); word.inside != ir::no)
+                    vertex_->store(word, value);
+            });
     if (ring.kind == Kind::factor_ring && patch && stores)
         return access_words(address + moved, how, data, {}, [&](Ref at, Ref value) { patch->store_factor(at, value); });
     if (ring.kind == Kind::offchip_ring && patch)
-        return access_words(address + moved, how, data, [&](Ref at) { return patch->load(Patch::Memory::off_chip, at); },
-                            [&](Ref at, Ref value) { patch->store(Patch::Memory::off_chip, at, value); });
-    fail("this stage cannot {} the \"{}\"", stores ? "store to" : "load from", kind_names[static_cast<size_t>(ring.kind)]);
+        return access_words(
+            address + moved, how, data, [&](Ref at) { return patch->load(Patch::Memory::off_chip, at); },
+            [&](Ref at, Ref value) { patch->store(Patch::Memory::off_chip, at, value); });
+    fail("this stage cannot {} the \"{}\"", stores ? "store to" : "load from",
+         kind_names[static_cast<size_t>(ring.kind)]);
 }
 
 }  // namespace dragoman::gcn

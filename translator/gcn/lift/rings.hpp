@@ -1,4 +1,5 @@
-// The rings through which the stages before the copy shader hand their vertices on. docs/gcn-stages.md has their addresses.
+// The rings through which the stages before the copy shader hand their vertices on. docs/gcn-stages.md has their
+// addresses.
 #pragma once
 
 #include "gcn/lift/patch.hpp"
@@ -15,7 +16,8 @@ public:
     // `moved` is what the code has added to the V#'s address.
     Words access(const Entry& ring, Ref moved, Ref address, Access how, const Words& data) const;
 
-    // What a geometry shader has stored for its vertices. It is private memory, since the copy shader runs in the same invocation.
+    // What a geometry shader has stored for its vertices. It is private memory, since the copy shader runs in the same
+    // invocation.
     Ref emitted_words(Builder& b) const { return b.descriptor(emitted_); }
 
     std::optional<Patch> patch;

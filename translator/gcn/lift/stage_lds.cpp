@@ -7,10 +7,12 @@ namespace {
 
 constexpr uint32_t lds_size = 1 << 16;
 
-bool is_lds(const ir::Inst& inst) { return (inst.op == Op::GuestRead || inst.op == Op::GuestEffect) && kind_of(inst) == Guest::lds; }
+bool is_lds(const ir::Inst& inst) {
+    return (inst.op == Op::GuestRead || inst.op == Op::GuestEffect) && kind_of(inst) == Guest::lds;
+}
 
-// Private memory in place of a wave's LDS. That is exact where each invocation is a wave of its own. Where a quad has to
-// share a wave, it is if each lane keeps to its column: all addresses are one value plus whole rows of 64 words.
+// Private memory in place of a wave's LDS. That is exact where each invocation is a wave of its own. Where a quad has
+// to share a wave, it is if each lane keeps to its column: all addresses are one value plus whole rows of 64 words.
 class PrivateLds {
 public:
     explicit PrivateLds(Builder& builder) : b(builder) {
@@ -19,18 +21,22 @@ public:
             for (const Value value : b.program.each(b.program.blocks[block].body)) {
                 if (!is_lds(b.program[value])) continue;
                 const Builder::Detour there(b, block);
-                all.emplace_back(Address(b.ref(b.program.resolve(b.program.operand(value, 0)))), b.program[value].origin);
+                all.emplace_back(Address(b.ref(b.program.resolve(b.program.operand(value, 0)))),
+                                 b.program[value].origin);
             }
         uint32_t size = 0;
         for (const auto& [address, origin] : all) {
             const Address& first = all[0].first;
-            const bool is_in_column = address.rest && address.rest == first.rest && (address.constant - first.constant) % 256 == 0;
-            if (b.program.modes.has_fixed_lanes && !is_in_column) fail_at(origin, "pixels may read each other's words of LDS, which Vulkan cannot express");
+            const bool is_in_column =
+                address.rest && address.rest == first.rest && (address.constant - first.constant) % 256 == 0;
+            if (b.program.modes.has_fixed_lanes && !is_in_column)
+                fail_at(origin, "pixels may read each other's words of LDS, which Vulkan cannot express");
             is_packed &= !address.rest || b.program.modes.has_fixed_lanes;
             slots.try_emplace(address.constant / 4, size32(slots));
             size = std::max(size, std::min(address.most, lds_size - 4) + 4);
         }
-        resource = b.program.add(ir::Resource{.kind = ir::ResourceKind::scratch, .size = is_packed ? 4 * size32(slots) : size});
+        resource = b.program.add(
+            ir::Resource{.kind = ir::ResourceKind::scratch, .size = is_packed ? 4 * size32(slots) : size});
     }
 
     // Stores the value, if there is one.
@@ -59,8 +65,9 @@ private:
 Words access_stage_lds(Ref address, Access how, const Words& data) {
     Builder& b = *address.builder;
     constexpr auto kind = static_cast<uint32_t>(Guest::lds);
-    return access_words(address, how, data, [&](Ref at) { return b.emit(Op::GuestRead, Type::b32, {at}, kind); },
-                        [&](Ref at, Ref value) { b.emit(Op::GuestEffect, Type::none, {at, value}, kind); });
+    return access_words(
+        address, how, data, [&](Ref at) { return b.emit(Op::GuestRead, Type::b32, {at}, kind); },
+        [&](Ref at, Ref value) { b.emit(Op::GuestEffect, Type::none, {at, value}, kind); });
 }
 
 void lower_stage_memory(Builder& b, Tables& tables) {

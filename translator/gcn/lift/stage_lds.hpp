@@ -1,7 +1,7 @@
 // LDS outside compute shaders, where the host has no shared memory.
 //
-// The stages of tessellation have their patch there. In the others it is the wave's own, and compilers spill registers to
-// it. Either way the addresses have to be simplified first, so lifting leaves placeholders.
+// The stages of tessellation have their patch there. In the others it is the wave's own, and compilers spill registers
+// to it. Either way the addresses have to be simplified first, so lifting leaves placeholders.
 #pragma once
 
 #include "gcn/lift/tables.hpp"

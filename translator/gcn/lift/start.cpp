@@ -78,7 +78,9 @@ void Start::places_in_memory() {
 
 void Start::vertex() {
     const auto instance = [&](uint32_t rate) {
-        return rate == 0 ? b.u32(0) : rate == 1 ? b.input(Builtin::InstanceIndex) : b.input(Builtin::InstanceIndex).with(Op::UDiv, rate);
+        return rate == 0   ? b.u32(0)
+               : rate == 1 ? b.input(Builtin::InstanceIndex)
+                           : b.input(Builtin::InstanceIndex).with(Op::UDiv, rate);
     };
     // An LS has its number in the group before those that count instances.
     const uint32_t first_stepped = registers.hardware_stage == HardwareStage::ls ? 2 : 1;
@@ -99,7 +101,8 @@ void Start::evaluation() {
 
 // A vertex's offset in the ring is its number.
 void Start::geometry() {
-    for (const Ref word : {b.u32(0), b.u32(1), b.input(Builtin::PrimitiveId), b.u32(2), b.u32(3), b.u32(4), b.u32(5), b.input(Builtin::InvocationId)})
+    for (const Ref word : {b.u32(0), b.u32(1), b.input(Builtin::PrimitiveId), b.u32(2), b.u32(3), b.u32(4), b.u32(5),
+                           b.input(Builtin::InvocationId)})
         vgpr(word);
 }
 
@@ -208,11 +211,13 @@ void start_running(Lifter& l, uint32_t rsrc1, Ref runs) {
     l.set_mask(operand::exec, Mask{runs, l.b.u64(0)});
 }
 
-// After a vertex shader, a size is a feature and counts against the limit on outputs. Without the feature it is 1 anyway.
+// After a vertex shader, a size is a feature and counts against the limit on outputs. Without the feature it is 1
+// anyway.
 void size_points(Lifter& l) {
     const ir::Modes& modes = l.program.modes;
     const bool makes_points = modes.point_mode || modes.output_primitive == Primitive::points || l.shader.point_size;
-    const bool is_needed = l.shader.stage == Stage::vertex || (makes_points && l.tables.host.has(Feature::shaderTessellationAndGeometryPointSize));
+    const bool is_needed = l.shader.stage == Stage::vertex ||
+                           (makes_points && l.tables.host.has(Feature::shaderTessellationAndGeometryPointSize));
     if (is_needed && !field(l.shader.registers[Register::vs_out_cntl], 16, 1))
         l.b.output(l.program.builtin(Builtin::PointSize, true), l.b.f32(l.shader.point_size.value_or(1)));
 }

@@ -26,7 +26,8 @@ std::vector<Ref> StreamOut::sgprs(Ref stream) const {
     Builder& b = *stream.builder;
     if (field(shader_.registers[Register::stream_config], 4, 3) != 0) fail("only stream 0 can be rasterized");
     // A game turns stream-out off without changing its shader. Then no lane may write.
-    const bool is_enabled = !shader_.registers.has(Register::stream_config) || field(shader_.registers[Register::stream_config], 0, 4) != 0;
+    const bool is_enabled =
+        !shader_.registers.has(Register::stream_config) || field(shader_.registers[Register::stream_config], 0, 4) != 0;
     std::vector<Ref> words{stream << 24 | uint32_t{is_enabled} << 16, b.u32(0)};
     for (uint32_t buffer = 0; buffer < 4; ++buffer)
         if (field(rsrc2_, 8 + buffer, 1)) words.push_back(b.u32((first_tag + buffer * tag_step) / 4));
@@ -41,7 +42,9 @@ uint32_t StreamOut::varying_for(ir::Program& program, uint32_t buffer, uint32_t 
     const uint32_t address = buffer * tag_step + offset;
     if (const auto known = varyings_.find(address); known != varyings_.end()) return known->second;
     const uint32_t stride = 4 * shader_.registers[Register::stream_stride_0 + buffer];
-    if (offset >= stride) fail("it streams out byte {} of a vertex, and VGT_STRMOUT_VTX_STRIDE_{} makes that {} long", offset, buffer, stride);
+    if (offset >= stride)
+        fail("it streams out byte {} of a vertex, and VGT_STRMOUT_VTX_STRIDE_{} makes that {} long", offset, buffer,
+             stride);
     if (!spare_) {
         uint32_t taken = 0;
         for (const ir::Varying& other : program.varyings)

@@ -14,7 +14,8 @@ constexpr uint32_t longest_found_array = 256;
 
 // False unless the emulator tells of something new.
 bool Tables::ask(Place place, Kind kind) {
-    const bool may_ask = (state_.asks_for_entries() && kind <= Kind::code) || (state_.asks_by_use() && kind == Kind::code);
+    const bool may_ask =
+        (state_.asks_for_entries() && kind <= Kind::code) || (state_.asks_by_use() && kind == Kind::code);
     if (!may_ask || shader.kernel || !module.asked.emplace(place, kind).second) return false;
     if (state_.asks_by_use()) return emulator.read_fetch_shader(place);
     const Question::Descriptor about{kind_names[static_cast<size_t>(kind)], module.resources.steps_to(place)};
