@@ -196,19 +196,9 @@ TEST(DxilStages, StreamOutputCapturesWholeElementsAndParts) {
                                               covering + store(1, {"5.0", "%x"}) + "\nret" +
                                                   entry({vertex_id}, {position, {"uv", 0, type_float, 2, 1, 2, 3}}))));
     job.shader(Stage::fragment, glsl(Stage::fragment, "layout(location = 0) out vec4 c; void main() { c = vec4(0); }"));
-    const Buffer captured = job.buffer(Blob(60), VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT);
     job.target();
-    job.render({}, [&](VkCommandBuffer commands) {
-        const VkDeviceSize start = 0;
-        gpu().function<PFN_vkCmdBindTransformFeedbackBuffersEXT>("vkCmdBindTransformFeedbackBuffersEXT")(
-            commands, 0, 1, &captured.handle, &start, nullptr);
-        gpu().function<PFN_vkCmdBeginTransformFeedbackEXT>("vkCmdBeginTransformFeedbackEXT")(commands, 0, 0, nullptr,
-                                                                                             nullptr);
-        vkCmdDraw(commands, 3, 1, 0, 0);
-        gpu().function<PFN_vkCmdEndTransformFeedbackEXT>("vkCmdEndTransformFeedbackEXT")(commands, 0, 0, nullptr,
-                                                                                         nullptr);
-    });
-    EXPECT_THAT(captured.read<float>(), ElementsAre(-1, -1, 5, -1, -1, 3, -1, 5, 3, 3, -1, 3, 5, -1, -1));
+    EXPECT_THAT(elements<float>(blob(job.capture({}, {15})[0])),
+                ElementsAre(-1, -1, 5, -1, -1, 3, -1, 5, 3, 3, -1, 3, 5, -1, -1));
 }
 
 TEST(DxilStages, APrivatePayloadIsTheFirstThreads) {

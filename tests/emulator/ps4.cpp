@@ -51,6 +51,70 @@ protected:
     }
 };
 
+// Nothing is stated: the rings are told by the driver's table, and the patch's layout by its buffer of constants.
+TEST_F(Ps4, AllFiveStagesAreReadFromTheGuest) {
+    constexpr uint32_t drivers_table = 0x1a | 4 << 16, swizzled = 1U << 31, factors = 0x4000;
+    constexpr std::array<uint32_t, 9> patch_constants{16, 16, 1, 0, 0, 48, 48};
+    reader.patch_constants = patch_constants.data();
+    put(table,
+        blob(Words{factors, 0, 256, four_floats, 0x5000, swizzled, 256, four_floats, 0x5000, 0, 256, four_floats}));
+    for (uint32_t rsrc1 = 0x2c8a; rsrc1 <= 0x2d4a; rsrc1 += 0x40) {
+        registers[rsrc1] = 0x12c0000;
+        registers[rsrc1 + 1] = 6 << 1;
+    }
+    // VGT_SHADER_STAGES_EN, LS_HS_CONFIG, TF_PARAM, TF_MEMORY_BASE, PRIMITIVE_TYPE and the GS's.
+    registers.insert({{0xa2d5, 0xad},
+                      {0xa2d6, 1 | 3 << 8 | 1 << 14},
+                      {0xa2db, 1 | 2 << 5},
+                      {0xc250, factors >> 8},
+                      {0xc242, 9},
+                      {0xa290, 3},
+                      {0xa29b, 2},
+                      {0xa2ce, 3},
+                      {0xa2ab, 2},
+                      {0xa2ac, 6}});
+    const auto stage = [&](Stage which, uint32_t type, const std::string& text, DragomanProgramInfo info = {}) {
+        return open(DRAGOMAN_ISA_GCN, which, orbis_code("s_mov_b32 m0, -1;" + text, type, {drivers_table}), info);
+    };
+    // The corners are (-1, -1), (3, -1) and (-1, 3).
+    const Program local = stage(Stage::vertex, 3,
+                                "v_lshlrev_b32 v1, 4, v1; v_and_b32 v2, 1, v0; v_lshrrev_b32 v3, 1, v0; v_mad_i32_i24 "
+                                "v2, v2, 4, -1; v_mad_i32_i24 v3, v3, 4, -1;"
+                                "v_cvt_f32_i32 v2, v2; v_cvt_f32_i32 v3, v3; ds_write_b64 v1, v[2:3]");
+    const Program hull = stage(
+        Stage::tess_control, 7,
+        "s_load_dwordx4 s[8:11], s[4:5], 0; v_mov_b32 v4, 2.0; v_mov_b32 v5, v4; v_mov_b32 v6, v4; v_mov_b32 v7, v4;"
+        "buffer_store_dwordx4 v[4:7], off, s[8:11], s6");
+    std::string text = "s_load_dwordx4 s[8:11], s[4:5], 4; v_sub_f32 v3, 1.0, v0; v_sub_f32 v3, v3, v1;";
+    for (uint32_t at = 0; at < 8; at += 4)
+        text += fmt::format(
+            "ds_read_b32 v4, v2 offset:{0}; ds_read_b32 v5, v2 offset:16+{0}; ds_read_b32 v6, v2 offset:32+{0}; "
+            "v_mul_f32 v4, v4, v0;"
+            "v_mac_f32 v4, v5, v1; v_mac_f32 v4, v6, v3; buffer_store_dword v4, off, s[8:11], s6 offset:{0};",
+            at);
+    const Program domain = stage(Stage::tess_eval, 9, text);
+    text = "s_load_dwordx8 s[8:15], s[4:5], 4; v_mov_b32 v2, v3;";
+    for (uint32_t vertex = 0; vertex < 3; ++vertex)
+        text += fmt::format(
+            "v_lshlrev_b32 v4, 2, v{0}; buffer_load_dword v5, v4, s[12:15], 0 offen; buffer_load_dword v6, v4, "
+            "s[12:15], 0 offen offset:256;"
+            "buffer_store_dword v5, off, s[8:11], s6 offset:4*{0}; buffer_store_dword v6, off, s[8:11], s6 "
+            "offset:12+4*{0};"
+            "s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 0);",
+            vertex);
+    const uint32_t copy =
+        put(0x6000,
+            assemble("v_lshlrev_b32 v0, 2, v0; buffer_load_dword v1, v0, s[0:3], 0 offen; buffer_load_dword v2, v0, "
+                     "s[0:3], 0 offen offset:192;"
+                     "v_mov_b32 v3, 1.0; v_mov_b32 v4, 0; exp pos0 v1, v2, v4, v3 done; exp param0 v1, v2, v4, v3"));
+    const Program geometry = stage(Stage::geometry, 5, text, {.second_address = copy});
+    for (const Program* program : {&local, &hull, &domain, &geometry}) EXPECT_EQ(use(*program).descriptor_count, 0);
+    const Image target = show_location_0(2);
+    job.draw({.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST});
+    EXPECT_THAT(job.read<float>(target),
+                testing::Pointwise(testing::FloatNear(0.02F), Floats{-0.5F, 0.5F, 3.5F, 4.5F}));
+}
+
 TEST_F(Ps4, AThousandDrawsWithMovingBuffersAndOtherFormatsAreOneVariant) {
     const Program vertex = fetching({.flags = DRAGOMAN_PROGRAM_RUN_TIME_BUFFERS});
     const Program pixel = open(DRAGOMAN_ISA_GCN, Stage::fragment,

@@ -30,7 +30,7 @@ TEST(Gcn, OrbisInItsThreeForms) {
         EXPECT_THAT(output.read<uint32_t>(), ElementsAre(40, 41));
     }
     EXPECT_THAT(refusal(code), HasSubstr("COMPUTE_NUM_THREAD_X"));
-    EXPECT_THAT(refusal(orbis_code("", 5, {})), HasSubstr("geometry"));
+    EXPECT_THAT(refusal(orbis_code("", 6, {})), HasSubstr("copy shader"));
     EXPECT_THAT(refusal(Bytes(headed).first(headed.size() - 8)), HasSubstr("truncated"));
 }
 

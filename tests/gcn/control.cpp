@@ -165,16 +165,14 @@ TEST(Gcn, Clock) {
 
 TEST(Gcn, RefusalsNameTheInstruction) {
     const std::vector<std::pair<std::string, std::string>> refusals{
-        {"s_trap 1", "GCN, offset 0x4 (s_trap 0x1): traps"},
-        {"s_sethalt 1", "traps"},
+        {"s_sethalt 1", "GCN, offset 0x4 (s_sethalt 0x1): Vulkan has no traps"},
         {"s_setkill 1", "traps"},
         {"s_rfe_b64 s[0:1]", "traps"},
         {"s_mov_b32 ttmp0, 1", "trap handler"},
-        {"s_sendmsg 2", "geometry"},
-        {"s_sendmsghalt 2", "geometry"},
-        {"ds_add_u32 v0, v0 gds", "GDS"},
-        {"ds_gws_barrier v0 gds", "GDS"},
-        {"ds_ordered_count v0, v0 gds", "GDS"},
+        {"s_sendmsg 2", "no such message"},
+        {"s_sendmsghalt 2", "halts"},
+        {"ds_gws_barrier v0 gds", "wait for another"},
+        {"ds_ordered_count v0, v0 gds", "order them"},
         {"s_getreg_b32 s0, hwreg(HW_REG_HW_ID)", "MODE"},
         {"s_setreg_b32 hwreg(HW_REG_MODE), s10; v_add_f32 v0, v0, v0", "float mode"},
         {".long 0xbe80fe00", "offset 0x4 (.long 0xbe80fe00): unknown"},
@@ -189,7 +187,9 @@ TEST(Gcn, RefusalsNameTheInstruction) {
         {"exp pos0 v0, v0, v0, v0", "no exports"},
     };
     for (const auto& [text, reason] : refusals) EXPECT_THAT(refusal(Wave{text, 2}.code()), HasSubstr(reason)) << text;
-    EXPECT_THAT(refusal(enveloped("geometry", "")), HasSubstr("geometry stage is not supported"));
+    EXPECT_THAT(refusal(enveloped("vertex", "s_trap 1", R"("SPI_SHADER_PGM_RSRC2_VS": 64)")),
+                HasSubstr("trap handlers"));
+    EXPECT_THAT(refusal(enveloped("geometry", "")), HasSubstr("copy_shader"));
     EXPECT_THAT(refusal(enveloped("vertex", "", R"("COMPUTE_PGM_RSRC1": 0)")),
                 HasSubstr("unknown key \"COMPUTE_PGM_RSRC1\""));
 }

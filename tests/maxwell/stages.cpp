@@ -97,22 +97,7 @@ TEST(MaxwellStages, CapturesStreams) {
     job.shader(Stage::fragment, showing_location_0());
     job.shader(Stage::vertex, shader(Stage::vertex, "", with_header(Stage::vertex, {}, "EXIT;")));
     job.target();
-    const test::Buffer first = job.buffer(Blob(12), VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT);
-    const test::Buffer second = job.buffer(Blob(4), VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT);
-    job.render({}, [&](VkCommandBuffer commands) {
-        const std::array buffers{first.handle, second.handle};
-        const std::array<VkDeviceSize, 2> offsets{};
-        const test::Gpu& gpu = test::gpu();
-        gpu.function<PFN_vkCmdBindTransformFeedbackBuffersEXT>("vkCmdBindTransformFeedbackBuffersEXT")(
-            commands, 0, 2, buffers.data(), offsets.data(), nullptr);
-        gpu.function<PFN_vkCmdBeginTransformFeedbackEXT>("vkCmdBeginTransformFeedbackEXT")(commands, 0, 0, nullptr,
-                                                                                           nullptr);
-        vkCmdDraw(commands, 3, 1, 0, 0);
-        gpu.function<PFN_vkCmdEndTransformFeedbackEXT>("vkCmdEndTransformFeedbackEXT")(commands, 0, 0, nullptr,
-                                                                                       nullptr);
-    });
-    EXPECT_THAT(first.read<uint32_t>(), ElementsAre(0, 7, 8));
-    EXPECT_THAT(second.read<uint32_t>(), ElementsAre(9));
+    EXPECT_THAT(job.capture({}, {3, 1}), ElementsAre(ElementsAre(0, 7, 8), ElementsAre(9)));
 }
 
 TEST(MaxwellStages, TestsAlpha) {

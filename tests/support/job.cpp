@@ -189,6 +189,27 @@ void Job::draw(const Draw& what) {
     });
 }
 
+std::vector<std::vector<uint32_t>> Job::capture(const Draw& what, const std::vector<size_t>& sizes) {
+    std::vector<Buffer> buffers;
+    buffers.reserve(sizes.size());
+    for (const size_t words : sizes)
+        buffers.push_back(buffer(Blob(4 * words), VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT));
+    render(what, [&](VkCommandBuffer commands) {
+        const auto bind_buffers =
+            gpu_.function<PFN_vkCmdBindTransformFeedbackBuffersEXT>("vkCmdBindTransformFeedbackBuffersEXT");
+        const auto begin = gpu_.function<PFN_vkCmdBeginTransformFeedbackEXT>("vkCmdBeginTransformFeedbackEXT");
+        const auto end = gpu_.function<PFN_vkCmdEndTransformFeedbackEXT>("vkCmdEndTransformFeedbackEXT");
+        const VkDeviceSize start = 0;
+        for (uint32_t i = 0; i < buffers.size(); ++i) bind_buffers(commands, i, 1, &buffers[i].handle, &start, nullptr);
+        begin(commands, 0, 0, nullptr, nullptr);
+        vkCmdDraw(commands, what.vertices, what.instances, what.first_vertex, what.first_instance);
+        end(commands, 0, 0, nullptr, nullptr);
+    });
+    std::vector<std::vector<uint32_t>> contents(buffers.size());
+    std::ranges::transform(buffers, contents.begin(), &Buffer::read<uint32_t>);
+    return contents;
+}
+
 void Job::draw_mesh(uint32_t x, uint32_t y, uint32_t z) {
     const auto draw_tasks = gpu_.function<PFN_vkCmdDrawMeshTasksEXT>("vkCmdDrawMeshTasksEXT");
     render({}, [&](VkCommandBuffer commands) { draw_tasks(commands, x, y, z); });

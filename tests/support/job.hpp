@@ -129,6 +129,8 @@ public:
     // With no vertex shader, a triangle covers the target, and Location 0 is (u, v, 0, 1) with u and v from 0 to 1.
     // The viewport is the whole target; nothing is culled or blended.
     void draw(const Draw& what = {});
+    // The same with transform feedback, into buffers of those numbers of words, which are 0 at first.
+    std::vector<std::vector<uint32_t>> capture(const Draw& what, const std::vector<size_t>& sizes);
     void draw_mesh(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1);
     // With a pipeline for `what` bound, and commands of your own.
     void render(const Draw& what, const std::function<void(VkCommandBuffer)>& record);

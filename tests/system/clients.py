@@ -59,7 +59,7 @@ class Clients(Case):
     def test_the_demo_draws_every_guest_alike(self) -> None:
         text = self.output(*RUN, BUILD / "examples/example_demo", SCENES, "out")
         self.assertEqual(text.count("of the pixels are within"), 6)
-        self.assertEqual(len(list(self.folder.glob("out/*.png"))), 9)
+        self.assertEqual(len(list(self.folder.glob("out/*.png"))), 10)
 
     def test_the_draw_loops_need_one_pipeline(self) -> None:
         def frames(*command: str | Path) -> list[str]:

@@ -5,7 +5,8 @@ namespace {
 
 template <class T>
 uint64_t held_by(const std::vector<T>& items) {
-    return items.capacity() * sizeof(T);
+    constexpr uint64_t allocators_header = 16;
+    return items.empty() ? 0 : items.capacity() * sizeof(T) + allocators_header;
 }
 
 uint64_t weight(const CachedShader& shader) {

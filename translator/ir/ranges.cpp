@@ -113,7 +113,8 @@ private:
         switch (inst.op) {
             case Op::Phi: return of_phi(value);
             case Op::LoadInput:
-                if (program.stage != Stage::tess_control || program.varyings[inst.imm].builtin != Builtin::InvocationId) break;
+                if (program.stage != Stage::tess_control || program.varyings[inst.imm].builtin != Builtin::InvocationId)
+                    break;
                 return {0, int64_t{std::max(program.modes.output_vertices, 1U)} - 1};
             case Op::Select: {
                 const Interval if_true = under(inst.args[0], true, inst.args[1]);

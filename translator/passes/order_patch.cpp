@@ -99,7 +99,8 @@ private:
         const auto args = program.operands(inst);
         const Varying& varying = program.varyings[inst.imm];
         // The patch's Locations follow the vertices', and the built-ins come last.
-        const uint32_t first = varying.builtin != Builtin::none ? 64 + 8 * (inst.imm % 4) : varying.location + (varying.patch ? 32 : 0);
+        const uint32_t first =
+            varying.builtin != Builtin::none ? 64 + 8 * (inst.imm % 4) : varying.location + (varying.patch ? 32 : 0);
         const std::optional<uint64_t> element = program.constant(args[1]);
         const std::optional<uint64_t> component = stores ? program.constant(args[2]) : std::nullopt;
         const Words all = Words((1U << components(varying.type)) - 1) << varying.component;
@@ -201,7 +202,8 @@ private:
     uint32_t add_spare_output() {
         uint32_t location = 0;
         const auto is_there = [&](const Varying& other) {
-            return other.output && other.builtin == Builtin::none && location - other.location < std::max(other.elements, 1U);
+            return other.output && other.builtin == Builtin::none &&
+                   location - other.location < std::max(other.elements, 1U);
         };
         while (std::ranges::any_of(program.varyings, is_there)) ++location;
         return program.add({.output = true, .location = location, .number = Number::uint, .patch = true});

@@ -1,4 +1,5 @@
-// Draws three scenes from each guest's binaries, writes them as PNG files and checks that the guests agree.
+// Draws three scenes from each guest's binaries, writes them as PNG files and checks that the guests agree. Then it
+// draws a fourth with GCN's tessellation.
 //
 //     dragoman run -- example_demo tests/fixtures/scenes out [SCENE]
 #include <stb_image_write.h>
@@ -68,6 +69,27 @@ void print_news(const VkDebugUtilsMessengerCallbackDataEXT& message) {
         std::printf("    %s\n", message.pMessage);
 }
 
+std::vector<uint8_t> draw_to_file(Renderer& renderer, const Drawing& drawing, const std::string& path) {
+    const Capture capture(path);
+    std::vector<uint8_t> picture = renderer.draw(drawing);
+    if (!stbi_write_png((path + ".png").c_str(), size, size, 4, picture.data(), 0))
+        throw std::runtime_error("cannot write " + path + ".png");
+    std::printf("    wrote %s.png\n", path.c_str());
+    return picture;
+}
+
+Drawing dahlia(const std::filesystem::path& folder) {
+    static constexpr uint32_t unused[1]{};
+    return {.code{{VK_SHADER_STAGE_VERTEX_BIT, read_code(folder / "petal.vert.drgm")},
+                  {VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, read_code(folder / "petal.tesc.drgm")},
+                  {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, read_code(folder / "petal.tese.drgm")},
+                  {VK_SHADER_STAGE_FRAGMENT_BIT, read_code(folder / "petal.frag.drgm")}},
+            .parameters = unused,
+            .storage_buffers_only = true,
+            .size = size,
+            .patches = 144};
+}
+
 }  // namespace
 
 int main(int count, char** arguments) try {
@@ -84,20 +106,24 @@ int main(int count, char** arguments) try {
         std::vector<uint8_t> first;
         for (const Guest& guest : guests) {
             std::printf("\n%s, from %s\n", scene.name.c_str(), guest.name.c_str());
-            const std::string path = output / (scene.name + "-" + guest.name);
-            const Capture capture(path);
+            const std::filesystem::path folder = shaders / guest.name;
+            const Drawing drawing{
+                {{VK_SHADER_STAGE_VERTEX_BIT, read_code(folder / ("screen.vert" + guest.suffix))},
+                 {VK_SHADER_STAGE_FRAGMENT_BIT, read_code(folder / (scene.name + ".frag" + guest.suffix))}},
+                scene.parameters,
+                guest.storage_buffers_only,
+                size};
             const std::vector<uint8_t> picture =
-                renderer.draw({read_code(shaders / guest.name / ("screen.vert" + guest.suffix)),
-                               read_code(shaders / guest.name / (scene.name + ".frag" + guest.suffix)),
-                               scene.parameters, guest.storage_buffers_only, size});
-            if (!stbi_write_png((path + ".png").c_str(), size, size, 4, picture.data(), 0))
-                throw std::runtime_error("cannot write " + path + ".png");
-            std::printf("    wrote %s.png\n", path.c_str());
+                draw_to_file(renderer, drawing, output / (scene.name + "-" + guest.name));
             if (first.empty())
                 first = picture;
             else
                 all_agree &= agree(first, picture);
         }
+    }
+    if ((count == 3 || std::string_view(arguments[3]) == "dahlia") && renderer.can_tessellate()) {
+        std::printf("\ndahlia, from gcn\n");
+        draw_to_file(renderer, dahlia(shaders / "dahlia"), output / "dahlia-gcn");
     }
     if (!all_agree) throw std::runtime_error("the guests' pictures differ");
     return 0;

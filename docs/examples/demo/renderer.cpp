@@ -47,8 +47,11 @@ Renderer::Renderer(std::function<void(const VkDebugUtilsMessengerCallbackDataEXT
                                         .queueFamilyIndex = queue_family_,
                                         .queueCount = 1,
                                         .pQueuePriorities = &priority};
-    const VkDeviceCreateInfo device{
-        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
+    const VkPhysicalDeviceFeatures features{.tessellationShader = can_tessellate()};
+    const VkDeviceCreateInfo device{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                    .queueCreateInfoCount = 1,
+                                    .pQueueCreateInfos = &queue,
+                                    .pEnabledFeatures = &features};
     check(vkCreateDevice(physical_, &device, nullptr, &device_));
 }
 
@@ -66,6 +69,12 @@ std::string Renderer::device_name() const {
     return properties.deviceName;
 }
 
+bool Renderer::can_tessellate() const {
+    VkPhysicalDeviceFeatures features;
+    vkGetPhysicalDeviceFeatures(physical_, &features);
+    return features.tessellationShader;
+}
+
 template <class Handle, class Info>
 Handle Renderer::make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
                       void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*),
@@ -77,18 +86,17 @@ Handle Renderer::make(VkResult (*create)(VkDevice, const Info*, const VkAllocati
 }
 
 VkPipeline Renderer::make_pipeline(const Drawing& drawing, VkPipelineLayout layout, VkRenderPass pass) {
-    const auto stage = [&](VkShaderStageFlagBits which, const std::vector<uint32_t>& code) {
+    std::vector<VkPipelineShaderStageCreateInfo> stages;
+    for (const auto& [stage, code] : drawing.code) {
         // This is all it takes: the guest's bytes go where SPIR-V would.
         VkShaderModule module = make(
             vkCreateShaderModule, vkDestroyShaderModule,
             {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = 4 * code.size(), .pCode = code.data()});
-        return VkPipelineShaderStageCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                               .stage = which,
-                                               .module = module,
-                                               .pName = "main"};
-    };
-    const std::array stages{stage(VK_SHADER_STAGE_VERTEX_BIT, drawing.vertex_code),
-                            stage(VK_SHADER_STAGE_FRAGMENT_BIT, drawing.fragment_code)};
+        stages.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                          .stage = stage,
+                          .module = module,
+                          .pName = "main"});
+    }
 
     const VkVertexInputBindingDescription stream{.stride = 2 * sizeof(float)};
     const VkVertexInputAttributeDescription position{.format = VK_FORMAT_R32G32_SFLOAT};
@@ -97,7 +105,9 @@ VkPipeline Renderer::make_pipeline(const Drawing& drawing, VkPipelineLayout layo
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, nullptr, 0, inputs, &stream, inputs, &position};
     const VkPipelineInputAssemblyStateCreateInfo assembly{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+        .topology = drawing.patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    const VkPipelineTessellationStateCreateInfo patch{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 1};
     const auto side = static_cast<float>(drawing.size);
     const VkViewport viewport{.width = side, .height = side, .maxDepth = 1};
     const VkRect2D scissor{.extent = {drawing.size, drawing.size}};
@@ -112,10 +122,11 @@ VkPipeline Renderer::make_pipeline(const Drawing& drawing, VkPipelineLayout layo
     const VkPipelineColorBlendStateCreateInfo blend{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1, .pAttachments = &rgba};
     const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                            .stageCount = stages.size(),
+                                            .stageCount = static_cast<uint32_t>(stages.size()),
                                             .pStages = stages.data(),
                                             .pVertexInputState = &input,
                                             .pInputAssemblyState = &assembly,
+                                            .pTessellationState = &patch,
                                             .pViewportState = &view,
                                             .pRasterizationState = &raster,
                                             .pMultisampleState = &samples,
@@ -159,17 +170,20 @@ std::vector<uint8_t> Renderer::draw(const Drawing& drawing) {
              {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, pass, 1, &view, drawing.size, drawing.size, 1});
 
     submit([&](VkCommandBuffer commands) {
+        const VkClearValue night{{{0.05F, 0.04F, 0.09F, 1}}};
         const VkRenderPassBeginInfo begin{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                           .renderPass = pass,
                                           .framebuffer = target,
-                                          .renderArea = {{}, {drawing.size, drawing.size}}};
+                                          .renderArea = {{}, {drawing.size, drawing.size}},
+                                          .clearValueCount = 1,
+                                          .pClearValues = &night};
         const VkDeviceSize start = 0;
         vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
         vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0, 2, sets.data(), 0, nullptr);
         vkCmdPushConstants(commands, layout, range.stageFlags, 0, range.size, push_constants.data());
         vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &start);
-        vkCmdDraw(commands, 3, 1, 0, 0);
+        vkCmdDraw(commands, drawing.patches ? drawing.patches : 3, 1, 0, 0);
         vkCmdEndRenderPass(commands);
 
         const VkBufferImageCopy all{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
@@ -225,7 +239,7 @@ VkImage Renderer::make_image(uint32_t size) {
 VkRenderPass Renderer::make_render_pass() {
     const VkAttachmentDescription attachment{.format = picture_format,
                                              .samples = VK_SAMPLE_COUNT_1_BIT,
-                                             .loadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
+                                             .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
                                              .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
                                              .finalLayout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL};
     const VkAttachmentReference colour{0, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};

@@ -1,19 +1,20 @@
-// An ordinary Vulkan 1.0 renderer that draws one triangle over a picture. It knows nothing of Dragoman.
+// An ordinary Vulkan 1.0 renderer that draws one triangle over a picture, or patches. It knows nothing of Dragoman.
 #pragma once
 
 #include <vulkan/vulkan.h>
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
 struct Drawing {
-    std::vector<uint32_t> vertex_code;
-    std::vector<uint32_t> fragment_code;
+    std::map<VkShaderStageFlagBits, std::vector<uint32_t>> code;
     std::span<const uint32_t> parameters;  // the fragment shader's, at set 1, binding 0
     bool storage_buffers_only;             // for the parameters, and for the vertices at set 0, binding 640
     uint32_t size;
+    uint32_t patches = 0;  // of one point each, in place of the triangle
 };
 
 class Renderer {
@@ -25,6 +26,7 @@ public:
     ~Renderer();
 
     std::string device_name() const;
+    bool can_tessellate() const;
     // Returns RGBA bytes.
     std::vector<uint8_t> draw(const Drawing& drawing);
 

@@ -24,7 +24,7 @@ enum class Family : uint8_t {
 
 enum class Action : uint8_t {
     none, carry,  // carry: writes a mask beside its result
-    traps, messages, gds,  // why it is refused
+    traps, gds,  // why it is refused
     andn2, orn2, nand, nor, xnor,
     load, load_signed, store,
     // From here on, atomic in memory.

@@ -41,9 +41,8 @@ void dispatch(Lifter& l) {
         case Family::image: return lift_image(l);
         case Family::sample: return lift_sample(l);
         case Family::refused:
-            l.refuse("{} not supported", row.action == Action::gds     ? "the global data share (GDS) is"
-                                         : row.action == Action::traps ? "traps and halts are"
-                                                                       : "messages, which geometry shaders send, are");
+            l.refuse("{}", row.action == Action::gds ? "Vulkan cannot make one wave wait for another, or order them"
+                                                     : "Vulkan has no traps and no halts");
     }
 }
 
