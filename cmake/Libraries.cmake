@@ -1,7 +1,8 @@
 # What users link: Dragoman::dragoman (shared), Dragoman::static, and Dragoman::headers for the layer's extension.
 add_library(dragoman_headers INTERFACE)
 target_sources(dragoman_headers INTERFACE FILE_SET HEADERS BASE_DIRS translator/include
-               FILES translator/include/dragoman.h translator/include/dragoman_emulator.h translator/include/dragoman_vulkan.h)
+               FILES translator/include/dragoman.h translator/include/dragoman_d3d12.h
+                     translator/include/dragoman_emulator.h translator/include/dragoman_vulkan.h)
 target_include_directories(dragoman_headers INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_library(dragoman_shared SHARED $<TARGET_OBJECTS:dragoman_api>)

@@ -136,6 +136,28 @@ Interface interface_for(const StageCode& code, const StageCode* before, const St
     return interface;
 }
 
+// Direct3D links a mesh shader by semantic, and the others by row. A row's type may differ too, as the later stage need
+// not declare all that is in it.
+std::vector<Semantic> linked_inputs(const StageCode& code, const StageCode& before) {
+    if (!code.guest || !before.variant || code.guest->replaced || before.variant->replaced) return {};
+    const auto& theirs = find_entry(*before.variant, before.stage, before.entry)->direct3d.semantics;
+    const bool is_by_name = before.stage == VK_SHADER_STAGE_MESH_BIT_EXT;
+    std::vector<Semantic> linked;
+    for (const Semantic& input : find_entry(*code.guest, code.stage, code.entry)->direct3d.semantics) {
+        const auto is_there = [&](const Semantic& other) {
+            return other.location == input.location && other.component == input.component;
+        };
+        const auto output = std::ranges::find_if(theirs, [&](const Semantic& other) {
+            return other.output && (is_by_name ? other.name == input.name : is_there(other));
+        });
+        if (input.output || input.patch || output == theirs.end()) continue;
+        if (is_there(*output) && output->number == input.number && output->per_primitive == input.per_primitive)
+            continue;
+        linked.emplace_back(*output).name = input.name;
+    }
+    return linked;
+}
+
 // In the order in which they run.
 std::vector<StageCode*> in_order(std::span<StageCode> stages) {
     std::vector<StageCode*> order;
@@ -220,6 +242,8 @@ void choose_variants(Device& device, const Target& target, std::span<StageCode> 
             if (adapts && code.stage == VK_SHADER_STAGE_GEOMETRY_BIT) code.variant = adapted();
             if (is_last && needs_point_size(device, code, stages, fixed)) code.sizes_points = true;
             if (adapts) code.variant = adapted();
+            if (const auto inputs = before ? linked_inputs(code, *before) : std::vector<Semantic>{}; !inputs.empty())
+                code.variant = translate_variant(device, target, code.guest, {.linked_inputs = inputs});
         } catch (const Error& error) {
             if (!code.guest) throw;
             fail("shader {} does not fit its pipeline: {}", code.guest->name.text(), error.what());

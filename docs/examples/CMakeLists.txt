@@ -8,8 +8,10 @@ if(NOT TARGET Dragoman::dragoman)
 endif()
 find_package(Vulkan REQUIRED)
 
-add_executable(example_library compute/library.c compute/compute.c)
-target_link_libraries(example_library PRIVATE Dragoman::dragoman Vulkan::Vulkan)
+foreach(name IN ITEMS library direct3d)
+    add_executable(example_${name} compute/${name}.c compute/compute.c)
+    target_link_libraries(example_${name} PRIVATE Dragoman::dragoman Vulkan::Vulkan)
+endforeach()
 
 add_executable(example_emulator compute/emulator.c compute/compute.c)
 target_link_libraries(example_emulator PRIVATE Dragoman::headers Vulkan::Vulkan)

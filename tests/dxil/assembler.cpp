@@ -152,7 +152,8 @@ private:
         if (!line.more()) return;
         if (line.took("global")) {
             const std::string name = line.take().substr(1);
-            const uint64_t flags = Numbers{2, 3, 14}.at(position({"static", "constant", "shared"}, line.take()));
+            const uint64_t flags =
+                Numbers{2, 3, 14, 23}.at(position({"static", "constant", "shared", "immediate"}, line.take()));
             const uint64_t contents = type(line);
             declare({name,
                      pointer_to(contents),

@@ -22,7 +22,8 @@ std::string coverage_table() {
                                   "ray tracing",
                                   "temporary registers",
                                   "sampler feedback",
-                                  "work graphs"};
+                                  "work graphs",
+                                  "hit objects"};
     std::string table = "| family | translated | refused | operations |\n| --- | --- | --- | --- |\n";
     std::array<int, 2> totals{};
     for (size_t family = 0; family < families.size(); ++family) {

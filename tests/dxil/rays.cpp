@@ -1,6 +1,6 @@
 // Ray queries and a ray tracing pipeline. Rays go along z from (x, 0.25, 0), one for each x of 0.25, 2.25, 4.25
 // and 6.25.
-#include "shaders.hpp"
+#include "root_signature.hpp"
 
 // CALL(vkName)(arguments)
 #define CALL(name) gpu().function<PFN_##name>(#name)
@@ -46,6 +46,9 @@ protected:
         address = build(VK_GEOMETRY_TYPE_INSTANCES_KHR, data, 3);
         out = job.storage(0, 256, Blob(64));
     }
+
+    // Runs a pipeline of the six shaders. The one that generates rays has those bytes in its record.
+    void trace(Bytes code, Bytes record = {});
 
     VkDeviceAddress input(Bytes data) {
         return job.buffer(data, VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR).address;
@@ -170,8 +173,7 @@ const std::string library = R"(
                             R"({ @any "any" null null { 8 9 } } { @intersect "intersect" null null { 8 8 } }
     )" + resources(srv(0, acceleration, 0, "@scene"), uav(0, raw_buffer, 0, "@buffer"));
 
-TEST_F(DxilRays, ALibraryIsAPipeline) {
-    const Blob code = shader(ShaderKind::library, library);
+void DxilRays::trace(Bytes code, Bytes record) {
     VkShaderModule module{};
     gpu().check(gpu().create_module(code, module));
     job.at_end([module] { vkDestroyShaderModule(gpu().device, module, nullptr); });
@@ -218,6 +220,7 @@ TEST_F(DxilRays, ALibraryIsAPipeline) {
     for (uint32_t i = 0; i < groups.size(); ++i)
         gpu().check(CALL(vkGetRayTracingShaderGroupHandlesKHR)(gpu().device, pipeline, i, 1, handle,
                                                                &table.bytes[first - table.address + i * stride]));
+    std::ranges::copy(record, &table.bytes[first - table.address + handle]);
     const auto region = [&](size_t start, size_t count) {
         return VkStridedDeviceAddressRegionKHR{first + start * stride, stride, count * stride};
     };
@@ -227,7 +230,26 @@ TEST_F(DxilRays, ALibraryIsAPipeline) {
         job.bind_sets(commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, bound);
         CALL(vkCmdTraceRaysKHR)(commands, regions.data(), &regions[1], &regions[2], &regions[3], 4, 1, 1);
     });
-    EXPECT_THAT(out.read<float>(), ElementsAre(0.5, 2, 0, 1, 2.25, -1, 0, 2, 9, 4.5, 4, 2, 6.25, -1, 0, 1));
+}
+
+const std::vector<float> traced{0.5, 2, 0, 1, 2.25, -1, 0, 2, 9, 4.5, 4, 2, 6.25, -1, 0, 1};
+
+TEST_F(DxilRays, ALibraryIsAPipeline) {
+    trace(shader(ShaderKind::library, library));
+    EXPECT_EQ(out.read<float>(), traced);
+}
+
+TEST_F(DxilRays, AnExportIsRenamedAndFindsItsResourcesInItsRecord) {
+    const RootSignature local{{{RootLayout::constants, 0, 1}, {RootLayout::read_only}, {RootLayout::read_write}}};
+    std::string renamed = library;
+    renamed.replace(renamed.find(R"("generate")"), 10, R"("primary")");
+    const std::string state =
+        fmt::format(R"({{"exports": [{{"name": "primary", "as": "generate", "local_root_signature": {}}},
+        {{"name": "miss"}}, {{"name": "callable"}}, {{"name": "closest"}}, {{"name": "any"}}, {{"name": "intersect"}}]}})",
+                    local.as_json());
+    const Buffer other = job.buffer(Blob(64));
+    trace(envelope(state, shader(ShaderKind::library, renamed)), blob<uint64_t>({0, address, other.address}));
+    EXPECT_EQ(other.read<float>(), traced);
 }
 
 }  // namespace

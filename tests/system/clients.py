@@ -61,6 +61,11 @@ class Clients(Case):
         self.assertEqual(text.count("of the pixels are within"), 6)
         self.assertEqual(len(list(self.folder.glob("out/*.png"))), 10)
 
+    def test_a_root_signature_leads_to_a_dispatch(self) -> None:
+        shader = SCENES.parent / "dxil/root-signature.cs.dxil"
+        text = self.output(BUILD / "examples/example_direct3d", shader, succeeds=True, VK_INSTANCE_LAYERS=VALIDATION)
+        self.assertEqual(text.splitlines(), ["136 bytes of root data, in a uniform buffer", "3 + 4 = 7"])
+
     def test_the_draw_loops_need_one_pipeline(self) -> None:
         def frames(*command: str | Path) -> list[str]:
             return self.output(*command, succeeds=True, VK_INSTANCE_LAYERS=VALIDATION).splitlines()

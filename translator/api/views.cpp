@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "api/bridge.hpp"
+#include "api/root_layouts.hpp"
 
 namespace dragoman {
 namespace {
@@ -19,6 +20,7 @@ private:
     void add_descriptors(const Reflection& from);
     void add_interface(const Reflection& from);
     void add_values(const Reflection& from);
+    void add_direct3d(const Direct3D& from);
 
     std::deque<DragomanGuestResource> guests_;
     std::vector<DragomanDescriptor> descriptors_;
@@ -29,6 +31,9 @@ private:
     std::vector<const char*> builtin_inputs_;
     std::vector<const char*> builtin_outputs_;
     std::vector<DragomanAttribute> attributes_;
+    std::vector<DragomanSemantic> semantics_;
+    std::optional<RootLayoutView> root_layout_;
+    std::optional<RootLayoutView> local_root_layout_;
     std::vector<DragomanValue> values_;
 };
 
@@ -59,6 +64,20 @@ EntryPointView::EntryPointView(const Reflection& from) : DragomanEntryPoint{size
     add_descriptors(from);
     add_interface(from);
     add_values(from);
+    add_direct3d(from.direct3d);
+}
+
+void EntryPointView::add_direct3d(const Direct3D& from) {
+    convert(from.semantics, semantics_, semantics, semantic_count, [](const Semantic& one) {
+        const DragomanLocation at{one.location, one.component, one.components, static_cast<DragomanNumber>(one.number),
+                                  one.patch};
+        return DragomanSemantic{one.name.c_str(), at, one.output, one.per_primitive};
+    });
+    for (const RootLayout& layout : from.root_layouts)
+        if (layout.is_local)
+            local_root_layout = &local_root_layout_.emplace(layout);
+        else
+            root_layout = &root_layout_.emplace(layout);
 }
 
 DragomanGuestResource& EntryPointView::keep(const GuestResource& guest) {
@@ -119,9 +138,7 @@ void EntryPointView::add_values(const Reflection& from) {
         return DragomanValue{static_cast<DragomanValueKind>(one.kind), one.index, one.offset, one.count,
                              one.guest.kind == GuestResource::Kind::none ? nullptr : &keep(one.guest)};
     });
-    const auto [set, binding, offset] = from.values_place;
-    values_place =
-        set == BlockPlace::pushed ? DragomanBlockPlace{.offset = offset} : DragomanBlockPlace{1, set, binding, offset};
+    values_place = to_c(from.values_place);
     values_size = from.values_size;
     buffer_alignment = from.buffer_alignment;
 }

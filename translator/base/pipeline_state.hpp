@@ -39,6 +39,7 @@ inline constexpr std::array<std::string_view, 8> compare_names{
 struct PipelineState {
     Interface interface;
     Primitive primitive = Primitive::triangles;  // that a geometry shader gets
+    std::vector<Semantic> linked_inputs;         // those of a DXIL shader that the stage before has in another way
     bool sizes_points = false;                   // a point size of 1 is written if the code writes none
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/host.hpp"
+#include "base/root_layout.hpp"
 
 namespace dragoman {
 
@@ -147,15 +148,6 @@ struct GuestResource {
     auto operator<=>(const GuestResource&) const = default;
 };
 
-// Where a block of words is: in the push constants, or in a uniform buffer.
-struct BlockPlace {
-    static constexpr uint32_t pushed = ~0U;  // as the set
-
-    uint32_t set = pushed;
-    uint32_t binding = 0;
-    uint32_t offset = 0;  // in bytes
-};
-
 // A word that the shader reads at run time, where it would otherwise be built in.
 struct RunTimeValue {
     enum class Kind : uint8_t {
@@ -188,6 +180,24 @@ struct FetchedAttribute {
     uint32_t offset = 0;  // in a record
     uint32_t format = 0;  // a VkFormat
     bool per_instance = false;
+};
+
+// A row of an element of a DXIL signature, and the varying that it is.
+struct Semantic {
+    std::string name;  // in capitals, with its index
+    uint32_t location = 0;
+    uint32_t component = 0;
+    uint32_t components = 0;
+    Number number{};
+    bool output = false;
+    bool patch = false;
+    bool per_primitive = false;
+};
+
+// What only Direct3D's shaders have.
+struct Direct3D {
+    std::vector<Semantic> semantics;
+    std::vector<RootLayout> root_layouts;  // the global one, the local one, or both
 };
 
 enum class Isa : uint8_t { maxwell, gcn, dxil };
@@ -242,6 +252,7 @@ struct Reflection {
     BlockPlace values_place;
     uint32_t values_size = 0;
     uint32_t buffer_alignment = 0;  // to which RunTimeValue::Kind::buffer_offset rounds down
+    Direct3D direct3d;
 };
 
 }  // namespace dragoman

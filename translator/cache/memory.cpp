@@ -18,6 +18,9 @@ uint64_t weight(const CachedShader& shader) {
         bytes += entry.name.size() + held_by(entry.descriptors) + held_by(entry.inputs) + held_by(entry.outputs) +
                  held_by(entry.builtin_inputs) + held_by(entry.builtin_outputs) + held_by(entry.values) +
                  held_by(entry.attributes);
+        bytes += held_by(entry.direct3d.semantics) + held_by(entry.direct3d.root_layouts);
+        for (const RootLayout& one : entry.direct3d.root_layouts)
+            bytes += held_by(one.parameters) + held_by(one.ranges) + held_by(one.samplers) + held_by(one.bindings);
         for (const Reflection::Descriptor& one : entry.descriptors)
             bytes += held_by(one.guest.at) + held_by(one.guest.words);
     }

@@ -34,10 +34,19 @@ void members(Archive& archive, T& value) {
     } else if constexpr (std::is_same_v<Type, Reflection>) {
         auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
                primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, attributes, values, values_place,
-               values_size, alignment] = value;
+               values_size, alignment, direct3d] = value;
         each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
              primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, attributes, values, values_place,
-             values_size, alignment);
+             values_size, alignment, direct3d);
+    } else if constexpr (std::is_same_v<Type, Direct3D>) {
+        auto& [semantics, root_layouts] = value;
+        each(semantics, root_layouts);
+    } else if constexpr (std::is_same_v<Type, Semantic>) {
+        auto& [name, location, component, components, number, output, patch, per_primitive] = value;
+        each(name, location, component, components, number, output, patch, per_primitive);
+    } else if constexpr (std::is_same_v<Type, RootLayout>) {
+        auto& [is_local, flags, place, size, parameters, ranges, samplers, bindings] = value;
+        each(is_local, flags, place, size, parameters, ranges, samplers, bindings);
     } else if constexpr (std::is_same_v<Type, Waves>) {
         auto& [form, lanes, subgroup_size, full_subgroups] = value;
         each(form, lanes, subgroup_size, full_subgroups);

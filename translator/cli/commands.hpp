@@ -13,6 +13,7 @@ struct Arguments {
     std::string isa;
     std::string stage;
     std::string entry;
+    std::string root_signature;  // a file
     std::string pass;
     std::vector<std::string> application;
     unsigned jobs = 0;

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "direct3d.hpp"
 #include "load.hpp"
 
 namespace dragoman::cli {
@@ -88,26 +89,28 @@ Ordered list_of(const std::vector<T>& items) {
 }
 
 Ordered to_json(const Reflection& entry) {
-    return {{"name", entry.name},
-            {"stage", name_in(stage_names, entry.stage)},
-            {"descriptors", list_of(entry.descriptors)},
-            {"push_constants", {{"offset", entry.push_constant_offset}, {"size", entry.push_constant_size}}},
-            {"inputs", to_json(entry.inputs)},
-            {"outputs", to_json(entry.outputs)},
-            {"builtin_inputs", entry.builtin_inputs},
-            {"builtin_outputs", entry.builtin_outputs},
-            {"clip_distances", entry.clip_distances},
-            {"cull_distances", entry.cull_distances},
-            {"attributes", list_of(entry.attributes)},
-            {"values", list_of(entry.values)},
-            {"shared_bytes", entry.shared_bytes},
-            {"workgroup_size", entry.workgroup_size},
-            {"waves",
-             {{"form", name_in(Waves::form_names, entry.waves.form)},
-              {"lanes", entry.waves.lanes},
-              {"subgroup_size", entry.waves.subgroup_size},
-              {"full_subgroups", entry.waves.full_subgroups}}},
-            {"features", names_of(entry.features)}};
+    Ordered object{{"name", entry.name},
+                   {"stage", name_in(stage_names, entry.stage)},
+                   {"descriptors", list_of(entry.descriptors)},
+                   {"push_constants", {{"offset", entry.push_constant_offset}, {"size", entry.push_constant_size}}},
+                   {"inputs", to_json(entry.inputs)},
+                   {"outputs", to_json(entry.outputs)},
+                   {"builtin_inputs", entry.builtin_inputs},
+                   {"builtin_outputs", entry.builtin_outputs},
+                   {"clip_distances", entry.clip_distances},
+                   {"cull_distances", entry.cull_distances},
+                   {"attributes", list_of(entry.attributes)},
+                   {"values", list_of(entry.values)},
+                   {"shared_bytes", entry.shared_bytes},
+                   {"workgroup_size", entry.workgroup_size},
+                   {"waves",
+                    {{"form", name_in(Waves::form_names, entry.waves.form)},
+                     {"lanes", entry.waves.lanes},
+                     {"subgroup_size", entry.waves.subgroup_size},
+                     {"full_subgroups", entry.waves.full_subgroups}}},
+                   {"features", names_of(entry.features)}};
+    object.update(describe(entry.direct3d));
+    return object;
 }
 
 void print(std::string_view direction, const std::vector<Reflection::Location>& locations) {
@@ -144,6 +147,11 @@ void print(const Reflection& entry) {
         fmt::print("  push constants  {} bytes at {}\n", entry.push_constant_size, entry.push_constant_offset);
     print("input", entry.inputs);
     print("output", entry.outputs);
+    for (const Semantic& one : entry.direct3d.semantics)
+        fmt::print("  semantic        {}: {} at location {}\n", printable(one.name), one.output ? "output" : "input",
+                   one.location);
+    for (const RootLayout& layout : entry.direct3d.root_layouts)
+        fmt::print("  root signature  {}\n", describe({.root_layouts{layout}}).dump());
     for (const std::string& name : entry.builtin_inputs) fmt::print("  input           {}\n", name);
     for (const std::string& name : entry.builtin_outputs) fmt::print("  output          {}\n", name);
     for (const std::string_view feature : names_of(entry.features)) fmt::print("  feature         {}\n", feature);

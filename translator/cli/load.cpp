@@ -12,6 +12,8 @@ Input load(const Arguments& arguments) {
     if (!arguments.isa.empty()) state["isa"] = json::string(arguments.isa);
     if (!arguments.stage.empty()) state["stage"] = json::string(arguments.stage);
     if (!arguments.entry.empty()) state["entry"] = json::string(arguments.entry);
+    if (!arguments.root_signature.empty())
+        state["root_signature"] = json::base64(find_root_signature(read_file(arguments.root_signature)));
     std::vector<uint8_t> blob = read_file(arguments.input);
     // A program header has no magic, but a file that is given to us on purpose and starts like one is one.
     if (identify(blob) == Format::unknown && has_program_header(blob)) state.emplace("isa", json::string("maxwell"));

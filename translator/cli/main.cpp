@@ -20,6 +20,8 @@ int main(int count, char** words) try {
         sub->add_option("--isa", arguments.isa, "The key `isa`: maxwell, gcn or dxil");
         sub->add_option("--stage", arguments.stage, "The key `stage`, such as fragment");
         sub->add_option("--entry", arguments.entry, "The key `entry`: the one entry point to translate");
+        sub->add_option("--root-signature", arguments.root_signature,
+                        "A file with the root signature for a DXIL shader, which may be the shader's own");
         return sub;
     };
     const auto writes = [&](CLI::App* sub, const char* what) {

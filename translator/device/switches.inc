@@ -73,6 +73,8 @@ constexpr DevicePlan::Switch switches[]{
     ONLY_IN_12(shaderOutputLayer),
     VULKAN_13(shaderDemoteToHelperInvocation, VK_EXT_shader_demote_to_helper_invocation,
               SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES, ShaderDemoteToHelperInvocationFeatures),
+    VULKAN_13(shaderIntegerDotProduct, VK_KHR_shader_integer_dot_product, SHADER_INTEGER_DOT_PRODUCT_FEATURES,
+              ShaderIntegerDotProductFeatures),
     VULKAN_13(subgroupSizeControl, VK_EXT_subgroup_size_control,
               SUBGROUP_SIZE_CONTROL_FEATURES, SubgroupSizeControlFeatures),
     VULKAN_13(computeFullSubgroups, VK_EXT_subgroup_size_control,

@@ -12,4 +12,8 @@ namespace dragoman::dxil {
 std::vector<Listing> disassemble(const Source& source);
 void lift(const Source& source, const ir::EntryPointSink& sink);
 
+// The part RTS0 of a container. Anything that is no container is taken for that part.
+Bytes find_root_signature(Bytes blob);
+RootLayout lay_out_root_signature(Bytes serialized, GuestState& state, const Host& host);
+
 }  // namespace dragoman::dxil

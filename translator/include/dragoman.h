@@ -190,6 +190,10 @@ typedef enum DragomanWaveForm {
     DRAGOMAN_WAVES_EMULATED  /* each invocation runs several lanes */
 } DragomanWaveForm;
 
+/* These two are in dragoman_d3d12.h. */
+typedef struct DragomanSemantic DragomanSemantic;
+typedef struct DragomanRootLayout DragomanRootLayout;
+
 typedef struct DragomanEntryPoint {
     size_t struct_size;
     const char* name;
@@ -225,6 +229,10 @@ typedef struct DragomanEntryPoint {
     uint32_t values_size; /* of their block, in bytes */
     DragomanBlockPlace values_place;
     uint32_t buffer_alignment; /* to which DRAGOMAN_VALUE_BUFFER_OFFSET rounds an address down */
+    uint32_t semantic_count;
+    const DragomanSemantic* semantics;
+    const DragomanRootLayout* root_layout; /* NULL without such a root signature */
+    const DragomanRootLayout* local_root_layout;
 } DragomanEntryPoint;
 
 /* An entry point that is left out of the module, while others of its file are in it. */

@@ -26,6 +26,8 @@ public:
     // For a program without dead code: replaces or refuses the Guest operations that are still used, and gives each
     // resource that is still used its binding.
     virtual void finish(Builder&) {}
+    // Adds what the program does not say.
+    virtual void reflect(Reflection&) {}
 
 protected:
     ~FrontEnd() = default;

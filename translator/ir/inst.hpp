@@ -38,6 +38,7 @@ inline constexpr Flags flush = 4;           // denormal operands and results cou
 inline constexpr Flags reorder = 8;         // the host may fuse, split and reorder
 inline constexpr Flags any_denormals = 16;  // it may keep or flush them, and take either zero for the lesser
 inline constexpr Flags relaxed = reorder | any_denormals;
+inline constexpr Flags half_precision = 32;  // the host may compute it in 16 bits
 
 inline constexpr Flags uniform = 1;      // Phi: the guest holds it once for a whole wave, as Op::Uniform says
 inline constexpr Flags non_uniform = 1;  // Descriptor: the index differs between lanes

@@ -53,6 +53,7 @@ enum class ResourceKind : uint8_t {
     acceleration_structure,
     // These are not bound.
     push_constants,
+    shader_record,
     constant_data,
     shared,
     scratch,              // the invocation's own
@@ -213,6 +214,8 @@ struct Modes {
     // The guest decides which invocations share a wave, as it does in a workgroup or a quad. Elsewhere a wave might
     // have only one lane, so to take it for that is always right.
     bool has_fixed_lanes = false;
+    // The workgroup fits a wave of any of the guest's GPUs, so its code may share memory without barriers.
+    bool is_one_wave = false;
 
     bool runs_idle_lanes() const { return exec_form == ExecForm::all_lanes; }
 

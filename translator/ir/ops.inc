@@ -76,6 +76,8 @@ OP(SignExtend,     "u:u",           pure,       integer,  none,      none,   bit
 OP(UField,         "u:uuu",         pure,       integer,  none,      none,   b + c <= 32 ? a >> b & mask(c) : 0)  // value, first bit, count
 OP(SField,         "u:uuu",         pure,       integer,  none,      none,   b + c <= 32 && c ? bits(sign_extend(a >> b, unsigned(c))) : 0)
 OP(Insert,         "u:uuuu",        pure,       integer,  none,      none,   c + d <= 32 ? (a & ~(mask(d) << c)) | (b & mask(d)) << c : 0)  // base, field, first bit, count
+OP(UDotBytes,      "u:uu",          commutes,   integer,  none,      none,   never)  // the sum of the four bytes' products
+OP(SDotBytes,      "u:uu",          commutes,   integer,  none,      none,   never)
 OP(BitReverse,     "u:u",           pure,       integer,  none,      none,   reversed())
 OP(BitCount,       "u:u",           pure,       integer,  none,      none,   bits(std::popcount(a)))
 OP(LowestBit,      "u:u",           pure,       integer,  none,      none,   a ? bits(std::countr_zero(a)) : ~a)  // -1 for none
@@ -148,7 +150,7 @@ OP(Clock,          "u:",            reads,      stage,    none,      none,   nev
 // words; in shared memory one of the three widths throughout. In global memory it is a 64-bit address. See memory.hpp.
 OP(Descriptor,     "d:U",           pure,       memory,   resource,  index,  never)  // imm: resource. [index in its array]
 OP(LoadRow,        "r:du",          lookup,     memory,   none,      none,   never)  // 16 bytes of a uniform buffer
-OP(LoadConstant,   "r:du",          lookup,     memory,   none,      none,   never)  // from push constants or constant data
+OP(LoadConstant,   "r:du",          lookup,     memory,   none,      none,   never)  // from push constants, a shader record or constant data
 OP(Load,           "r:du",          reads,      memory,   none,      memory, never)
 OP(Store,          "-:dur",         writes,     memory,   none,      memory, never)
 OP(Atomic,         "u:duuU",        writes,     memory,   atomic,    floats, never)  // imm: AtomicOp. descriptor, index, value, [comparand]

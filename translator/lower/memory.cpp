@@ -30,7 +30,8 @@ Ref load_word(Builder& b, Value memory, Ref offset, Flags flags) {
         return b.emit(Op::ExtractAt, Type::b32, {row, (by_rows ? b.ref(sum.args[1]) : offset).field(2, 2)});
     }
     const Ref index = element(b, memory, offset, 4);
-    if (resource.kind == ResourceKind::push_constants) return b.emit(Op::LoadConstant, Type::b32, {memory, index});
+    if (resource.kind == ResourceKind::push_constants || resource.kind == ResourceKind::shader_record)
+        return b.emit(Op::LoadConstant, Type::b32, {memory, index});
     if (resource.kind != ResourceKind::constant_data) return b.emit(Op::Load, Type::b32, {memory, index}, 0, flags);
     if (resource.data.empty()) return b.u32(0);
     const Ref inside = index.ult(resource.data.size());
@@ -39,7 +40,9 @@ Ref load_word(Builder& b, Value memory, Ref offset, Flags flags) {
 
 // Changes the bits of a word that `mask` has set.
 void merge(Builder& b, Value memory, Ref offset, Ref bits, Ref mask) {
-    if (b.program.resource_of(memory).kind == ResourceKind::scratch) {
+    // What a ray carries is one invocation's own, too.
+    if (const ResourceKind kind = b.program.resource_of(memory).kind;
+        kind == ResourceKind::scratch || kind >= ResourceKind::ray_payload) {
         // The old word is used once: before its first store, a driver may take it for another value at each use.
         const Ref old = load(b, memory, offset);
         const Ref kept = old & ~mask;

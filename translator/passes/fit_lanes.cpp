@@ -18,6 +18,7 @@ public:
         : b(builder), program(builder.program), modes(program.modes), host(target), lanes(modes.wave_size) {}
 
     void run() {
+        if (modes.is_one_wave && lanes == 0) order_small_group();
         const bool is_workgroup = program.stage == Stage::compute && lanes != 0;
         const OpSummary& summary = program.summary();
         if (summary.has(Op::LaneId) || summary.has(Op::HasThread) || summary.has<Effect::lanes>() ||
@@ -35,12 +36,31 @@ private:
     bool has_subgroups() const { return host.subgroup_stages >> static_cast<unsigned>(program.stage) & 1; }
     bool lacks_quads() const { return !has_subgroups() || !host.has(Feature::VK_SUBGROUP_FEATURE_QUAD_BIT); }
 
+    // Barriers for the whole group do, if all its threads come to them. Otherwise it has to run as one wave here too.
+    void order_small_group() {
+        constexpr uint32_t smallest_guest_wave = 32;
+        eliminate_dead_code(program);
+        modes.wave_size = smallest_guest_wave;
+        waves::Lockstep lockstep(program);
+        lockstep.rehearse();
+        if (!lockstep.order_workgroup()) {
+            // Code that asks for the size of its waves does not count on one.
+            if (host.min_subgroup_size >= thread_count(modes) || counts_lanes())
+                lockstep.order_waves();
+            else
+                lanes = smallest_guest_wave;
+        }
+        modes.wave_size = lanes;
+    }
+
+    bool counts_lanes() const {
+        return std::ranges::count(program.varyings, Builtin::SubgroupSize, &Varying::builtin) != 0;
+    }
+
     // A driver that has several sizes may report its usual one and run a smaller: ANV says 32 and runs 16. In a
     // workgroup that shows, since code divides its threads by the count to get its waves.
     void fit_lane_count() {
-        const auto is_count = [](const Varying& varying) { return varying.builtin == Builtin::SubgroupSize; };
-        if (host.min_subgroup_size == host.max_subgroup_size || std::ranges::none_of(program.varyings, is_count))
-            return;
+        if (host.min_subgroup_size == host.max_subgroup_size || !counts_lanes()) return;
         if (program.stage == Stage::compute && host.has(Feature::subgroupSizeControl))
             require(Form::subgroup, host.subgroup_size);
         else if (program.stage >= Stage::compute && program.stage <= Stage::mesh)

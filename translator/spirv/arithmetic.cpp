@@ -146,6 +146,7 @@ constexpr std::array float_comparisons{spv::OpNop,
 inline void Emitter::note_float(const Inst& inst, Id result) {
     if (inst.op == Op::FNeg || inst.op == Op::FAbs) return;
     float_widths |= width(inst.type);
+    if (inst.flags & flag::half_precision) module.decorate(result, spv::DecorationRelaxedPrecision);
     // A decoration group would be smaller, but crashes the validation layer 1.3.239.
     if (!(inst.flags & flag::reorder)) module.decorations.put(spv::OpDecorate, {result, spv::DecorationNoContraction});
 }
@@ -302,6 +303,13 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
             define(spv::OpCompositeExtract, {compute(op, both, {as_uint(args[0]), as_uint(args[1])}), 1});
             break;
         }
+        case Op::UDotBytes:
+        case Op::SDotBytes:
+            module.need(spv::CapabilityDotProduct);
+            module.need(spv::CapabilityDotProductInput4x8BitPacked);
+            define(inst.op == Op::UDotBytes ? spv::OpUDot : spv::OpSDot,
+                   {as_uint(args[0]), as_uint(args[1]), spv::PackedVectorFormatPackedVectorFormat4x8Bit});
+            break;
         case Op::SRem: {
             // Vulkan leaves OpSRem open for negative operands.
             const Id type = type_of(current);

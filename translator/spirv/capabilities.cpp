@@ -82,6 +82,7 @@ constexpr std::array requirements = std::to_array<Requirement>({
     {spv::CapabilityRuntimeDescriptorArray, runtimeDescriptorArray, indexing, 0x10500},
     {spv::CapabilityPhysicalStorageBufferAddresses, bufferDeviceAddress, "SPV_KHR_physical_storage_buffer", 0x10500},
     {spv::CapabilityDemoteToHelperInvocation, shaderDemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation"},
+    {spv::CapabilityDotProduct, shaderIntegerDotProduct, "SPV_KHR_integer_dot_product"},
     {spv::CapabilityDenormPreserve, count, float_controls, 0x10400},
     {spv::CapabilityDenormFlushToZero, count, float_controls, 0x10400},
     {spv::CapabilityRoundingModeRTE, count, float_controls, 0x10400},

@@ -27,15 +27,18 @@ Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id compone
     if (kind == ResourceKind::global) {
         module.need(spv::CapabilityPhysicalStorageBufferAddresses);
         const spv::Op convert = components(program[index].type) == 2 ? spv::OpBitcast : spv::OpConvertUToPtr;
-        if (!program.resources[resource].coherent) return result = compute(convert, pointer, {as_uint(index)});
-        // With no variable to decorate, only a structure's member can be coherent.
-        const Id holder = module.block(module.type(type, contents_of(resource, type)), 0, true);
+        const bool is_coherent = program.resources[resource].coherent;
+        if (!is_coherent && !program.resources[resource].is_constant)
+            return result = compute(convert, pointer, {as_uint(index)});
+        // With no variable to decorate, only a structure's member can say so.
+        const Id holder = module.block(module.type(type, contents_of(resource, type)), 0,
+                                       is_coherent ? spv::DecorationCoherent : spv::DecorationNonWritable);
         const Id holder_pointer = module.pointer(storage_of(kind), holder);
         const Id whole = compute(convert, holder_pointer, {as_uint(index)});
         return result = compute(spv::OpAccessChain, pointer, {whole, module.u32(0)});
     }
     Operands chain = descriptor_chain(descriptor, kind == ResourceKind::uniform_buffer ? Type::b32 : type);
-    if (kind <= ResourceKind::push_constants) chain.add(module.u32(0));
+    if (kind <= ResourceKind::shader_record) chain.add(module.u32(0));
     chain.add(as_uint(index));
     if (component) chain.add(component);
     result = compute(spv::OpAccessChain, pointer, chain);

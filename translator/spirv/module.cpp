@@ -55,12 +55,22 @@ Id Module::array(Id element, uint32_t length, uint32_t stride) {
     return id;
 }
 
-Id Module::block(Id member, uint32_t offset, bool is_coherent) {
-    const auto [id, is_new] = cached(spv::OpTypeStruct, {member}, offset + 1 + is_coherent);
+Id Module::block(Id member, uint32_t offset, std::optional<spv::Decoration> of_member) {
+    const auto [id, is_new] =
+        cached(spv::OpTypeStruct, {member}, offset + 1 + (of_member ? Word{*of_member} << 24 : 0));
     if (!is_new) return id;
     decorate(id, spv::DecorationBlock);
     decorations.put(spv::OpMemberDecorate, {id, 0, spv::DecorationOffset, offset});
-    if (is_coherent) decorations.put(spv::OpMemberDecorate, {id, 0, spv::DecorationCoherent});
+    if (of_member) decorations.put(spv::OpMemberDecorate, {id, 0, *of_member});
+    return id;
+}
+
+Id Module::block_per_primitive(Id member, spv::BuiltIn which) {
+    const auto [id, is_new] = cached(spv::OpTypeStruct, {member}, ~Word{which});
+    if (!is_new) return id;
+    decorate(id, spv::DecorationBlock);
+    decorations.put(spv::OpMemberDecorate, {id, 0, spv::DecorationBuiltIn, which});
+    decorations.put(spv::OpMemberDecorate, {id, 0, spv::DecorationPerPrimitiveEXT});
     return id;
 }
 

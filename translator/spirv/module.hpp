@@ -44,7 +44,9 @@ public:
     // A runtime array for length 0. A stride gives it an explicit layout.
     Id array(Id element, uint32_t length, uint32_t stride = 0);
     // A Block with one member.
-    Id block(Id member, uint32_t offset, bool is_coherent = false);
+    Id block(Id member, uint32_t offset, std::optional<spv::Decoration> of_member = {});
+    // One whose member is a built-in output for each primitive.
+    Id block_per_primitive(Id member, spv::BuiltIn which);
 
     Id u32(uint32_t number);
     Id constant(ir::Type of, Number number, uint64_t bits);

@@ -65,6 +65,7 @@ spv::StorageClass Emitter::storage_of(ResourceKind kind) {
         case ResourceKind::uniform_buffer: return spv::StorageClassUniform;
         case ResourceKind::storage_buffer: return spv::StorageClassStorageBuffer;
         case ResourceKind::push_constants: return spv::StorageClassPushConstant;
+        case ResourceKind::shader_record: return spv::StorageClassShaderRecordBufferKHR;
         case ResourceKind::constant_data:
         case ResourceKind::ray_query:
         case ResourceKind::scratch: return spv::StorageClassPrivate;
@@ -125,6 +126,7 @@ Id Emitter::descriptor_type(uint32_t index, Type view) {
             return module.block(module.array(module.type(vector_of(Type::b32, 4), contents), resource.length(16), 16),
                                 0);
         case ResourceKind::storage_buffer: return module.block(module.array(element(), 0, element_size), 0);
+        case ResourceKind::shader_record:
         case ResourceKind::push_constants: return module.block(module.array(element(), elements, 4), resource.binding);
         case ResourceKind::sampler: return module.type(spv::OpTypeSampler, {});
         case ResourceKind::acceleration_structure: return module.type(spv::OpTypeAccelerationStructureKHR, {});

@@ -17,6 +17,11 @@ bool has_layers(const Host& host) {
     return host.has(Feature::geometryShader) || has_layers_before_geometry(host) || host.has(Feature::meshShader);
 }
 
+// Validators take a mesh shader's shading rates only as a member of an array of blocks.
+bool is_in_block(const Varying& varying) {
+    return varying.per_primitive && varying.builtin == Builtin::PrimitiveShadingRateKHR;
+}
+
 }  // namespace
 
 void Emitter::decorate_builtin(Id variable, const Varying& varying) {
@@ -26,7 +31,8 @@ void Emitter::decorate_builtin(Id variable, const Varying& varying) {
 #include "ir/builtins.inc"
 #undef BUILTIN
     };
-    module.decorate(variable, spv::DecorationBuiltIn, {names[static_cast<size_t>(varying.builtin)]});
+    if (!is_in_block(varying))
+        module.decorate(variable, spv::DecorationBuiltIn, {names[static_cast<size_t>(varying.builtin)]});
     const Stage stage = program.stage;
     const bool is_before_geometry = stage < Stage::geometry;
     // SPIR-V 1.5 split the extension's capability in two.
@@ -102,6 +108,7 @@ Id Emitter::variable_of_varying(uint32_t index) {
     if (varyings[index]) return varyings[index];
     const Varying& varying = program.varyings[index];
     Id type = module.type(varying.type, varying.number);
+    if (is_in_block(varying)) type = module.block_per_primitive(type, spv::BuiltInPrimitiveShadingRateKHR);
     const bool is_matrix = varying.builtin == Builtin::ObjectToWorldKHR || varying.builtin == Builtin::WorldToObjectKHR;
     for (const uint32_t length : {varying.elements, varying.vertices})
         if (length) type = is_matrix ? module.type(spv::OpTypeMatrix, {type, length}) : module.array(type, length);
@@ -169,6 +176,7 @@ Id Emitter::varying_pointer(uint32_t index, Value vertex, Value element, Value c
     Operands chain{variable_of_varying(index)};
     for (const Value step : {vertex, element, components(varying.type) > 1 ? component : Value{}})
         if (step) chain.add(as_uint(step));
+    if (is_in_block(varying)) chain.add(module.u32(0));
     if (chain.count == 1) return chain.words[0];
     const Id type = module.type(component ? scalar_of(varying.type) : varying.type, varying.number);
     return compute(spv::OpAccessChain,

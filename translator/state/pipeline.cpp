@@ -63,6 +63,13 @@ json::Members keys_of(const PipelineState& state) {
     if (!state.interface.empty()) keys["interface"] = to_json(state.interface);
     if (state.primitive != Primitive::triangles)
         keys["primitive"] = json::string(primitive_names[static_cast<size_t>(state.primitive)]);
+    json::Members inputs;
+    for (const Semantic& input : state.linked_inputs)
+        inputs[input.name] = json::object({{"location", std::to_string(input.location)},
+                                           {"component", std::to_string(input.component)},
+                                           {"type", json::string(number_names[static_cast<size_t>(input.number)])},
+                                           {"per_primitive", input.per_primitive ? "true" : "false"}});
+    if (!inputs.empty()) keys["inputs"] = json::object(inputs);
     if (state.sizes_points) keys["point_size"] = "1";
     return keys;
 }

@@ -198,6 +198,7 @@ private:
         if (options.verify) check_text(program, host);
         operations += program.insts.size() - std::min(lifted_size, program.insts.size());
         Reflection& reflection = entry_points.emplace_back(emit(program));
+        front_end.reflect(reflection);
         if (draw.numbering)
             std::ranges::sort(reflection.descriptors, {},
                               [](const auto& one) { return std::pair(one.set, one.binding); });
@@ -245,6 +246,14 @@ std::vector<Listing> disassemble(Bytes blob) {
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", opened.guest->name, error.what()), error.offset);
     }
+}
+
+Bytes find_root_signature(Bytes blob) { return dxil::find_root_signature(blob); }
+
+RootLayout lay_out_root_signature(Bytes serialized, std::string_view state, const Host& host) {
+    const Stated stated(state);
+    GuestState keys(stated, {});
+    return dxil::lay_out_root_signature(serialized, keys, host);
 }
 
 GatheredCode gather_code(Isa isa, Stage stage, const ReadMemory& read, uint64_t address, uint64_t region) {

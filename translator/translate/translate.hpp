@@ -41,6 +41,11 @@ Translation translate(Bytes blob, const Host& host, const Options& options = {})
 
 std::vector<Listing> disassemble(Bytes blob);
 
+// The part of a container that is its root signature. Anything else is taken for that part.
+Bytes find_root_signature(Bytes blob);
+// `state` has the keys that say where things go.
+RootLayout lay_out_root_signature(Bytes serialized, std::string_view state, const Host& host);
+
 // What control can reach from an address. Maxwell's absolute branches count from `region`.
 GatheredCode gather_code(Isa isa, Stage stage, const ReadMemory& read, uint64_t address, uint64_t region);
 

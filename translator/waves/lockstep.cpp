@@ -49,6 +49,7 @@ Lockstep::Lockstep(Program& program)
 // Only a workgroup of one wave may have lost its barriers to the compiler.
 bool Lockstep::orders_all_of(uint32_t resource) const {
     const ResourceKind kind = program_.resources[resource].kind;
+    if (program_.modes.is_one_wave) return kind == ResourceKind::shared;
     if (kind == ResourceKind::global) return thread_count_ != 0 && thread_count_ <= program_.modes.wave_size;
     return thread_count_ != 0 || kind == ResourceKind::shared;
 }

@@ -26,7 +26,7 @@ uint32_t* read_code(const char* path, size_t* size) {
     return code;
 }
 
-Gpu open_gpu(const char* extension) {
+Gpu open_gpu(const char* extension, const void* features) {
     Gpu gpu = {0};
     const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2};
     const VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
@@ -43,8 +43,11 @@ Gpu open_gpu(const char* extension) {
     const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueFamilyIndex = gpu.queue_family, .queueCount = 1,
                                            .pQueuePriorities = &priority};
-    const VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
-                                       .pQueueCreateInfos = &queue, .enabledExtensionCount = extension != NULL,
+    const VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                       features,
+                                       .queueCreateInfoCount = 1,
+                                       .pQueueCreateInfos = &queue,
+                                       .enabledExtensionCount = extension != NULL,
                                        .ppEnabledExtensionNames = &extension};
     check(vkCreateDevice(gpu.physical, &device, NULL, &gpu.device));
     return gpu;
@@ -73,17 +76,11 @@ Layout layout_of(const DragomanEntryPoint* entry) {
     return layout;
 }
 
-/* One buffer, of which each binding gets a part. */
-typedef struct Memory {
-    VkBuffer buffer;
-    VkDeviceMemory memory;
-    uint32_t (*parts)[buffer_words];
-} Memory;
-
-static Memory make_memory(Gpu gpu) {
+Memory make_memory(Gpu gpu, int has_address) {
     Memory made = {0};
     const VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = most_bindings * sizeof *made.parts,
-                                     .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
+                                     .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                              (has_address ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0)};
     check(vkCreateBuffer(gpu.device, &info, NULL, &made.buffer));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu.device, made.buffer, &needs);
@@ -92,7 +89,9 @@ static Memory make_memory(Gpu gpu) {
     const VkFlags mapped = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     uint32_t kind = 0;
     while (!(needs.memoryTypeBits >> kind & 1) || (kinds.memoryTypes[kind].propertyFlags & mapped) != mapped) ++kind;
-    const VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size, kind};
+    const VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                             .flags = has_address ? VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0};
+    const VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size, kind};
     check(vkAllocateMemory(gpu.device, &allocation, NULL, &made.memory));
     check(vkBindBufferMemory(gpu.device, made.buffer, made.memory, 0));
     check(vkMapMemory(gpu.device, made.memory, 0, VK_WHOLE_SIZE, 0, (void**)&made.parts));
@@ -101,7 +100,13 @@ static Memory make_memory(Gpu gpu) {
     return made;
 }
 
-static void run(Gpu gpu, VkPipeline pipeline, VkPipelineLayout layout, VkDescriptorSet set, VkPushConstantRange push) {
+void free_memory(Gpu gpu, Memory memory) {
+    vkDestroyBuffer(gpu.device, memory.buffer, NULL);
+    vkFreeMemory(gpu.device, memory.memory, NULL);
+}
+
+static void run(Gpu gpu, VkPipeline pipeline, VkPipelineLayout layout, VkDescriptorSet set, VkPushConstantRange push,
+                const void* pushed) {
     VkCommandPool pool;
     const VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, 0, gpu.queue_family};
     check(vkCreateCommandPool(gpu.device, &pool_info, NULL, &pool));
@@ -114,8 +119,7 @@ static void run(Gpu gpu, VkPipeline pipeline, VkPipelineLayout layout, VkDescrip
     check(vkBeginCommandBuffer(commands, &begin));
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, NULL);
-    static const uint32_t zeros[64];
-    if (push.size) vkCmdPushConstants(commands, layout, push.stageFlags, push.offset, push.size, zeros);
+    if (push.size) vkCmdPushConstants(commands, layout, push.stageFlags, push.offset, push.size, pushed);
     vkCmdDispatch(commands, 1, 1, 1);
     const VkMemoryBarrier done = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
                                   VK_ACCESS_HOST_READ_BIT};
@@ -131,7 +135,7 @@ static void run(Gpu gpu, VkPipeline pipeline, VkPipelineLayout layout, VkDescrip
     vkDestroyCommandPool(gpu.device, pool, NULL);
 }
 
-void dispatch(Gpu gpu, VkShaderModule module, const Layout* layout) {
+void dispatch_on(Gpu gpu, VkShaderModule module, const Layout* layout, Memory memory, const void* push_constants) {
     VkDescriptorSetLayout set_layout;
     const VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL, 0,
                                                       layout->binding_count, layout->bindings};
@@ -158,7 +162,6 @@ void dispatch(Gpu gpu, VkShaderModule module, const Layout* layout) {
     const VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, pool, 1,
                                              &set_layout};
     check(vkAllocateDescriptorSets(gpu.device, &one, &set));
-    const Memory memory = make_memory(gpu);
     for (uint32_t n = 0; n < layout->binding_count; ++n) {
         const VkDescriptorBufferInfo part = {memory.buffer, n * sizeof *memory.parts, sizeof *memory.parts};
         const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -170,17 +173,21 @@ void dispatch(Gpu gpu, VkShaderModule module, const Layout* layout) {
         vkUpdateDescriptorSets(gpu.device, 1, &write, 0, NULL);
     }
 
-    run(gpu, pipeline, pipeline_layout, set, layout->push_constants);
+    run(gpu, pipeline, pipeline_layout, set, layout->push_constants, push_constants);
+    vkDestroyDescriptorPool(gpu.device, pool, NULL);
+    vkDestroyPipeline(gpu.device, pipeline, NULL);
+    vkDestroyPipelineLayout(gpu.device, pipeline_layout, NULL);
+    vkDestroyDescriptorSetLayout(gpu.device, set_layout, NULL);
+}
+
+void dispatch(Gpu gpu, VkShaderModule module, const Layout* layout) {
+    static const uint32_t zeros[64];
+    const Memory memory = make_memory(gpu, 0);
+    dispatch_on(gpu, module, layout, memory, zeros);
     for (uint32_t n = 0; n < layout->binding_count; ++n) {
         const uint32_t* words = memory.parts[n];
         if (layout->written[n])
             printf("binding %u: %u %u %u %u\n", layout->bindings[n].binding, words[0], words[1], words[2], words[3]);
     }
-
-    vkDestroyBuffer(gpu.device, memory.buffer, NULL);
-    vkFreeMemory(gpu.device, memory.memory, NULL);
-    vkDestroyDescriptorPool(gpu.device, pool, NULL);
-    vkDestroyPipeline(gpu.device, pipeline, NULL);
-    vkDestroyPipelineLayout(gpu.device, pipeline_layout, NULL);
-    vkDestroyDescriptorSetLayout(gpu.device, set_layout, NULL);
+    free_memory(gpu, memory);
 }

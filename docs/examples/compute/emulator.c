@@ -73,7 +73,7 @@ int main(int count, char** arguments) {
     size_t size;
     uint32_t* file = read_code(arguments[1], &size);
     const Engine engine = run_game(file);
-    const Gpu gpu = open_gpu(VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME);
+    const Gpu gpu = open_gpu(VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME, NULL);
 
     Compilation compilation = {.engine = &engine};
     const VkGuestShaderCreateInfoDRAGOMAN guest = {VK_STRUCTURE_TYPE_GUEST_SHADER_CREATE_INFO_DRAGOMAN,

@@ -27,7 +27,7 @@ int main(int count, char** arguments) {
     }
     printf("Dragoman %s made %zu bytes of SPIR-V\n", dragoman_version(), shader->spirv_size);
 
-    const Gpu gpu = open_gpu(NULL);
+    const Gpu gpu = open_gpu(NULL, NULL);
     const VkShaderModuleCreateInfo spirv = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader->spirv_size,
                                             .pCode = shader->spirv};
     VkShaderModule module;

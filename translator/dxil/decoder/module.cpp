@@ -194,17 +194,27 @@ uint32_t Reader::add_type(Type added) {
         added.leaves = saturate(added.leaves + count * part.leaves);
         added.words = saturate(added.words + count * part.words);
         added.widths |= part.widths;
+        added.alignment = std::max(added.alignment, part.alignment);
+        added.bytes = saturate(part.place_after(added.bytes) + count * part.bytes);
     };
     switch (added.kind) {
         case Type::Kind::integer:
         case Type::Kind::floating:
-        case Type::Kind::pointer:
-            hold({.leaves = 1, .words = added.bits == 64 ? 2U : 1U, .widths = added.bits}, 1);
+        case Type::Kind::pointer: {
+            const uint8_t size = added.bits == 64 ? 8 : added.bits == 16 ? 2 : 4;
+            hold({.leaves = 1,
+                  .words = added.bits == 64 ? 2U : 1U,
+                  .widths = added.bits,
+                  .alignment = size,
+                  .bytes = size},
+                 1);
             break;
+        }
         case Type::Kind::array:
         case Type::Kind::vector: hold(module_.types[added.element], added.length); break;
         case Type::Kind::structure:
             for (const uint32_t member : module_.list(added.members)) hold(module_.types[member], 1);
+            added.bytes = saturate(added.place_after(added.bytes));
             break;
         default: break;
     }

@@ -29,6 +29,11 @@ struct Type {
     uint32_t leaves = 0;      // how many numbers and pointers it holds, up to `none`
     uint32_t words = 0;       // the same, with those of 64 bits counted twice
     uint8_t widths = 0;       // the bits of them all, ored
+    uint8_t alignment = 1;    // in Direct3D's layout, where each number lies at a multiple of its size
+    uint32_t bytes = 0;
+
+    // Where it starts, after that many bytes of others.
+    uint64_t place_after(uint64_t end) const { return (end + alignment - 1) & ~uint64_t{alignment - 1U}; }
 };
 
 struct Value {

@@ -29,7 +29,7 @@ constexpr uint16_t rays = hits | rgen | miss | call;
 constexpr uint16_t all = 0xffff;
 
 constexpr auto table = [] {
-    std::array<Operation, 258> rows{};
+    std::array<Operation, 312> rows{};
 #define OPERATION(number, name, operands, family, stages) \
     rows[number] = {#name, Opcode::name, operands, Family::family, stages};
 #include "dxil/decoder/operations.inc"
@@ -55,6 +55,7 @@ std::string_view refusal(Family family) {
         case Family::temporary: return "temporary registers are not part of finished DXIL";
         case Family::feedback: return "sampler feedback has no form in Vulkan";
         case Family::work_graph: return "work graphs have no portable form in Vulkan";
+        case Family::hit_object: return "hit objects have no portable form in Vulkan";
         default: return {};
     }
 }

@@ -1,4 +1,4 @@
-// The `dx.op` operations of shader models 6.0 to 6.8.
+// The `dx.op` operations of shader models 6.0 to 6.9.
 #pragma once
 
 #include <span>
@@ -28,7 +28,8 @@ enum class Family : uint8_t {
     // Refused.
     temporary,
     feedback,
-    work_graph
+    work_graph,
+    hit_object
 };
 
 struct Operation {

@@ -2,10 +2,12 @@
 
 #include <optional>
 
+#include "dxil/dxil.hpp"
+
 namespace dragoman::dxil {
 namespace {
 
-constexpr uint32_t newest_minor = 8;
+constexpr uint32_t newest_minor = 9;
 constexpr unsigned typed_loads_feature = 11;
 
 void read_program(Bytes part, Container& container) {
@@ -20,6 +22,21 @@ void read_program(Bytes part, Container& container) {
                               read<uint32_t>(part, 20, "the program's header"), "the bitcode");
 }
 
+bool is_container(Bytes blob) { return as_text(blob).starts_with("DXBC"); }
+
+template <class Visit>
+void each_part(Bytes blob, const Visit& visit) {
+    if (!is_container(blob)) fail("the code is not a DXBC container");
+    blob = slice(blob, 0, read<uint32_t>(blob, 24, "the container's header"), "the container");
+    const auto count = read<uint32_t>(blob, 28, "the container's header");
+    const Bytes offsets = slice(blob, 32, uint64_t{4} * count, "the table of parts");
+    for (uint64_t i = 0; i < count; ++i) {
+        const uint64_t offset = read<uint32_t>(offsets, 4 * i, "the table of parts");
+        const std::string_view name = as_text(slice(blob, offset, 4, "a part's name"));
+        visit(name, slice(blob, offset + 8, read<uint32_t>(blob, offset + 4, "a part's size"), "a part"));
+    }
+}
+
 }  // namespace
 
 ShaderKind shader_kind(uint32_t number) {
@@ -28,27 +45,29 @@ ShaderKind shader_kind(uint32_t number) {
 }
 
 Container read_container(Bytes blob) {
-    if (as_text(slice(blob, 0, 4, "the container's header")) != "DXBC") fail("the code is not a DXBC container");
-    blob = slice(blob, 0, read<uint32_t>(blob, 24, "the container's header"), "the container");
-    const auto count = read<uint32_t>(blob, 28, "the container's header");
-    const Bytes offsets = slice(blob, 32, uint64_t{4} * count, "the table of parts");
-
     Container container;
     std::optional<Bytes> program;
     bool has_older_code = false;
-    for (uint64_t i = 0; i < count; ++i) {
-        const uint64_t offset = read<uint32_t>(offsets, 4 * i, "the table of parts");
-        const std::string_view name = as_text(slice(blob, offset, 4, "a part's name"));
-        const Bytes part = slice(blob, offset + 8, read<uint32_t>(blob, offset + 4, "a part's size"), "a part");
+    each_part(blob, [&](std::string_view name, Bytes part) {
         if (name == "DXIL") program = part;
         if (name == "SFI0") container.loads_any_format = field(read<uint32_t>(part, 0, name), typed_loads_feature, 1);
         has_older_code |= name == "SHEX" || name == "SHDR";
-    }
+    });
     if (!program && has_older_code)
         fail("this is Direct3D 11 bytecode (shader model 4 or 5), not DXIL: compile it with DXC for model 6");
     if (!program) fail("the container has no DXIL part");
     read_program(*program, container);
     return container;
+}
+
+Bytes find_root_signature(Bytes blob) {
+    if (!is_container(blob)) return blob;
+    std::optional<Bytes> found;
+    each_part(blob, [&](std::string_view name, Bytes part) {
+        if (name == "RTS0") found = part;
+    });
+    if (!found) fail("the container has no root signature");
+    return *found;
 }
 
 }  // namespace dragoman::dxil

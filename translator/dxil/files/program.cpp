@@ -112,6 +112,7 @@ std::vector<Element> read_signature(const Item& list) {
 
 Range read_range(const Module& module, const Item& item, ResourceClass kind) {
     Range range{.type = {.kind = kind},
+                .name = module.vendor.empty() ? "" : item[2].text(),
                 .id = item[0].number(),
                 .space = item[3].number(),
                 .first = item[4].number(),
@@ -219,6 +220,7 @@ ResourceType ResourceType::from_properties(uint32_t first, uint32_t second) {
     if (type.shape == Shape::constant_buffer) type.kind = ResourceClass::constants;
     if (type.shape == Shape::constant_buffer || type.shape == Shape::structured_buffer) type.size = second;
     if (type.shape <= Shape::typed_buffer) type.component = static_cast<ComponentType>(field(second, 0, 8));
+    type.has_one_component = type.shape <= Shape::typed_buffer && field(second, 8, 8) == 1;
     return type;
 }
 

@@ -104,6 +104,7 @@ struct ResourceType {
     ResourceClass kind{};
     Shape shape{};
     ComponentType component = ComponentType::u32;
+    bool has_one_component = false;  // known only of a resource from a heap
     bool coherent = false;
     bool ordered = false;
     bool has_wide_atomics = false;  // so its texels have 64 bits, though DXIL loads and stores them as two words
@@ -116,6 +117,7 @@ struct ResourceType {
 
 struct Range {
     ResourceType type;
+    std::string_view name;  // read only in a module with a vendor's intrinsics
     uint32_t id = 0;
     uint32_t global = none;  // that stands for it in a library
     uint32_t space = 0;

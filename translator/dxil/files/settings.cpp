@@ -47,10 +47,11 @@ Settings::Resource read_resource(const Node& node) {
 std::vector<Settings::Varying> read_varyings(const Node& all) {
     std::vector<Settings::Varying> varyings;
     for (const Node& node : limited(all.members(), all.key())) {
-        node.allow({"location", "component", "per_primitive"});
+        node.allow({"location", "component", "type", "per_primitive"});
         Settings::Varying& varying = varyings.emplace_back(Settings::Varying{.semantic = node.key()});
         if (node["location"]) varying.location = node["location"].within(0, 255);
         if (node["component"]) varying.component = node["component"].within(0, 3);
+        if (node["type"]) varying.number = static_cast<Number>(node["type"].choice(number_names));
         varying.per_primitive = node["per_primitive"].flag();
     }
     return varyings;
@@ -70,13 +71,46 @@ Settings::Capture read_capture(const Node& node) {
             aligned(node["stride"], most_stride)};
 }
 
+std::optional<RootLayout> read_root(const Node& given, bool is_local, const BindingModel& model, const Source& source) {
+    if (!given) return {};
+    const bool is_embedded = given.text() == "embedded";
+    const std::vector<uint8_t> bytes = is_embedded ? std::vector<uint8_t>{} : given.base64();
+    RootLayout layout = read_root_signature(is_embedded ? source.code : Bytes(bytes), is_local, model, source.host);
+    if (layout.is_local != is_local) fail("the state's \"root_signature\" is a local one");
+    return layout;
+}
+
+Export read_export(const Node& node, BindingModel model, const Source& source) {
+    node.allow({"name", "as", "local_root_signature", "local_static_samplers"});
+    model.local_static_samplers = read_set_and_binding(node["local_static_samplers"], model.local_static_samplers);
+    return {node["name"].text(), node[node["as"] ? "as" : "name"].text(),
+            read_root(node["local_root_signature"], true, model, source)};
+}
+
+// An array without a bound may lie in a range that has one.
+bool holds(const RootLayout::Range& outer, const Range& range) {
+    const uint64_t end = uint64_t{range.first} + (range.count == none ? 1 : range.count);
+    return outer.type == static_cast<uint32_t>(range.type.kind) && outer.space == range.space &&
+           outer.first_register <= range.first &&
+           (outer.count == 0 || end <= uint64_t{outer.first_register} + outer.count);
+}
+
 }  // namespace
 
-Settings::Settings(GuestState& state) {
-    state.allow({"resources", "heaps", "inputs", "outputs", "stream_output", "dual_source_blending", "sample_count"});
+Settings::Settings(const Source& source) : model(source.state) {
+    GuestState& state = source.state;
+    state.allow({"resources", "heaps", "inputs", "outputs", "stream_output", "dual_source_blending", "sample_count",
+                 "root_signature", "local_root_signature", "root_data", "views", "static_samplers",
+                 "local_static_samplers", "descriptor_size", "exports"});
     for (const Node& node : limited(state.get("resources").items(), "resources"))
         resources.push_back(read_resource(node));
-    heaps = read_heaps(state.get("heaps"));
+    root = read_root(state.get("root_signature"), false, model, source);
+    local_root = read_root(state.get("local_root_signature"), true, model, source);
+    if (const Node size = state.get("descriptor_size")) descriptor_size = size.within(1, 1 << 16);
+    if (const Node list = state.get("exports")) {
+        exports.emplace();
+        for (const Node& node : limited(list.items(), "exports")) exports->push_back(read_export(node, model, source));
+    }
     inputs = read_varyings(state.get("inputs"));
     outputs = read_varyings(state.get("outputs"));
     for (const Node& node : limited(state.get("stream_output").items(), "stream_output"))
@@ -101,8 +135,30 @@ std::optional<Placement> Settings::place_of(const Range& range, bool of_counter)
     return within;
 }
 
+std::optional<Placement> place_in(const RootLayout& layout, const Range& range, Stage stage) {
+    using Kind = Placement::Kind;
+    for (const RootLayout::Parameter& parameter : layout.parameters) {
+        if (!(parameter.stages & stage_flag(stage))) continue;
+        for (const RootLayout::Range& outer :
+             std::span(layout.ranges).subspan(parameter.first_range, parameter.range_count)) {
+            if (!holds(outer, range)) continue;
+            return Placement{.kind = parameter.type == RootLayout::table       ? Kind::table
+                                     : parameter.type == RootLayout::constants ? Kind::push
+                                                                               : Kind::address,
+                             .byte = parameter.offset,
+                             .offset = outer.offset + (range.first - outer.first_register),
+                             .words = parameter.size / 4,
+                             .is_local = layout.is_local};
+        }
+    }
+    for (const RootLayout::Sampler& sampler : layout.samplers)
+        if (sampler.stages & stage_flag(stage) && range.count == 1 &&
+            holds({static_cast<uint32_t>(ResourceClass::sampler), sampler.space, sampler.first_register, 1}, range))
+            return Placement{.set = sampler.set, .binding = sampler.binding};
+    return {};
+}
+
 std::optional<uint32_t> row_named(const Element& element, std::string_view semantic) {
-    const auto capital = [](char letter) { return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter; };
     const size_t length = element.semantic.size();
     if (!std::ranges::equal(semantic.substr(0, length), element.semantic, {}, capital, capital)) return std::nullopt;
     uint32_t index = 0;

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "dxil/files/program.hpp"
-#include "state/heaps.hpp"
+#include "dxil/files/root_signature.hpp"
+#include "state/source.hpp"
 
 namespace dragoman::dxil {
 
@@ -16,8 +17,17 @@ struct Placement {
     Kind kind{};
     uint32_t set = 0;
     uint32_t binding = 0;
-    uint32_t byte = 0;    // in the push constants: of the constants, the address or the table's index
-    uint32_t offset = 0;  // in the table
+    uint32_t byte = 0;              // in the root data: of the constants, the address or the table's index
+    uint32_t offset = 0;            // in the table
+    std::optional<uint32_t> words;  // of constants
+    bool is_local = false;          // the root data are the shader record
+};
+
+// One entry point to make of a library's shader.
+struct Export {
+    std::string_view name;
+    std::string_view new_name;
+    std::optional<RootLayout> local_root;
 };
 
 struct Settings {
@@ -34,6 +44,7 @@ struct Settings {
         std::string_view semantic;
         std::optional<uint32_t> location;
         std::optional<uint32_t> component;
+        std::optional<Number> number;
         bool per_primitive;
     };
     struct Capture {
@@ -46,13 +57,17 @@ struct Settings {
         uint32_t stride;
     };
 
-    explicit Settings(GuestState& state);
+    explicit Settings(const Source& source);
 
     // The envelope's place for a range or its counter.
     std::optional<Placement> place_of(const Range& range, bool of_counter) const;
 
+    BindingModel model;
     std::vector<Resource> resources;
-    Heaps heaps;
+    std::optional<RootLayout> root;
+    std::optional<RootLayout> local_root;  // for the exports that have none of their own
+    uint32_t descriptor_size = 1;          // by which a shader record's table counts
+    std::optional<std::vector<Export>> exports;
     std::vector<Varying> inputs;
     std::vector<Varying> outputs;
     std::vector<Capture> stream_output;
@@ -60,6 +75,13 @@ struct Settings {
     uint32_t sample_count = 1;
 };
 
+// Where a root signature has all of a range's registers, for a stage that it shows them to.
+std::optional<Placement> place_in(const RootLayout& layout, const Range& range, Stage stage);
+
+// Semantics are the same in either case.
+constexpr char capital(char letter) {
+    return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+}
 // The row of the element that a semantic with its index names, if it names one.
 std::optional<uint32_t> row_named(const Element& element, std::string_view semantic);
 

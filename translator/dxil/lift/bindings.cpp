@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "dxil/lift/lifter.hpp"
-#include "lower/memory.hpp"
 
 namespace dragoman::dxil {
 namespace {
@@ -52,16 +51,42 @@ ir::ImageType image_type(const ResourceType& type) {
 
 }  // namespace
 
-Placement Bindings::place_of(uint32_t range, bool of_counter) const {
-    const Range& declared = l_.shader.program.ranges[range];
-    if (const auto place = l_.shader.settings.place_of(declared, of_counter)) return *place;
-    if (of_counter)
-        if (const auto place = l_.shader.settings.place_of(declared, false);
-            place && place->kind == Placement::Kind::table)
-            return *place;
+Bindings::Bindings(Lifter& lifter) : l_(lifter), root_data_(lifter.b, lifter.shader.settings, lifter.shader.host) {}
+
+// A space that the device has no set for goes into set 0. The stages of a pipeline cannot agree on a numbering, so they
+// take turns: each has its own binding for a resource that they share.
+Placement Bindings::default_place(uint32_t range, bool of_counter) const {
+    constexpr uint32_t first_moved = 4096, stages = 8;
+    const std::vector<Range>& ranges = l_.shader.program.ranges;
+    const auto is_moved = [&](const Range& one) {
+        return one.space >= l_.shader.host.limits[Limit::maxBoundDescriptorSets];
+    };
+    const Range& declared = ranges[range];
+    if (is_moved(declared)) {
+        const auto before = static_cast<uint32_t>(std::count_if(ranges.begin(), ranges.begin() + range, is_moved));
+        const Stage stage = l_.b.program.stage <= Stage::mesh ? l_.b.program.stage : Stage::compute;
+        return {.binding = first_moved + stages * (2 * before + uint32_t{of_counter}) + static_cast<uint32_t>(stage)};
+    }
     if (declared.first > last_register) fail("a resource has no register, or one past the last binding");
     const size_t kind = of_counter ? Settings::counter_class : static_cast<size_t>(declared.type.kind);
     return {.set = declared.space, .binding = first_bindings[kind] + declared.first};
+}
+
+Placement Bindings::place_of(uint32_t range, bool of_counter) const {
+    const Settings& settings = l_.shader.settings;
+    const Range& declared = l_.shader.program.ranges[range];
+    if (const auto listed = settings.place_of(declared, of_counter)) return *listed;
+    const Stage stage = l_.b.program.stage;
+    std::optional<Placement> place = of_counter ? settings.place_of(declared, false) : std::nullopt;
+    if (!place && l_.shader.local_root) place = place_in(*l_.shader.local_root, declared, stage);
+    if (!place && settings.root) place = place_in(*settings.root, declared, stage);
+    if (place && (!of_counter || place->kind == Placement::Kind::table)) return *place;
+    if (settings.root || l_.shader.local_root)
+        fail("the root signature does not give a {} shader {}{}{} of space {}", stage_names[static_cast<size_t>(stage)],
+             declared.count > 1 && declared.count != none ? fmt::format("{} registers from ", declared.count) : "",
+             register_names[of_counter ? Settings::counter_class : static_cast<size_t>(declared.type.kind)],
+             declared.first, declared.space);
+    return default_place(range, of_counter);
 }
 
 ir::Resource Bindings::describe(const Binding& binding) const {
@@ -91,7 +116,7 @@ ir::Resource Bindings::describe(const Binding& binding) const {
 
 uint32_t Bindings::declare(ir::Resource resource, const Binding& binding, const Placement& place, bool of_counter) {
     const bool in_heap = binding.range == none || place.kind == Placement::Kind::table;
-    const SetAndBinding heap = l_.shader.settings.heaps[of_counter ? Heap::counter : heap_of(resource)];
+    const SetAndBinding heap = l_.shader.settings.model.heaps[of_counter ? Heap::counter : heap_of(resource)];
     const Placement at = in_heap ? Placement{.set = heap.set, .binding = heap.binding} : place;
     if (at.kind != Placement::Kind::bound)
         fail(
@@ -106,38 +131,52 @@ uint32_t Bindings::declare(ir::Resource resource, const Binding& binding, const 
     return l_.b.program.add(std::move(resource));
 }
 
-// There is one block of push constants, from the first byte that the envelope names.
-Ref Bindings::push_constants(uint32_t end) {
-    if (push_constants_ == none) {
-        uint32_t first = none;
-        for (const Settings::Resource& resource : l_.shader.settings.resources)
-            if (resource.place.kind != Placement::Kind::bound) first = std::min(first, resource.place.byte);
-        push_constants_ = l_.b.program.add(ir::Resource{.kind = Kind::push_constants, .binding = first});
-    }
-    ir::Resource& block = l_.b.program.resources[push_constants_];
-    block.size = std::max(block.size, end - block.binding);
-    return l_.b.descriptor(push_constants_);
-}
-
-Ref Bindings::pushed_word(uint32_t byte) {
-    const Ref block = push_constants(byte + 4);
-    return ir::load(l_.b, block, l_.b.u32(byte - l_.b.program.resources[push_constants_].binding));
-}
-
 Ref Bindings::root_address(const Binding& binding) {
     if (binding.count != 1) fail("a root descriptor cannot be an array");
-    const Ref low = pushed_word(binding.place.byte);
-    return l_.b.pack(low, pushed_word(binding.place.byte + 4));
+    return root_data_.address(binding.place);
+}
+
+Ref Bindings::global_memory(const ResourceType& type) {
+    const GlobalMemory which = type.kind != ResourceClass::uav ? read_only : type.coherent ? coherent : plain;
+    if (global_memory_[which] == none)
+        global_memory_[which] = l_.b.program.add(
+            ir::Resource{.kind = Kind::global, .is_constant = which == read_only, .coherent = which == coherent});
+    return l_.b.descriptor(global_memory_[which]);
+}
+
+Ref Bindings::heap_index(const Placement& place, const Slot& handle) {
+    const Ref index = l_.use(handle.value);
+    if (place.kind != Placement::Kind::table) return index;
+    const Ref in_table = index + place.offset;
+    return root_data_.table_start(place) + in_table;
 }
 
 Ref Bindings::element(uint32_t resource, const Placement& place, const Slot& handle) {
     if (l_.b.program.resources[resource].count == 1) return l_.b.descriptor(resource);
-    Ref index = l_.use(handle.value);
-    if (place.kind == Placement::Kind::table) {
-        index = index + place.offset;
-        index = pushed_word(place.byte) + index;
-    }
-    return l_.b.descriptor(resource, index, handle.non_uniform ? ir::flag::non_uniform : 0);
+    return l_.b.descriptor(resource, heap_index(place, handle), handle.non_uniform ? ir::flag::non_uniform : 0);
+}
+
+bool Bindings::has_view(const Binding& binding, bool Views::* part) const {
+    return l_.shader.settings.model.views.*part &&
+           (binding.range == none || binding.place.kind == Placement::Kind::table);
+}
+
+Ref Bindings::texel_count(const Slot& handle) {
+    const Binding& binding = bindings_[handle.object];
+    const bool is_buffer = binding.type.shape == Shape::typed_buffer || binding.type.shape == Shape::texture_buffer;
+    return is_buffer && has_view(binding, &Views::has_offsets)
+               ? root_data_.view_word(heap_index(binding.place, handle), Views::texels)
+               : Ref{};
+}
+
+// What is outside the view is sent outside the descriptor.
+Ref Bindings::texel_index(const Slot& handle, Ref index) {
+    const Ref count = texel_count(handle);
+    if (!count) return index;
+    const Ref inside = index.ult(count);
+    return inside.select(
+        index + root_data_.view_word(heap_index(bindings_[handle.object].place, handle), Views::first_texel),
+        INT32_MAX);
 }
 
 Ref Bindings::descriptor(const Slot& handle, Use use) {
@@ -146,10 +185,13 @@ Ref Bindings::descriptor(const Slot& handle, Use use) {
     if ((use == Use::write || use == Use::atomic) && type.kind != ResourceClass::uav) fail("only a UAV can be written");
     binding.read |= use == Use::read;
     binding.written |= use == Use::write || use == Use::atomic;
-    if (binding.place.kind == Placement::Kind::address && type.shape == Shape::acceleration_structure) {
+    const bool is_root = binding.place.kind == Placement::Kind::address;
+    if (type.shape == Shape::acceleration_structure && (is_root || has_view(binding, &Views::has_addresses))) {
         if (binding.resources[0] == none)
             binding.resources[0] = l_.b.program.add(ir::Resource{.kind = Kind::addressed_structure});
-        return l_.b.descriptor(binding.resources[0], root_address(binding));
+        return l_.b.descriptor(binding.resources[0], is_root
+                                                         ? root_address(binding)
+                                                         : root_data_.view_address(heap_index(binding.place, handle)));
     }
 
     const bool is_image = type.kind == ResourceClass::uav && type.shape <= Shape::typed_buffer;
@@ -176,32 +218,34 @@ Ref Bindings::descriptor(const Slot& handle, Use use) {
     return element(resource, binding.place, handle);
 }
 
-Memory Bindings::memory(const Slot& handle, Use use) {
-    Binding& binding = bindings_[handle.object];
+Memory Bindings::memory(const Slot& handle, Use use, std::optional<uint32_t> reach) {
+    const Binding& binding = bindings_[handle.object];
     const ResourceType& type = binding.type;
     const Placement& place = binding.place;
-    if (place.kind == Placement::Kind::push && type.shape == Shape::constant_buffer && binding.count == 1) {
-        const Ref block = push_constants(place.byte + ((std::clamp(type.size, 1U, largest_constant_buffer) + 3) & ~3U));
-        return {block, Kind::push_constants, l_.b.u32(place.byte - l_.b.program.resources[push_constants_].binding)};
-    }
+    if (place.kind == Placement::Kind::push && type.shape == Shape::constant_buffer && binding.count == 1)
+        return root_data_.constants(place, (std::clamp(type.size, 1U, largest_constant_buffer) + 3) & ~3U, reach);
     if (place.kind == Placement::Kind::address) {
         if (use == Use::measure) fail("a root descriptor has no size");
         if (type.ordered) fail("a rasterizer-ordered view cannot be a root descriptor");
-        uint32_t& resource = global_memory_[type.coherent];
-        if (resource == none)
-            resource = l_.b.program.add(ir::Resource{.kind = Kind::global, .coherent = type.coherent});
-        return {l_.b.descriptor(resource), Kind::global, root_address(binding)};
+        if (use != Use::read && type.kind != ResourceClass::uav) fail("only a UAV can be written");
+        return {global_memory(type), Kind::global, root_address(binding)};
     }
-    return {descriptor(handle, use),
-            type.shape == Shape::constant_buffer ? Kind::uniform_buffer : Kind::storage_buffer};
+    if (type.shape == Shape::constant_buffer) return {descriptor(handle, use), Kind::uniform_buffer};
+    Memory memory{descriptor(handle, use), Kind::storage_buffer};
+    if (!has_view(binding, &Views::has_offsets)) return memory;
+    memory.base = root_data_.view_word(heap_index(place, handle), Views::first_byte);
+    memory.size = root_data_.view_word(heap_index(place, handle), Views::bytes);
+    return memory;
 }
 
-Ref Bindings::counter(const Slot& handle) {
+Memory Bindings::counter(const Slot& handle) {
     Binding& binding = bindings_[handle.object];
     if (binding.type.kind != ResourceClass::uav) fail("only a UAV has a counter");
     const Placement place = binding.range == none ? Placement{} : place_of(binding.range, true);
+    if (has_view(binding, &Views::has_addresses) && place.kind == binding.place.kind)
+        return {global_memory(binding.type), Kind::global, root_data_.view_address(heap_index(place, handle))};
     if (binding.counter == none) binding.counter = declare({.kind = Kind::storage_buffer}, binding, place, true);
-    return element(binding.counter, place, handle);
+    return {element(binding.counter, place, handle), Kind::storage_buffer, l_.b.u32(0)};
 }
 
 void Bindings::finish() {
@@ -211,7 +255,7 @@ void Bindings::finish() {
             if (fenced_ && resource != none && binding.type.kind == ResourceClass::uav &&
                 (binding.range == none || (binding.read && binding.written)))
                 resources[resource].coherent = true;
-    if (fenced_ && global_memory_[0] != none) resources[global_memory_[0]].coherent = true;
+    if (fenced_ && global_memory_[plain] != none) resources[global_memory_[plain]].coherent = true;
 
     // A library may declare one register twice, and heaps may share a binding.
     const auto name = [&](const Claim& claim) -> std::string {

@@ -1,8 +1,9 @@
 // Handles, and where the resources behind them lie in Vulkan.
 #pragma once
 
-#include "dxil/files/settings.hpp"
-#include "ir/builder.hpp"
+#include <set>
+
+#include "dxil/lift/root_data.hpp"
 
 namespace dragoman::dxil {
 
@@ -12,16 +13,16 @@ struct Slot;
 // A storage image's format depends on it.
 enum class Use : uint8_t { measure, write, read, atomic };
 
-// A buffer's bytes: those of a descriptor, or those from `base` on in push constants or at a device address.
-struct Memory {
-    ir::Ref descriptor;
-    ir::ResourceKind kind;
-    ir::Ref base;
-};
+// Whether it is the buffer of NVIDIA's or Intel's intrinsics.
+bool is_for_intrinsics(const Range& range);
+[[noreturn]] void refuse_intrinsics_of(std::string_view vendor);
 
 class Bindings {
 public:
-    explicit Bindings(Lifter& lifter) : l_(lifter) {}
+    // The binding of a handle into a heap, until it is annotated.
+    static constexpr uint32_t untyped = none;
+
+    explicit Bindings(Lifter& lifter);
 
     // createHandle and the like.
     void lift();
@@ -31,10 +32,17 @@ public:
     // Of the operand at that position.
     Slot handle(size_t operand) const;
     const ResourceType& type(const Slot& handle) const;
+    bool is_in_heap(const Slot& handle) const;
 
     ir::Ref descriptor(const Slot& handle, Use use);
-    Memory memory(const Slot& handle, Use use);
-    ir::Ref counter(const Slot& handle);
+    // `reach` is where an access to a constant buffer ends, if that is known.
+    Memory memory(const Slot& handle, Use use, std::optional<uint32_t> reach = {});
+    Memory counter(const Slot& handle);
+    // Of a typed buffer: where its descriptor has a texel, and how many the view has, if the descriptor does not say.
+    ir::Ref texel_index(const Slot& handle, ir::Ref index);
+    ir::Ref texel_count(const Slot& handle);
+    // For an access that takes two words of a texel. DXIL does not say that a texture from a heap has 64 bits.
+    Slot with_two_words(const Slot& handle);
 
     // Threads of a group see each other's writes after a barrier, which Vulkan promises only of coherent resources.
     void note_fence() { fenced_ = true; }
@@ -58,22 +66,26 @@ private:
         bool of_counter;
     };
 
-    Slot handle_in_heap(const ResourceType& type, const Slot& untyped);
+    Slot handle_in_heap(const ResourceType& wanted, const Slot& index);
+    Placement default_place(uint32_t range, bool of_counter) const;
     Placement place_of(uint32_t range, bool of_counter) const;
     ir::Resource describe(const Binding& binding) const;
     uint32_t declare(ir::Resource resource, const Binding& binding, const Placement& place, bool of_counter);
     ir::Ref element(uint32_t resource, const Placement& place, const Slot& handle);
-    ir::Ref push_constants(uint32_t end);
-    ir::Ref pushed_word(uint32_t byte);
+    ir::Ref heap_index(const Placement& place, const Slot& handle);
+    bool has_view(const Binding& binding, bool Views::* part) const;
     ir::Ref root_address(const Binding& binding);
+    ir::Ref global_memory(const ResourceType& type);
 
     Lifter& l_;
     std::vector<Binding> bindings_;
     std::vector<uint32_t> of_range_;
     std::vector<uint32_t> in_heaps_;
     std::vector<Claim> claims_;
-    uint32_t push_constants_ = none;
-    uint32_t global_memory_[2] = {none, none};  // plain and coherent
+    RootData root_data_;
+    std::set<uint32_t> wide_indices_;  // into the heaps, as values of the IR
+    enum GlobalMemory : uint8_t { plain, coherent, read_only };
+    std::array<uint32_t, 3> global_memory_{none, none, none};
     bool fenced_ = false;
 };
 

@@ -25,18 +25,35 @@ Ref multiply_add(Lifter& l, Ref x, Ref y, Ref z) {
     return l.b(Op::FAdd, {l.b(Op::FMul, {x, y}, flags), z}, flags);
 }
 
-Ref dot(Lifter& l, unsigned count) {
-    const ir::Type type = l.number(0).type();
-    std::array<ir::Value, 8> parts;
-    for (unsigned i = 0; i < 2 * count; ++i) parts[i] = l.arg(i, type);
+// The factors of one side, and then those of the other.
+Ref dot(Lifter& l, std::span<const ir::Value> parts) {
+    const size_t count = parts.size() / 2;
+    const ir::Type type = l.b.program[parts[0]].type;
+    for (const ir::Value part : parts) l.typed(l.b.ref(part), type);
+    if (type == b1) Lifter::mistyped();
     const ir::Flags flags = l.float_flags(type);
-    if (flags == ir::flag::relaxed) {
-        const Ref left = l.b.vector(std::span(parts).first(count));
-        return l.b.emit(Op::FDot, type, {left, l.b.vector(std::span(parts).subspan(count, count))}, 0, flags);
+    if ((flags & ir::flag::relaxed) == ir::flag::relaxed && count >= 2 && count <= 4) {
+        const Ref left = l.b.vector(parts.first(count));
+        return l.b.emit(Op::FDot, type, {left, l.b.vector(parts.subspan(count))}, 0, flags);
     }
     Ref sum = l.b(Op::FMul, {parts[0], parts[count]}, flags);
-    for (unsigned i = 1; i < count; ++i) sum = multiply_add(l, l.b.ref(parts[i]), l.b.ref(parts[count + i]), sum);
+    for (size_t i = 1; i < count; ++i) sum = multiply_add(l, l.b.ref(parts[i]), l.b.ref(parts[count + i]), sum);
     return sum;
+}
+
+Ref dot_of_scalars(Lifter& l) {
+    std::array<ir::Value, 8> parts;
+    for (size_t i = 0; i < l.operands.size(); ++i) parts[i] = l.arg(i);
+    return dot(l, std::span(parts).first(l.operands.size()));
+}
+
+Ref dot_of_vectors(Lifter& l) {
+    const uint32_t length = std::max(l.module.type_of(l.operands[0]).leaves, 1U);
+    l.spend(length);
+    std::vector<ir::Value> parts;
+    for (const uint32_t operand : l.operands)
+        for (uint32_t i = 0; i < length; ++i) parts.push_back(l.leaf(operand, i));
+    return dot(l, parts);
 }
 
 Ref compute_float(Lifter& l) {
@@ -75,9 +92,9 @@ Ref compute_float(Lifter& l) {
             return multiply_add(l, x, y, l.arg(2, x.type()));
         }
         case Opcode::Fma: return b(Op::FFma, {x, l.arg(1, x.type()), l.arg(2, x.type())});
-        case Opcode::Dot2: return dot(l, 2);
-        case Opcode::Dot3: return dot(l, 3);
-        case Opcode::Dot4: return dot(l, 4);
+        case Opcode::Dot2:
+        case Opcode::Dot3:
+        case Opcode::Dot4: return dot_of_scalars(l);
         case Opcode::Dot2AddHalf: {
             const auto factor = [&](size_t index) { return l.widen(l.number(index), {Type::Kind::floating}, false); };
             const std::array parts{factor(1), factor(2), factor(3), factor(4)};
@@ -98,6 +115,6 @@ Ref compute_float(Lifter& l) {
 
 }  // namespace
 
-void lift_float(Lifter& l) { l.give(compute_float(l)); }
+void lift_float(Lifter& l) { l.give(l.opcode == Opcode::FDot ? dot_of_vectors(l) : compute_float(l)); }
 
 }  // namespace dragoman::dxil

@@ -4,7 +4,7 @@
 namespace dragoman::dxil {
 namespace {
 
-constexpr uint32_t untyped = none;  // the binding of a handle into a heap, until it is annotated
+constexpr uint32_t amd_intrinsics_space = 0x7fff0ade;
 constexpr size_t most_heap_types = 4096;
 
 uint32_t literal_member(Lifter& l, size_t operand, uint32_t index) {
@@ -25,7 +25,21 @@ uint32_t find_range(const Lifter& l, uint32_t kind, const Matches& matches) {
     fail("the metadata declares no such resource");
 }
 
+// Each vendor has a buffer on which atomics and stores stand for other instructions.
+void refuse_intrinsics(const Module& module, const Range& range) {
+    const bool is_amds = range.space == amd_intrinsics_space;
+    if (is_amds || is_for_intrinsics(range)) refuse_intrinsics_of(is_amds ? "AMD" : module.vendor);
+}
+
 }  // namespace
+
+bool is_for_intrinsics(const Range& range) {
+    return range.name.starts_with("g_NvidiaExt") || range.name.starts_with("g_IntelExt");
+}
+
+void refuse_intrinsics_of(std::string_view vendor) {
+    fail("the shader uses {}'s vendor intrinsics, which have no portable form in Vulkan", vendor);
+}
 
 Slot Bindings::handle_in_range(uint32_t range, Ref index, bool non_uniform) {
     if (of_range_.empty()) {
@@ -34,6 +48,7 @@ Slot Bindings::handle_in_range(uint32_t range, Ref index, bool non_uniform) {
     }
     if (of_range_[range] == none) {
         const Range& declared = l_.shader.program.ranges[range];
+        refuse_intrinsics(l_.module, declared);
         of_range_[range] = size32(bindings_);
         bindings_.push_back(
             {declared.type, range, place_of(range, false), declared.count == none ? 0 : declared.count});
@@ -61,6 +76,15 @@ Slot Bindings::handle(size_t operand) const {
 
 const ResourceType& Bindings::type(const Slot& of) const { return bindings_[of.object].type; }
 
+bool Bindings::is_in_heap(const Slot& of) const { return of.object == untyped || bindings_[of.object].range == none; }
+
+Slot Bindings::with_two_words(const Slot& of) {
+    ResourceType wide = type(of);
+    if (l_.plan.wide_heap_indices.empty() || wide.kind != ResourceClass::uav || !wide.has_one_component) return of;
+    wide.has_wide_atomics = true;
+    return handle_in_heap(wide, of);
+}
+
 void Bindings::lift() {
     const auto by_register = [&](uint32_t range, size_t index) {
         const Range& declared = l_.shader.program.ranges[range];
@@ -82,14 +106,21 @@ void Bindings::lift() {
             };
             return by_register(find_range(l_, literal_member(l_, 0, 3), matches), 1);
         }
-        case Opcode::CreateHandleFromHeap:
+        case Opcode::CreateHandleFromHeap: {
+            const uint32_t flag = l_.literal(1) ? root_flag::indexes_samplers : root_flag::indexes_resources;
+            if (const auto& root = l_.shader.settings.root; root && !(root->flags & flag))
+                fail("the root signature lacks the flag that lets a shader index this heap");
+            if (l_.plan.wide_heap_indices.contains(l_.operands[0])) wide_indices_.insert(ir::Value{l_.word(0)}.id);
             return l_.give(Slot{Slot::Kind::handle, l_.literal(2) != 0, untyped, l_.word(0)});
+        }
         case Opcode::CreateHandleForLib: return l_.give(handle(0));
         default: {
             const Slot annotated = l_.get(l_.operands[0], Slot::Kind::handle);
             if (annotated.object != untyped) return l_.give(annotated);
             const uint32_t first = literal_member(l_, 1, 0);
-            return l_.give(handle_in_heap(ResourceType::from_properties(first, literal_member(l_, 1, 1)), annotated));
+            const Slot typed =
+                handle_in_heap(ResourceType::from_properties(first, literal_member(l_, 1, 1)), annotated);
+            return l_.give(wide_indices_.contains(annotated.value.id) ? with_two_words(typed) : typed);
         }
     }
 }

@@ -205,6 +205,8 @@ void lift_aggregate(Lifter& l) {
         return l.give(l.leaf(whole, first_leaf(l, whole_type, l.operands.subspan(1))));
     if (code == Code::extract_element) {
         const Ref index = l.number(1);
+        if (const auto known = index.constant())
+            return l.give(l.leaf(whole, *known < length ? static_cast<uint32_t>(*known) : 0));
         l.spend(length);
         Ref chosen = l.leaf(whole, 0);
         for (uint32_t i = 1; i < length; ++i)

@@ -78,7 +78,18 @@ void lift_with_several_results(Lifter& l) {
     }
 }
 
+Ref reduce_vector(Lifter& l) {
+    const uint32_t length = l.module.type_of(l.operands[0]).leaves;
+    l.spend(length);
+    Ref result = l.leaf(l.operands[0], 0);
+    for (uint32_t i = 1; i < length; ++i)
+        result = result.with(l.opcode == Opcode::VectorReduceAnd ? Op::And : Op::Or,
+                             l.typed(l.leaf(l.operands[0], i), result.type()));
+    return result;
+}
+
 Ref compute(Lifter& l) {
+    if (l.opcode == Opcode::VectorReduceAnd || l.opcode == Opcode::VectorReduceOr) return reduce_vector(l);
     if (l.opcode == Opcode::Pack4x8) return pack_bytes(l);
     const Ref x = l.number(0);
     const auto like = [&](size_t index) { return l.arg(index, x.type()); };
@@ -116,6 +127,8 @@ Ref compute(Lifter& l) {
         case Opcode::Dot4AddU8Packed: {
             const bool is_signed = l.opcode == Opcode::Dot4AddI8Packed;
             Ref sum = l.typed(x, b32);
+            if (l.shader.host.has(Feature::shaderIntegerDotProduct))
+                return sum + l.b(is_signed ? Op::SDotBytes : Op::UDotBytes, {l.word(1), l.word(2)});
             for (unsigned first = 0; first < 32; first += 8) {
                 const Ref factor = l.word(1).field(first, 8, is_signed);
                 sum = sum + factor * l.word(2).field(first, 8, is_signed);

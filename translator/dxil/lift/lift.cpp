@@ -9,7 +9,6 @@
 namespace dragoman::dxil {
 namespace {
 
-constexpr uint32_t amd_intrinsics_space = 0x7fff0ade;
 constexpr uint32_t first_result_variable = 4;  // those below are a task shader's
 
 constexpr Stage stage_of(ShaderKind kind) {
@@ -103,7 +102,7 @@ private:
 
     void lift_operation() {
         const Operation* operation = operation_of(module_, *l_.instruction);
-        if (!operation) fail("this is no operation of shader models 6.0 to 6.8");
+        if (!operation) fail("this is no operation of shader models 6.0 to 6.9");
         l_.opcode = operation->opcode;
         l_.operands = l_.operands.subspan(2);
         if (operation->family >= Family::temporary) fail("{}", refusal(operation->family));
@@ -113,17 +112,21 @@ private:
             fail("{} is not allowed in a {} shader", operation->name,
                  stage_names[static_cast<size_t>(b_.program.stage)]);
         switch (operation->family) {
-            case Family::floating: return lift_float(l_);
-            case Family::integer: return lift_integer(l_);
+            case Family::floating: return on_numbers(lift_float);
+            case Family::integer: return on_numbers(lift_integer);
             case Family::handle: return l_.bindings.lift();
             case Family::buffer: return lift_buffer(l_);
             case Family::texture: return lift_texture(l_);
             case Family::signature: return l_.signatures.lift();
-            case Family::wave: return lift_wave(l_);
+            case Family::wave: return on_numbers(lift_wave);
             case Family::ray_query: return lift_ray_query(l_);
             case Family::ray_tracing: return lift_ray_tracing(l_);
             default: return lift_stage(l_);
         }
+    }
+
+    void on_numbers(void (*lift)(Lifter&)) {
+        l_.result_type().kind == Type::Kind::vector ? lift_members(l_, lift) : lift(l_);
     }
 
     void pass_arguments(const Function& callee) {
@@ -256,44 +259,53 @@ private:
     uint32_t next_variable_ = first_result_variable;
 };
 
-void refuse_the_unportable(const Module& module, const Program& program) {
-    for (const EntryPoint& entry : program.entry_points)
-        if (entry.kind == ShaderKind::node) fail("{}", refusal(Family::work_graph));
-    std::string_view vendor = module.vendor;
-    for (const Range& range : program.ranges)
-        if (range.space == amd_intrinsics_space) vendor = "AMD";
-    if (!vendor.empty()) fail("the shader uses {}'s vendor intrinsics, which have no portable form in Vulkan", vendor);
-}
-
-void lift_entry_point(const Shader& shader, const EntryPoint& entry, ir::Program& program) {
-    const Plan plan(shader.module, entry, program);
-    program.insts.reserve(plan.slots + plan.slots / 4);
-    program.expect(plan.slots / 3);  // floats are not numbered
-    ir::Builder b(program);
-    Lifter lifter(shader, entry, plan, b);
-    try {
-        Walker(lifter).run();
-    } catch (Error& error) {
-        if (lifter.instruction) error.offset = b.origin;
-        throw;
-    }
-    lifter.bindings.finish();
-}
-
 // DXIL is in SSA already and declares its resources, so nothing is left for later.
 class EntryPointLifter final : public ir::FrontEnd {
 public:
     EntryPointLifter(const Shader& shader, const EntryPoint& entry) : shader_(shader), entry_(entry) {}
 
     void lift(ir::Program& program, const ir::Plan&) override {
+        if (entry_.kind == ShaderKind::node) fail("{}", refusal(Family::work_graph));
         program.stage = stage_of(entry_.kind);
-        lift_entry_point(shader_, entry_, program);
+        const Plan plan(shader_.module, entry_, program);
+        program.insts.reserve(plan.slots + plan.slots / 4);
+        program.expect(plan.slots / 3);  // floats are not numbered
+        ir::Builder b(program);
+        Lifter lifter(shader_, entry_, plan, b);
+        try {
+            Walker(lifter).run();
+        } catch (Error& error) {
+            if (lifter.instruction) error.offset = b.origin;
+            throw;
+        }
+        lifter.bindings.finish();
+        semantics_ = lifter.signatures.semantics();
+    }
+
+    void reflect(Reflection& reflection) override {
+        reflection.direct3d.semantics = std::move(semantics_);
+        if (shader_.settings.root) reflection.direct3d.root_layouts.push_back(*shader_.settings.root);
+        if (shader_.local_root) reflection.direct3d.root_layouts.push_back(*shader_.local_root);
     }
 
 private:
     const Shader& shader_;
     const EntryPoint& entry_;
+    std::vector<Semantic> semantics_;
 };
+
+void lift_export(Shader shader, const Export& wanted, const ir::EntryPointSink& sink) {
+    const std::vector<EntryPoint>& entries = shader.program.entry_points;
+    const auto entry = std::ranges::find(entries, wanted.name, &EntryPoint::name);
+    if (entry == entries.end())
+        fail("the state exports \"{}\", which is none of the module's shaders", printable(wanted.name));
+    if (std::ranges::count(entries, wanted.name, &EntryPoint::name) > 1)
+        fail("two entry points are named {}", printable(wanted.name));
+    const std::optional<RootLayout>& local_root = wanted.local_root ? wanted.local_root : shader.settings.local_root;
+    if (local_root && stage_of(entry->kind) >= Stage::ray_generation) shader.local_root = &*local_root;
+    EntryPointLifter lifter(shader, *entry);
+    sink(wanted.new_name, lifter);
+}
 
 }  // namespace
 
@@ -301,20 +313,20 @@ void lift(const Source& source, const ir::EntryPointSink& sink) {
     const Container container = read_container(source.code);
     const Module module = read_module(container.bitcode);
     const Program program = read_program(module, container.kind);
-    refuse_the_unportable(module, program);
-    const Settings settings(source.state);
+    // Where the buffer has its name, only the entry points that use it are refused.
+    if (!module.vendor.empty() && std::ranges::none_of(program.ranges, is_for_intrinsics))
+        refuse_intrinsics_of(module.vendor);
+    const Settings settings(source);
     const Shader shader{container, module, program, settings, source.host};
     const Stage stage = stage_of(container.kind);
     if (source.stage && container.kind != ShaderKind::library && *source.stage != stage)
         fail("the state's stage is {}, but the code is a {} shader", stage_names[static_cast<size_t>(*source.stage)],
              stage_names[static_cast<size_t>(stage)]);
 
-    for (const EntryPoint& entry : program.entry_points) {
-        if (&*std::ranges::find(program.entry_points, entry.name, &EntryPoint::name) != &entry)
-            fail("two entry points are named {}", printable(entry.name));
-        EntryPointLifter lifter(shader, entry);
-        sink(entry.name, lifter);
-    }
+    if (settings.exports)
+        for (const Export& wanted : *settings.exports) lift_export(shader, wanted, sink);
+    else
+        for (const EntryPoint& entry : program.entry_points) lift_export(shader, {entry.name, entry.name}, sink);
 }
 
 }  // namespace dragoman::dxil

@@ -1,5 +1,6 @@
 #include "dxil/lift/lifter.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "dxil/decoder/bitstream.hpp"
@@ -10,6 +11,8 @@ namespace {
 constexpr uint32_t most_leaves = 1 << 18;  // of one constant or variable
 constexpr uint64_t most_work = 1 << 24;
 constexpr unsigned deepest_expression = 16;
+
+bool is_half(const Type& type) { return type.kind == Type::Kind::floating && type.bits == 16; }
 
 uint32_t widen_half(uint64_t half) {
     const uint32_t sign = field(half, 15, 1) << 31;
@@ -35,6 +38,12 @@ Lifter::Lifter(const Shader& lifted, const EntryPoint& entry_point, const Plan& 
     denormal_flags_ = function.denormals == Function::Denormals::flush ? ir::flag::flush : 0;
     waves_exclude_helpers_ = entry.kind == ShaderKind::pixel && !function.waves_include_helpers;
     leaves.reserve(256);
+    has_minimum_precision_ = !shader.program.native_16_bits && std::ranges::any_of(module.types, is_half);
+}
+
+bool Lifter::gives_minimum_precision() const {
+    return instruction && !instruction->precise && instruction->result != none &&
+           is_half(number_type(instruction->result));
 }
 
 void Lifter::mistyped() { fail("an operand or the result has the wrong type"); }
@@ -51,7 +60,9 @@ ir::Type Lifter::other_scalar_type(const Type& type) const {
         case 1: return b1;
         case 16: return type.kind == Type::Kind::floating && !shader.program.native_16_bits ? b32 : b16;
         case 64: return b64;
-        case 0: mistyped();
+        case 0:
+            if (!is_on_members || type.kind != Type::Kind::vector) mistyped();
+            return scalar_type(module.types[type.element]);
         default: fail("DXIL has no arithmetic on integers of {} bits", type.bits);
     }
 }
@@ -64,17 +75,27 @@ std::vector<Leaf> Lifter::flatten(uint32_t type, uint32_t constant) {
     if (module.types[type].leaves > most_leaves) fail("an aggregate has more than {} members", most_leaves);
     std::vector<Leaf> result;
     result.reserve(module.types[type].leaves);
-    std::vector<std::pair<uint32_t, uint32_t>> pending{{type, constant}};
+    struct Part {
+        uint32_t type;
+        uint32_t constant;
+        uint32_t byte;
+    };
+    std::vector<Part> pending{{type, constant, 0}};
     while (!pending.empty()) {
-        const auto [part, id] = pending.back();
+        const auto [part, id, byte] = pending.back();
         pending.pop_back();
         const Type& of = module.types[part];
         const Value value = id == none ? Value{Value::Kind::zero, part} : module.values[id];
         if (value.type != part || value.kind == Value::Kind::result || value.kind > Value::Kind::data)
             fail("a constant is not made of plain numbers");
         if (of.leaves == 0) continue;
-        if (of.bits != 0 || of.kind == Type::Kind::pointer) {
-            result.push_back({scalar_type(of), constant_bits(of, value.kind == Value::Kind::number ? value.bits : 0)});
+        if (of.kind == Type::Kind::pointer) {
+            result.push_back({b32, 0, byte});  // in a handle, which we keep as its index
+            continue;
+        }
+        if (of.bits != 0) {
+            result.push_back(
+                {scalar_type(of), constant_bits(of, value.kind == Value::Kind::number ? value.bits : 0), byte});
             continue;
         }
         const uint32_t count = of.kind == Type::Kind::structure ? of.members.count : of.length;
@@ -84,13 +105,19 @@ std::vector<Leaf> Lifter::flatten(uint32_t type, uint32_t constant) {
         if (value.kind == Value::Kind::data) {
             const Type& element = module.types[module.member_type(part, 0)];
             if (of.kind == Type::Kind::structure) corrupt("a structure is given as an array");
-            for (const uint64_t bits : std::span(module.data).subspan(value.index, count))
-                result.push_back({scalar_type(element), constant_bits(element, bits)});
+            for (uint32_t i = 0; i < count; ++i)
+                result.push_back({scalar_type(element), constant_bits(element, module.data[value.index + i]),
+                                  byte + i * element.bytes});
             continue;
         }
-        for (uint32_t i = count; i-- > 0;)
-            pending.emplace_back(module.member_type(part, i),
-                                 value.kind == Value::Kind::aggregate ? module.list(value.run())[i] : none);
+        for (uint32_t i = 0, end = byte; i < count; ++i) {
+            const uint32_t member = module.member_type(part, i);
+            const auto start = static_cast<uint32_t>(module.types[member].place_after(end));
+            pending.push_back(
+                {member, value.kind == Value::Kind::aggregate ? module.list(value.run())[i] : none, start});
+            end = start + module.types[member].bytes;
+        }
+        std::reverse(pending.end() - count, pending.end());
     }
     return result;
 }
@@ -161,7 +188,9 @@ uint32_t Lifter::literal(size_t index, uint32_t most) const {
 
 const Type& Lifter::overload() const {
     const Type& type = result_type();
-    return type.bits != 0 ? type : module.types[module.member_type(module.values[instruction->result].type, 0)];
+    if (type.bits != 0) return type;
+    const Type& first = module.types[module.member_type(module.values[instruction->result].type, 0)];
+    return first.kind == Type::Kind::vector ? module.types[first.element] : first;
 }
 
 void Lifter::give(const Slot& slot) {

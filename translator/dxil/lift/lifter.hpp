@@ -3,9 +3,9 @@
 
 #include "base/host.hpp"
 #include "dxil/decoder/operations.hpp"
-#include "dxil/files/signature.hpp"
 #include "dxil/lift/bindings.hpp"
 #include "dxil/lift/plan.hpp"
+#include "dxil/lift/signature.hpp"
 #include "ir/builder.hpp"
 
 namespace dragoman::dxil {
@@ -14,13 +14,14 @@ using ir::Op;
 using ir::Ref;
 inline constexpr ir::Type b1 = ir::Type::b1, b16 = ir::Type::b16, b32 = ir::Type::b32, b64 = ir::Type::b64;
 
-// What all entry points of a module have in common.
+// What an entry point is lifted with.
 struct Shader {
     const Container& container;
     const Module& module;
     const Program& program;
     const Settings& settings;
     const Host& host;
+    const RootLayout* local_root = nullptr;
 };
 
 // What one of LLVM's values has become.
@@ -46,12 +47,19 @@ struct Object {
     ir::Type cell = b32;
     uint8_t widths = 0;
     bool is_break_condition = false;
+    // It has Direct3D's layout, since its size is limited or another shader sees it. Its pointers count bytes.
+    bool is_packed = false;
+    // Vulkan has 64-bit atomics only on a variable of such numbers. So they may lie in a second one, from this byte on.
+    uint32_t wide_resource = none;
+    uint32_t first_wide_byte = 0;
+    std::optional<uint32_t> binding;  // of the handles that have been stored in it
 };
 
 // A number within an aggregate.
 struct Leaf {
     ir::Type type;
     uint64_t bits;  // of a constant
+    uint32_t byte;  // in Direct3D's layout
 };
 
 class Lifter {
@@ -80,6 +88,7 @@ public:
     ir::Value position_at_centroid;   // of a pixel shader that asks for that
     uint32_t hit_attributes = none;   // their resource
     Slot task_payload;
+    bool is_on_members = false;  // an operation on vectors is being lifted for one member at a time
 
     // Minimum precision floats are computed in 32 bits.
     ir::Type scalar_type(const Type& type) const { return type.bits == 32 ? b32 : other_scalar_type(type); }
@@ -111,6 +120,11 @@ public:
             [[unlikely]]
             not_computed();
         return b.ref(slot.value);
+    }
+    // A vector's member's, or else the value's own.
+    const Type& number_type(uint32_t value) const {
+        const Type& type = module.type_of(value);
+        return type.kind == Type::Kind::vector ? module.types[type.element] : type;
     }
     // A scalar is its own leaf 0.
     Ref leaf(uint32_t value, uint32_t index);
@@ -158,7 +172,9 @@ public:
     // Direct3D keeps the denormals of halves and doubles, and leaves the others to the host unless the function chose.
     ir::Flags float_flags(ir::Type type) const {
         if (type == b32 && strict_denormals_) return denormal_flags_;
-        return (instruction->precise ? 0 : ir::flag::reorder) | (type == b32 ? ir::flag::any_denormals : 0);
+        const ir::Flags flags =
+            (instruction->precise ? 0 : ir::flag::reorder) | (type == b32 ? ir::flag::any_denormals : 0);
+        return has_minimum_precision_ && gives_minimum_precision() ? flags | ir::flag::half_precision : flags;
     }
     // For what does not round.
     ir::Flags denormal_flags(ir::Type type) const {
@@ -192,11 +208,13 @@ private:
     ir::Type other_scalar_type(const Type& type) const;
     uint64_t constant_bits(const Type& type, uint64_t bits) const;
     [[noreturn]] static void not_computed();
+    bool gives_minimum_precision() const;
 
     PodVector<Slot> slots_;
     ir::BlockId user_ = 0;
     uint64_t work_ = 0;
     unsigned expression_depth_ = 0;
+    bool has_minimum_precision_ = false;
     bool strict_denormals_ = false;
     ir::Flags denormal_flags_ = 0;
     bool waves_exclude_helpers_ = false;
@@ -215,6 +233,7 @@ Slot global_pointer(Lifter& l, uint32_t global);
 Slot element_pointer(Lifter& l, std::span<const uint32_t> operands);
 // Of the type that a pointer type leads to.
 Slot new_object(Lifter& l, ir::ResourceKind kind, uint32_t type);
+uint32_t size_of_object(const Lifter& l, ir::ResourceKind kind, uint32_t type);
 uint32_t pointee(const Lifter& l, uint32_t pointer_type);
 // The type that the operand at that position points to, as the operation's declaration has it.
 uint32_t pointee_of_operand(const Lifter& l, size_t index);
@@ -229,6 +248,9 @@ void lift_stage(Lifter& l);
 void lift_wave(Lifter& l);
 void lift_ray_query(Lifter& l);
 void lift_ray_tracing(Lifter& l);
+
+// vectors.cpp. Lifts an operation that gives a vector, with a function that knows only scalars.
+void lift_members(Lifter& l, void (*lift)(Lifter&));
 
 // wave.cpp. Outside pixel shaders, derivatives are differences between lanes.
 Ref derivative(Lifter& l, Ref value, bool along_y, bool fine);

@@ -1,13 +1,12 @@
 // LLVM's memory: allocas, static and groupshared variables, constant tables and payloads.
-#include "lower/memory.hpp"
-
 #include "dxil/decoder/bitstream.hpp"
-#include "dxil/lift/lifter.hpp"
+#include "dxil/lift/cells.hpp"
 
 namespace dragoman::dxil {
 namespace {
 
-constexpr uint32_t group_shared_space = 3;
+// The last has the immediate constant buffer of a shader that was converted from Direct3D 11's bytecode.
+enum AddressSpace : uint32_t { private_space = 0, group_shared_space = 3, immediate_space = 5 };
 constexpr uint32_t most_words = 1 << 18;
 
 Slot add_object(Lifter& l, const Object& object) {
@@ -15,7 +14,25 @@ Slot add_object(Lifter& l, const Object& object) {
     return {.kind = Slot::Kind::pointer, .object = size32(l.objects) - 1, .value = l.b.u32(0)};
 }
 
+// A groupshared structure is a payload, since DXC takes all others apart. Minimum precision takes whole words anyway.
+bool is_packed(const Lifter& l, ir::ResourceKind kind, const Type& type) {
+    const bool is_handed_on = kind >= ir::ResourceKind::task_payload ||
+                              (kind == ir::ResourceKind::shared && type.kind == Type::Kind::structure);
+    return is_handed_on &&
+           (type.widths & 16 ? l.shader.program.native_16_bits : (type.widths & 64) && type.widths != 64);
+}
+
+void set_wide_numbers_apart(Lifter& l, Object& object, uint32_t type) {
+    std::vector<Leaf> leaves = l.flatten(type);
+    std::erase_if(leaves, [](const Leaf& leaf) { return leaf.type != b64; });
+    if (leaves.empty()) return;
+    object.first_wide_byte = leaves.front().byte;
+    object.wide_resource = l.b.program.add(
+        ir::Resource{.kind = ir::ResourceKind::shared, .size = leaves.back().byte + 8 - leaves.front().byte});
+}
+
 uint32_t cells_of(const Lifter& l, const Object& object, uint32_t type) {
+    if (object.is_packed) return l.module.types[type].bytes;
     if (object.range == none) return object.cell == b64 ? l.module.types[type].leaves : l.module.types[type].words;
     uint32_t count = 1;
     for (unsigned depth = 0; l.module.types[type].kind == Type::Kind::array; ++depth) {
@@ -26,67 +43,22 @@ uint32_t cells_of(const Lifter& l, const Object& object, uint32_t type) {
     return count;
 }
 
-// One number in memory.
-class Cell {
-public:
-    Cell(Lifter& l, const Slot& pointer) : b_(l.b), object_(l.objects[pointer.object]), index_(l.use(pointer.value)) {
-        if (object_.resource == none) Lifter::mistyped();
-        memory_ = b_.descriptor(object_.resource);
+// Where a structure's member starts.
+uint32_t cells_before(Lifter& l, const Object& object, const Type& structure, uint64_t index) {
+    l.spend(index);
+    const auto members = l.module.list(structure.members);
+    uint64_t cells = 0;
+    for (size_t i = 0; i < index; ++i) {
+        cells += cells_of(l, object, members[i]);
+        if (object.is_packed) cells = l.module.types[members[i + 1]].place_after(cells);
     }
+    return static_cast<uint32_t>(cells);
+}
 
-    // Each moves on to the next number.
-    Ref load(ir::Type type) {
-        check(type);
-        const Ref low = load_cell();
-        if (type == object_.cell) return low;
-        if (type == b64) return b_.pack(low, load_cell());
-        return type == b1 ? low.ne(0) : low.resize(type);
-    }
-
-    void store(Ref value) {
-        check(value.type());
-        if (kind() == ir::ResourceKind::constant_data) fail("a constant cannot be written");
-        if (value.type() == object_.cell) return store_cell(value);
-        if (value.type() != b64) return store_cell(value.resize(b32));
-        store_cell(value.half(0));
-        store_cell(value.half(1));
-    }
-
-    Ref atomic(ir::AtomicOp op, Ref value, ir::Value comparand = {}) {
-        if (kind() != ir::ResourceKind::shared && kind() != ir::ResourceKind::task_payload)
-            fail("an atomic operation needs groupshared memory");
-        if (value.type() != object_.cell || value.type() == b16)
-            fail("a 64-bit atomic operation needs a variable that holds only 64-bit numbers, and none has 16 bits");
-        return b_.emit(Op::Atomic, value.type(), {memory_, index_, value, comparand}, static_cast<uint32_t>(op));
-    }
-
-private:
-    ir::ResourceKind kind() const { return b_.program.resources[object_.resource].kind; }
-
-    // A cast pointer may read floats as integers, or two words as one number, but not cut numbers apart.
-    void check(ir::Type type) const {
-        const bool fits = object_.cell != b32 ? type == object_.cell
-                          : type == b64       ? (object_.widths & 64) || object_.widths == 32
-                          : type == b32       ? object_.widths != 64
-                                              : (object_.widths & ir::width(type)) != 0;
-        if (!fits) fail("a variable is accessed with another width than it was declared with");
-    }
-
-    Ref advance() { return passed_++ == 0 ? index_ : index_ + (passed_ - 1); }
-
-    Ref load_cell() {
-        if (kind() == ir::ResourceKind::constant_data) return ir::load(b_, memory_, advance() << 2);
-        return b_.emit(Op::Load, object_.cell, {memory_, advance()});
-    }
-
-    void store_cell(Ref value) { b_.emit(Op::Store, ir::Type::none, {memory_, advance(), value}); }
-
-    ir::Builder& b_;
-    Object object_;
-    Ref index_;
-    uint32_t passed_ = 0;
-    ir::Value memory_;
-};
+bool is_handle(const Module& module, const Type& type) {
+    return type.kind == Type::Kind::structure && type.members.count == 1 &&
+           module.types[module.list(type.members)[0]].kind == Type::Kind::pointer;
+}
 
 void lift_load(Lifter& l) {
     const Slot pointer = l.get(l.operands[0], Slot::Kind::pointer);
@@ -94,12 +66,34 @@ void lift_load(Lifter& l) {
     if (object.range != none) return l.give(l.bindings.handle_in_range(object.range, l.use(pointer.value), true));
     // DXC branches on this constant to keep a wave operation inside its loop, so the structurizer must not see through.
     if (object.is_break_condition) return l.give(l.b.emit(Op::Opaque, b32, {l.b.u32(0)}));
-    Cell cell(l, pointer);
-    if (l.result_type().bits != 0) return l.give(cell.load(l.scalar_type(l.result_type())));
+    Cells cells(l, pointer);
+    if (l.result_type().bits != 0) return l.give(cells.load(l.scalar_type(l.result_type())));
+    // Each lane may have chosen another.
+    if (is_handle(l.module, l.result_type())) {
+        const uint32_t binding = *(l.objects[pointer.object].binding = object.binding.value_or(Bindings::untyped));
+        return l.give(Slot{Slot::Kind::handle, true, binding, cells.load(b32)});
+    }
     std::vector<ir::Value> parts;
     for (const Leaf& leaf : l.flatten(l.module.values[l.instruction->result].type))
-        parts.push_back(cell.load(leaf.type));
+        parts.push_back(cells.load(leaf.type, leaf.byte));
     l.give(parts);
+}
+
+void lift_store(Lifter& l) {
+    const Slot pointer = l.get(l.operands[0], Slot::Kind::pointer);
+    if (!l.given(1)) return;
+    Cells cells(l, pointer);
+    const Slot stored = l.get(l.operands[1]);
+    if (stored.kind == Slot::Kind::scalar) return cells.store(l.arg(1));
+    if (stored.kind == Slot::Kind::handle) {
+        const uint32_t binding = l.bindings.is_in_heap(stored) ? Bindings::untyped : stored.object;
+        if (std::exchange(l.objects[pointer.object].binding, binding).value_or(binding) != binding)
+            fail("a choice between different resources or variables is not allowed");
+        return cells.store(l.use(stored.value));
+    }
+    uint32_t index = 0;
+    for (const Leaf& leaf : l.flatten(l.module.values[l.operands[1]].type))
+        cells.store(l.leaf(l.operands[1], index++), leaf.byte);
 }
 
 void lift_atomic(Lifter& l) {
@@ -112,20 +106,34 @@ void lift_atomic(Lifter& l) {
     const unsigned which = l.instruction->detail;
     if (which >= std::size(ops) || which == nand) fail("DXIL has no such atomic operation");
     const Ref value = l.number(1);
-    l.give(Cell(l, l.get(l.operands[0], Slot::Kind::pointer)).atomic(ops[which], which == subtract ? -value : value));
+    l.give(Cells(l, l.get(l.operands[0], Slot::Kind::pointer)).atomic(ops[which], which == subtract ? -value : value));
 }
 
 }  // namespace
 
-Slot new_object(Lifter& l, ir::ResourceKind kind, uint32_t type) {
+uint32_t size_of_object(const Lifter& l, ir::ResourceKind kind, uint32_t type) {
     const Type& contents = l.module.types[type];
     if (contents.words > most_words) fail("a variable is larger than the limit of {} bytes", 4 * most_words);
-    Object object{.widths = contents.widths};
-    uint32_t size = 4 * std::max(contents.words, 1U);
-    if (kind == ir::ResourceKind::shared && contents.widths == 64 && contents.words > 0) object.cell = b64;
-    if (kind == ir::ResourceKind::shared && contents.widths == 16 && l.shader.program.native_16_bits) {
-        object.cell = b16;
-        size /= 2;
+    return std::max(is_packed(l, kind, contents) ? (contents.bytes + 3) & ~3U : 4 * contents.words, 4U);
+}
+
+Slot new_object(Lifter& l, ir::ResourceKind kind, uint32_t type) {
+    const Type& contents = l.module.types[type];
+    Object object{.widths = contents.widths, .is_packed = is_packed(l, kind, contents)};
+    uint32_t size = size_of_object(l, kind, type);
+    if (kind == ir::ResourceKind::shared) {
+        constexpr uint32_t smallest_wave = 32;
+        const auto [x, y, z] = l.entry.threads;
+        l.b.program.modes.is_one_wave =
+            l.entry.kind == ShaderKind::compute && l.b.program.modes.wave_size == 0 && x * y * z <= smallest_wave;
+        if (object.is_packed) {
+            if (l.plan.has_wide_shared_atomics) set_wide_numbers_apart(l, object, type);
+        } else if (contents.widths == 64 && contents.words > 0) {
+            object.cell = b64;
+        } else if (contents.widths == 16 && l.shader.program.native_16_bits) {
+            object.cell = b16;
+            size /= 2;
+        }
     }
     object.resource = l.b.program.add(ir::Resource{.kind = kind, .size = size});
     return add_object(l, object);
@@ -141,7 +149,8 @@ Slot global_pointer(Lifter& l, uint32_t id) {
         if (l.entry.threads[0] == 0) fail("this stage has no groupshared memory");
         return new_object(l, ir::ResourceKind::shared, global.type);
     }
-    if (global.space != 0) fail("address space {} is not one of a shader's", global.space);
+    if (global.space != private_space && global.space != immediate_space)
+        fail("address space {} is not one of a shader's", global.space);
     if (global.initializer == none)
         fail("the variable {} is not in this module", printable(l.module.text(global.name)));
 
@@ -169,9 +178,7 @@ Slot element_pointer(Lifter& l, std::span<const uint32_t> operands) {
         if (position > 2) type = l.module.member_type(type, index.bits);
         if (position > 2 && whole.kind == Type::Kind::structure) {
             if (index.kind != Value::Kind::number) corrupt("a structure's member is not chosen by a constant");
-            l.spend(index.bits);
-            for (const uint32_t member : l.module.list(whole.members).first(index.bits))
-                fixed += cells_of(l, object, member);
+            fixed += cells_before(l, object, whole, index.bits);
         } else if (index.kind == Value::Kind::number) {
             fixed += static_cast<uint32_t>(sign_extend(index.bits, l.module.types[index.type].bits)) *
                      cells_of(l, object, type);
@@ -198,9 +205,9 @@ uint32_t pointee_of_operand(const Lifter& l, size_t index) {
 }
 
 void copy(Lifter& l, const Slot& to, const Slot& from, uint32_t type) {
-    Cell source(l, from);
-    Cell target(l, to);
-    for (const Leaf& leaf : l.flatten(type)) target.store(source.load(leaf.type));
+    Cells source(l, from);
+    Cells target(l, to);
+    for (const Leaf& leaf : l.flatten(type)) target.store(source.load(leaf.type, leaf.byte), leaf.byte);
 }
 
 void lift_memory(Lifter& l) {
@@ -210,18 +217,11 @@ void lift_memory(Lifter& l) {
             return l.give(new_object(l, ir::ResourceKind::scratch, l.operands[0]));
         case Code::element_pointer: return l.give(element_pointer(l, l.operands));
         case Code::load: return lift_load(l);
-        case Code::store: {
-            const Slot pointer = l.get(l.operands[0], Slot::Kind::pointer);
-            if (!l.given(1)) return;
-            Cell cell(l, pointer);
-            const uint32_t count = l.module.type_of(l.operands[1]).leaves;
-            for (uint32_t i = 0; i < count; ++i) cell.store(l.leaf(l.operands[1], i));
-            return;
-        }
+        case Code::store: return lift_store(l);
         case Code::atomic: return lift_atomic(l);
         case Code::compare_exchange: {
             const Ref expected = l.number(1);
-            const Ref old = Cell(l, l.get(l.operands[0], Slot::Kind::pointer))
+            const Ref old = Cells(l, l.get(l.operands[0], Slot::Kind::pointer))
                                 .atomic(ir::AtomicOp::compare_exchange, l.arg(2, expected.type()), expected);
             return l.give({old, old.eq(expected)});
         }

@@ -154,14 +154,32 @@ private:
                 static_cast<uint8_t>(operands.size() > 1 && operands[1] < 8 ? 1 << operands[1] : 0xff);
             return;
         }
+        if (instruction.code == Code::atomic || instruction.code == Code::compare_exchange)
+            plan_.has_wide_shared_atomics |= module_.type_of(operands[1]).bits == 64;
         const uint32_t moved = instruction.code == Code::store ? operands[1] : instruction.result;
         if (moved != none && instruction.code != Code::compare_exchange)
             plan_.moves_structures |= module_.type_of(moved).kind == Type::Kind::structure;
     }
 
+    // The first operand of the call that gives a value, if it is that operation's.
+    uint32_t operand_of(uint32_t value, Opcode opcode) const {
+        if (value == none || module_.values[value].kind != Value::Kind::result) return none;
+        const Instruction& call = module_.instructions[module_.values[value].index];
+        const Operation* const operation =
+            call.code == Code::call && call.operands.count > 2 ? operation_of(module_, call) : nullptr;
+        return operation && operation->opcode == opcode ? module_.list(call.operands)[2] : none;
+    }
+
     void note_operation(const Operation& operation, const Instruction& call) {
+        const bool is_atomic =
+            operation.opcode == Opcode::AtomicBinOp || operation.opcode == Opcode::AtomicCompareExchange;
+        if (is_atomic && call.result != none && module_.type_of(call.result).bits == 64) {
+            const uint32_t annotated = operand_of(operand_of(call.result, operation.opcode), Opcode::AnnotateHandle);
+            plan_.wide_heap_indices.insert(operand_of(annotated, Opcode::CreateHandleFromHeap));
+        }
         plan_.uses_quads |= operation.needs_quads();
-        if (operation.opcode == Opcode::AllocateRayQuery) ++plan_.ray_queries;
+        if (operation.opcode == Opcode::AllocateRayQuery || operation.opcode == Opcode::AllocateRayQuery2)
+            ++plan_.ray_queries;
         if (operation.opcode == Opcode::AttributeAtVertex && call.operands.count > 2) {
             const uint64_t id = module_.values[module_.list(call.operands)[2]].bits;
             if (id < entry_.inputs.size() && entry_.inputs[id].start_row != none)

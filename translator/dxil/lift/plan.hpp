@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <set>
 
 #include "dxil/files/program.hpp"
 #include "ir/program.hpp"
@@ -48,6 +49,8 @@ struct Plan {
     std::vector<uint8_t> extracted;  // by value: a bit for each member that extractvalue takes
     bool moves_structures = false;   // so any member may be needed
     bool uses_quads = false;
+    bool has_wide_shared_atomics = false;
+    std::set<uint32_t> wide_heap_indices;  // the values that index a heap for a 64-bit atomic operation
     uint32_t ray_queries = 0;
     std::bitset<32> rows_by_vertex;  // of the inputs that are read uninterpolated
 };

@@ -60,7 +60,8 @@ void lift_ray_query(Lifter& l) {
     ir::Builder& b = l.b;
     const uint32_t count = l.plan.ray_queries;
     if (count == 0 || count >> index_bits != 0) fail("the shader allocates no ray query, or too many");
-    if (l.opcode == Opcode::AllocateRayQuery)
+    // The second form can allow opacity micromaps, which Vulkan always does.
+    if (l.opcode == Opcode::AllocateRayQuery || l.opcode == Opcode::AllocateRayQuery2)
         return l.give(b.u32(l.literal(0, 0x3ff) << index_bits | l.allocated_queries++));
     if (l.ray_queries == none)
         l.ray_queries = b.program.add(ir::Resource{.kind = ir::ResourceKind::ray_query, .count = count});

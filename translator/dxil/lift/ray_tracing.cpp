@@ -10,7 +10,8 @@ using Kind = ir::ResourceKind;
 // A shader has one variable of attributes, as large as Direct3D lets them be.
 Slot hit_attributes(Lifter& l, uint32_t type) {
     constexpr uint32_t largest = 32;
-    if (l.module.types[type].words > largest / 4) fail("a hit's attributes take more than {} bytes", largest);
+    if (size_of_object(l, Kind::hit_attributes, type) > largest)
+        fail("a hit's attributes take more than {} bytes", largest);
     const Slot pointer = new_object(l, Kind::hit_attributes, type);
     if (l.hit_attributes == none) l.hit_attributes = l.objects[pointer.object].resource;
     l.objects[pointer.object].resource = l.hit_attributes;
@@ -83,6 +84,9 @@ Ref acceleration_structure(Lifter& l, size_t index) {
 void lift_ray_tracing(Lifter& l) {
     ir::Builder& b = l.b;
     switch (l.opcode) {
+        // To reorder threads is a hint, and takes an empty hit object if the shader has no other.
+        case Opcode::HitObject_MakeNop: return l.give({b.u32(0)});
+        case Opcode::MaybeReorderThread: return;
         case Opcode::IgnoreHit: b.emit(Op::IgnoreHit, ir::Type::none); return;
         case Opcode::AcceptHitAndEndSearch: b.emit(Op::EndSearch, ir::Type::none); return;
         case Opcode::TraceRay:

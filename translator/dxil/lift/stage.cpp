@@ -75,7 +75,7 @@ void lift_barrier(Lifter& l) {
         return barrier(l, mode & 1, mode & 8, mode & 6, mode & 2);
     }
     const uint32_t memory = l.opcode == Opcode::BarrierByMemoryType ? l.literal(0, 15) : 1;  // UAVs, groupshared
-    const uint32_t scope = l.literal(1, 7);                                                  // wait, group, device
+    const uint32_t scope = l.literal(1, 15);  // wait, group, device, and reordering, which never happens
     barrier(l, scope & 1, memory & 2, memory & 1, scope & 4);
 }
 
@@ -111,7 +111,8 @@ void dispatch_mesh(Lifter& l) {
     if (object.resource == none) Lifter::mistyped();
     ir::Resource& source = b.program.resources[object.resource];
     const bool is_shared = source.kind == ir::ResourceKind::shared;
-    if (is_shared && object.cell == b32 && source.size == 4 * l.module.types[type].words) {
+    if (is_shared && object.cell == b32 && object.wide_resource == none &&
+        source.size == size_of_object(l, ir::ResourceKind::task_payload, type)) {
         source.kind = ir::ResourceKind::task_payload;
         l.task_payload = payload;
         return;

@@ -148,6 +148,15 @@ void lift_texel_load(Lifter& l) {
     is_multisampled(shape) ? load_texel(l, handle, coordinates, {}, level) : load_texel(l, handle, coordinates, level);
 }
 
+// A buffer of halves may end in the middle of a word.
+Ref size_of_buffer(Lifter& l, const Slot& handle) {
+    const Memory memory = l.bindings.memory(handle, Use::measure);
+    if (memory.size) return memory.size;
+    const bool counts_halves = l.bindings.type(handle).size % 4 != 0;
+    return l.b.emit(Op::BufferWords, b32, {memory.descriptor}, counts_halves ? static_cast<uint32_t>(b16) : 0)
+           << (counts_halves ? 1 : 2);
+}
+
 void lift_dimensions(Lifter& l) {
     ir::Builder& b = l.b;
     const Slot handle = l.bindings.handle(0);
@@ -155,10 +164,11 @@ void lift_dimensions(Lifter& l) {
     const Ref zero = b.u32(0);
     std::array<ir::Value, 4> members{zero, zero, zero, zero};
     if (type.shape == Shape::raw_buffer || type.shape == Shape::structured_buffer) {
-        const Ref bytes = b.emit(Op::BufferWords, b32, {l.bindings.memory(handle, Use::measure).descriptor}) << 2;
+        const Ref bytes = size_of_buffer(l, handle);
         members[0] = type.shape == Shape::raw_buffer ? bytes : divide_unsigned(Op::UDiv, bytes, b.u32(type.size));
         return l.give(members);
     }
+    if (const Ref texels = l.bindings.texel_count(handle)) return l.give({texels, zero, zero, zero});
     coordinate_count(type.shape);
     const Ref image = l.bindings.descriptor(handle, Use::measure);
     const bool has_levels =
@@ -195,19 +205,27 @@ unsigned coordinate_count(Shape shape) {
 }
 
 void load_texel(Lifter& l, const Slot& handle, Ref coordinates, ir::Value level, ir::Value sample) {
+    l.result_type();
     const ir::ImageAccess access{
-        .image = l.bindings.descriptor(handle, Use::read), .coordinates = coordinates, .lod = level, .sample = sample};
+        .image = l.bindings.descriptor(
+            l.plan.extracted[l.instruction->result] & 2 ? l.bindings.with_two_words(handle) : handle, Use::read),
+        .coordinates = l.bindings.texel_index(handle, coordinates),
+        .lod = level,
+        .sample = sample};
     give_texel(l, [&](ir::Flags flags) { return ir::fetch(l.b, access, flags); });
 }
 
 void store_texel(Lifter& l, const Slot& handle, Ref coordinates, size_t first, ir::Value sample) {
-    const Ref image = l.bindings.descriptor(handle, Use::write);
+    // For a texel of one word, DXC repeats it.
+    const bool has_two_words = l.given(first + 1) && l.operands[first] != l.operands[first + 1];
+    const Ref image = l.bindings.descriptor(has_two_words ? l.bindings.with_two_words(handle) : handle, Use::write);
     const bool is_signed = l.b.program.resource_of(image).image.number == Number::sint;
     std::array<ir::Value, 4> parts;
     for (size_t i = 0; i < parts.size(); ++i)
         parts[i] = l.widen(l.number(first + i), l.module.type_of(l.operands[first + i]), is_signed);
     if (l.b.program.resource_of(image).image.scalar == b64) parts.fill(l.b.pack(parts[0], parts[1]));
-    l.b.emit(Op::ImageWrite, ir::Type::none, {image, coordinates, sample, l.b.vector(parts)});
+    l.b.emit(Op::ImageWrite, ir::Type::none,
+             {image, l.bindings.texel_index(handle, coordinates), sample, l.b.vector(parts)});
 }
 
 // The standard patterns, which Direct3D and Vulkan share, in sixteenths of a pixel from its centre.

@@ -158,9 +158,35 @@ ir::Varying Signatures::user_varying(Side side, const std::vector<Element>& elem
             fail("{} does not fit where the state puts it", printable(moved.semantic));
         if (moved.location) varying.location = *moved.location - *row;
         varying.component = moved.component.value_or(varying.component);
+        varying.number = moved.number.value_or(varying.number);
         varying.per_primitive |= is_pixel && side == Side::input && moved.per_primitive;
     }
     return varying;
+}
+
+// Vulkan's validator allows no Component on an array for each vertex, and a stage cannot know whether the next has
+// that.
+void Signatures::declare_user_varying(ir::Varying varying, Port& port) {
+    port.is_split = varying.elements != 0 && varying.component != 0 && !varying.patch;
+    const uint32_t count = port.is_split ? std::exchange(varying.elements, 0) : 1;
+    port.varying = size32(l_.b.program.varyings);
+    for (uint32_t row = 0; row < count; ++row, ++varying.location) l_.b.program.add(varying);
+}
+
+std::vector<Semantic> Signatures::semantics() const {
+    std::vector<Semantic> all;
+    for (const std::vector<Port>& ports : ports_)
+        for (const Port& port : ports) {
+            if (port.varying == none || l_.b.program.varyings[port.varying].builtin != Builtin::none) continue;
+            const ir::Varying& varying = l_.b.program.varyings[port.varying];
+            std::string name(port.element->semantic);
+            std::ranges::transform(name, name.begin(), capital);
+            for (uint32_t row = 0; row < port.element->rows; ++row)
+                all.push_back({name + std::to_string(port.element->semantic_index + row), varying.location + row,
+                               varying.component, port.element->columns, varying.number, varying.output, varying.patch,
+                               varying.per_primitive});
+        }
+    return all;
 }
 
 void Signatures::declare_builtin(Side side, Builtin which, Port& port) {
@@ -208,7 +234,7 @@ void Signatures::declare(Side side, const std::vector<Element>& elements) {
                 port.mirrors.push_back({program.add(user_varying(side, elements, element)), 0, 0});
         } else if (element.start_row != none) {
             const ir::Varying varying = user_varying(side, elements, element);
-            if (varying.blend_index <= 1) port.varying = program.add(varying);
+            if (varying.blend_index <= 1) declare_user_varying(varying, port);
         }
     }
 }
@@ -233,7 +259,7 @@ void Signatures::capture(const Settings::Capture& capture, uint32_t& free_locati
         }
         uint32_t varying = port.varying;
         if (const ir::Varying& own = program.varyings[varying];
-            own.feedback || own.elements != 0 || own.type != ir::vector_of(b32, count)) {
+            own.feedback || own.elements != 0 || port.is_split || own.type != ir::vector_of(b32, count)) {
             varying = program.add(ir::Varying{.output = true,
                                               .location = free_location++,
                                               .number = number_of(element.type),

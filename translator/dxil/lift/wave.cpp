@@ -27,7 +27,7 @@ public:
     void lift() {
         switch (l_.opcode) {
             case Opcode::WaveActiveBallot: return give_mask(ballot(l_.arg(0, b1)));
-            case Opcode::WaveMatch: return give_mask(ballot(take_turn(l_.arg(0))));
+            case Opcode::WaveMatch: return give_mask(ballot(take_turn()));
             default: return l_.give(compute());
         }
     }
@@ -68,7 +68,7 @@ private:
     }
 
     Ref reduce(Combine combine, Scan scan, Ref takes_part) {
-        const bool is_float = l_.module.type_of(l_.operands[0]).kind == Type::Kind::floating;
+        const bool is_float = l_.number_type(l_.operands[0]).kind == Type::Kind::floating;
         const Ref value = combine >= Combine::bit_and ? l_.arg(0) : l_.number(0);
         if (is_float && combine >= Combine::bit_and) Lifter::mistyped();
         const Ref share = (takes_part & counts_).select(value, ir::neutral(b_, combine, value.type(), is_float));
@@ -76,7 +76,7 @@ private:
     }
 
     Combine arithmetic() {
-        const bool is_signed = l_.literal(2, 1) == 0 && l_.module.type_of(l_.operands[0]).kind != Type::Kind::floating;
+        const bool is_signed = l_.literal(2, 1) == 0 && l_.number_type(l_.operands[0]).kind != Type::Kind::floating;
         const std::array kinds{Combine::add, Combine::multiply, is_signed ? Combine::smin : Combine::umin,
                                is_signed ? Combine::smax : Combine::umax};
         return kinds[l_.literal(1, 3)];
@@ -84,8 +84,12 @@ private:
 
     // The block is a loop of its own. Each time round, the lanes whose key equals the first lane's have their turn,
     // and then leave; no operation stands on the way out, so nothing depends on where lanes rejoin.
-    Ref take_turn(Ref key) {
-        const Ref same = same_bits(key, read_first(key));
+    Ref take_turn() {
+        Ref same = b_.boolean(true);
+        for (uint32_t i = 0; i < l_.module.type_of(l_.operands[0]).leaves; ++i) {
+            const Ref key = l_.leaf(l_.operands[0], i);
+            same = same & same_bits(key, read_first(key));
+        }
         b_.set_condition(same | ~counts_);
         return same;
     }
@@ -120,7 +124,7 @@ private:
             case Opcode::WaveActiveAllEqual: {
                 const Ref value = l_.arg(0);
                 const Ref first = read_first(value);
-                if (l_.module.type_of(l_.operands[0]).kind == Type::Kind::floating)
+                if (l_.number_type(l_.operands[0]).kind == Type::Kind::floating)
                     return all(b_.fcmp(ir::equal, value, first));
                 return all(same_bits(value, first));
             }

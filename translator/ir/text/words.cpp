@@ -75,8 +75,10 @@ std::span<const NamedBits> named_bits(Immediate kind) {
 }
 
 std::span<const NamedBits> named_bits(FlagSet set) {
-    static constexpr NamedBits floats[] = {
-        {0, 2, "- down up to_zero"}, {2, 1, "- flush"}, {3, 2, "- reorder any_denormals relaxed"}};
+    static constexpr NamedBits floats[] = {{0, 2, "- down up to_zero"},
+                                           {2, 1, "- flush"},
+                                           {3, 2, "- reorder any_denormals relaxed"},
+                                           {5, 1, "- half_precision"}};
     static constexpr NamedBits index[] = {{0, 1, "- non_uniform"}};
     static constexpr NamedBits memory[] = {{0, 1, "- coherent"}, {1, 1, "- in_bounds"}};
     static constexpr NamedBits image[] = {{0, 1, "- residency"}, {1, 1, "- in_bounds"}};

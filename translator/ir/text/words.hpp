@@ -45,7 +45,7 @@ constexpr Words words_for(Rounding) { return "any nearest to_zero"; }
 constexpr Words words_for(ExecForm) { return "one_lane whole_wave all_lanes"; }
 constexpr Words words_for(ResourceKind) {
     return "uniform_buffer storage_buffer sampler texture combined image acceleration_structure push_constants "
-           "constant_data shared scratch global addressed_structure ray_query task_payload ray_payload "
+           "shader_record constant_data shared scratch global addressed_structure ray_query task_payload ray_payload "
            "incoming_ray_payload callable_data incoming_callable_data hit_attributes";
 }
 constexpr Words words_for(Builtin) {
@@ -66,14 +66,14 @@ template <class Visit>
 void each_member(Modes& modes, Visit&& visit) {
     auto& [workgroup_size, input_primitive, output_primitive, output_vertices, output_primitives, invocations,
            has_streams, domain, spacing, winding, point_mode, early_fragment_tests, post_depth_coverage, per_sample,
-           depth, derivative_groups, wave_size, exec_form, has_fixed_lanes, waves, row, floats] = modes;
+           depth, derivative_groups, wave_size, exec_form, has_fixed_lanes, is_one_wave, waves, row, floats] = modes;
 #define MEMBER(name) visit(#name, name)
     MEMBER(workgroup_size), MEMBER(input_primitive), MEMBER(output_primitive), MEMBER(output_vertices);
     MEMBER(output_primitives), MEMBER(invocations), MEMBER(has_streams), MEMBER(domain), MEMBER(spacing);
     MEMBER(winding), MEMBER(point_mode), MEMBER(early_fragment_tests), MEMBER(post_depth_coverage), MEMBER(per_sample);
     MEMBER(depth), MEMBER(derivative_groups), MEMBER(wave_size), MEMBER(exec_form), MEMBER(has_fixed_lanes);
     MEMBER(waves.form), MEMBER(waves.lanes), MEMBER(waves.subgroup_size), MEMBER(waves.full_subgroups);
-    MEMBER(row.threads), MEMBER(row.invocations);
+    MEMBER(is_one_wave), MEMBER(row.threads), MEMBER(row.invocations);
     auto& [f16, f32, f64] = floats;
     MEMBER(f16.denormals), MEMBER(f16.rounding), MEMBER(f32.denormals), MEMBER(f32.rounding);
     MEMBER(f64.denormals), MEMBER(f64.rounding);

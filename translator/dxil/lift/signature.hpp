@@ -22,6 +22,8 @@ public:
     }
     // Copies a hull shader's control point.
     void pass_through();
+    // Of the elements that are no built-ins.
+    std::vector<Semantic> semantics() const;
 
 private:
     enum class Side : uint8_t { input, output, patch };
@@ -36,6 +38,7 @@ private:
         const Element* element = nullptr;
         uint32_t varying = none;  // `none` for a dropped target, and where an operation gives the value
         uint32_t first = none;    // where it starts, if its varying is an array of scalars
+        bool is_split = false;    // each row is a varying of its own, from `varying` on
         std::vector<Mirror> mirrors;
     };
     struct Pending {
@@ -49,6 +52,7 @@ private:
     void declare(Side side, const std::vector<Element>& elements);
     ir::Builtin builtin_of(Side side, const Element& element) const;
     ir::Varying user_varying(Side side, const std::vector<Element>& elements, const Element& element) const;
+    void declare_user_varying(ir::Varying varying, Port& port);
     void declare_builtin(Side side, ir::Builtin which, Port& port);
     void capture(const Settings::Capture& capture, uint32_t& free_location);
     void check_overlaps() const;

@@ -28,6 +28,15 @@ Ref Signatures::row(const Port& of) const {
 // `where` is an operation's own operand: the sample or the offset.
 Ref Signatures::read(const Port& from, Op op, ir::Value vertex, Ref index, uint32_t column, ir::Value where) {
     ir::Builder& b = l_.b;
+    if (from.is_split) {
+        Ref chosen;
+        for (uint32_t each = 0; each < from.element->rows; ++each) {
+            if (index.constant().value_or(each) != each) continue;
+            const Ref value = read({from.element, from.varying + each}, op, vertex, index, column, where);
+            chosen = chosen ? index.eq(each).select(value, chosen) : value;
+        }
+        return chosen;
+    }
     const ir::Varying& varying = b.program.varyings[from.varying];
     const Builtin builtin = varying.builtin;
     const ir::Type type = varying.type;
@@ -108,7 +117,13 @@ void Signatures::write(uint32_t varying, ir::Value vertex, ir::Value element, st
 void Signatures::write_pending() {
     ir::Builder& b = l_.b;
     const auto [to, vertex, index, columns] = std::exchange(pending_, {});
-    if (to->first == none) {
+    if (to->is_split) {
+        for (uint32_t each = 0; each < to->element->rows; ++each) {
+            b.set_guard(index.eq(each));
+            write(to->varying + each, vertex, {}, columns);
+            b.set_guard(ir::yes);
+        }
+    } else if (to->first == none) {
         write(to->varying, vertex, to->element->rows > 1 ? index : Ref{}, columns);
     } else {
         for (uint32_t column = 0; column < columns.size(); ++column)
