@@ -47,6 +47,7 @@ inline constexpr Flags residency = 1;    // image reads: the result is the resid
 // Load, Fetch, ImageRead, ImageWrite: the front end has checked it, or it is at a fixed place that the state vouches
 // for.
 inline constexpr Flags in_bounds = 2;
+inline constexpr Flags aligned = 4;  // Load from global memory: a vector lies at a multiple of its size
 
 inline constexpr Flags guarded = 128;  // it has a further, last operand, and runs only where that is true
 }  // namespace flag

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "spirv/emitter.hpp"
 
 namespace dragoman::spirv {
@@ -90,7 +92,8 @@ bool Emitter::emit_memory(const Inst& inst, std::span<const Value> args) {
         const Word access = (is_global ? Word{spv::MemoryAccessAlignedMask} : 0U) |
                             (inst.flags & flag::coherent ? Word{spv::MemoryAccessVolatileMask} : 0U);
         if (access) operands.add(access);
-        if (is_global) operands.add(width(type) / 8);
+        if (is_global)
+            operands.add(width(type) / 8 * (inst.flags & flag::aligned ? std::bit_ceil(components(type)) : 1));
         return operands;
     };
     switch (inst.op) {

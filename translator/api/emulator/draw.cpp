@@ -1,6 +1,11 @@
 #include "api/emulator/draw.hpp"
 
 namespace dragoman::emulator {
+namespace {
+
+uint64_t pointer_from(uint32_t low, uint32_t high) { return low | uint64_t{high & 0xffff} << 32; }
+
+}  // namespace
 
 // NOLINTNEXTLINE(*-member-init)
 Draw::Draw(const DragomanReader* given) : reader(adopt(given, "the reader")) {
@@ -15,13 +20,15 @@ void Draw::require(Isa isa) const {
 }
 
 void Draw::read_table(DragomanPurpose purpose, Path path, std::span<uint32_t> words, uint32_t past) const {
+    constexpr uint32_t user_sgprs = 16;
+    const auto sgpr = [&](uint32_t index) { return index < user_sgprs ? reader.user_data[index] : 0; };
     if (path.size() == 1) {
-        constexpr uint32_t user_sgprs = 16;
-        uint32_t sgpr = path[0] + past / 4;
-        for (uint32_t& word : words) word = sgpr < user_sgprs ? reader.user_data[sgpr++] : 0;
+        for (uint32_t i = 0; i < words.size(); ++i) words[i] = sgpr(path[0] + past / 4 + i);
         return;
     }
-    const uint64_t table = address_at(path.first(path.size() - 1));
+    // Most paths are this short.
+    const uint64_t table =
+        path.size() == 2 ? pointer_from(sgpr(path[0]), sgpr(path[0] + 1)) : address_at(path.first(path.size() - 1));
     const uint64_t address = table + static_cast<uint32_t>(path.back() + past);
     if (table != 0 && read_memory(purpose, address, words)) return;
     // A T# of four words may be the last thing that the guest has there.
@@ -32,7 +39,7 @@ void Draw::read_table(DragomanPurpose purpose, Path path, std::span<uint32_t> wo
 uint64_t Draw::address_at(Path path, uint32_t past) const {
     std::array<uint32_t, 2> words;
     read_table(DRAGOMAN_PURPOSE_POINTER, path, words, past);
-    return words[0] | uint64_t{words[1] & 0xffff} << 32;
+    return pointer_from(words[0], words[1]);
 }
 
 }  // namespace dragoman::emulator

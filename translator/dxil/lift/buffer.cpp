@@ -42,7 +42,7 @@ void load_row(Lifter& l) {
             members[i] = l.b.pack(low, row[2 * i + 1]);
         }
     } else {
-        BufferAccess access(l, memory, index << 4);
+        BufferAccess access = BufferAccess::row(l, memory, index);
         for (uint32_t first = 0; first < count; first += 4)
             std::ranges::copy(access.load(type, first, field(wanted, first, 4)), &members[first]);
     }

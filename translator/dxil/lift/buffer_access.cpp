@@ -91,7 +91,7 @@ Ref BufferAccess::load(const Type& type, uint32_t index) {
 BufferAccess::Four BufferAccess::load(const Type& type, uint32_t first, uint32_t mask) {
     const unsigned length = vector_length(type, first, mask);
     const Ref whole = length != 0 ? l_.b.emit(Op::Load, ir::vector_of(b32, length),
-                                              {memory_.descriptor, position(4 * first, 4 * length)})
+                                              {memory_.descriptor, position(4 * first, 4 * length)}, 0, vector_flags_)
                                   : Ref{};
     Four values;
     for (uint32_t i = 0; i < 4; ++i)

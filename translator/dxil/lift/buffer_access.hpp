@@ -12,6 +12,12 @@ public:
     using Four = std::array<ir::Value, 4>;
 
     BufferAccess(Lifter& l, const Memory& memory, Ref offset) : l_(l), memory_(memory), offset_(offset) {}
+    // Of a constant buffer, which starts at a multiple of 256 bytes.
+    static BufferAccess row(Lifter& l, const Memory& memory, Ref index) {
+        BufferAccess access(l, memory, index << 4);
+        if (memory.kind == ir::ResourceKind::global) access.vector_flags_ = ir::flag::aligned;
+        return access;
+    }
     // Of a raw or structured buffer, whose index and offset are two operands in a row.
     static BufferAccess untyped(Lifter& l, const Slot& handle, Use use, size_t first);
 
@@ -36,6 +42,7 @@ private:
     uint32_t fixed_offset_ = 0;  // at a device address, where it is added last and so becomes part of the instruction
     Ref element_;                // of a structured buffer whose stride is whole words; the offset is then within it
     uint32_t words_each_ = 0;
+    ir::Flags vector_flags_ = 0;
 };
 
 }  // namespace dragoman::dxil

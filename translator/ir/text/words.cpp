@@ -80,7 +80,7 @@ std::span<const NamedBits> named_bits(FlagSet set) {
                                            {3, 2, "- reorder any_denormals relaxed"},
                                            {5, 1, "- half_precision"}};
     static constexpr NamedBits index[] = {{0, 1, "- non_uniform"}};
-    static constexpr NamedBits memory[] = {{0, 1, "- coherent"}, {1, 1, "- in_bounds"}};
+    static constexpr NamedBits memory[] = {{0, 1, "- coherent"}, {1, 1, "- in_bounds"}, {2, 1, "- aligned"}};
     static constexpr NamedBits image[] = {{0, 1, "- residency"}, {1, 1, "- in_bounds"}};
     static constexpr NamedBits phi[] = {{0, 1, "- uniform"}};
     switch (set) {
