@@ -53,7 +53,8 @@ public:
     ShaderObject(Device& device, const VkShaderCreateInfoEXT& info)
         : code(make_stage_code(device, device.shader_object_target, code_of(device, info), info.stage, info.pName,
                                info.pSpecializationInfo)),
-          adapts(code.adapts()),
+          adapts(code.adapts() ||
+                 (code.is_linked_by_semantics() && !(info.flags & VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT))),
           device_(device),
           saved_(device) {
         // The polygon mode is not known, so any last stage may draw points.

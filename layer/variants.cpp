@@ -136,10 +136,10 @@ Interface interface_for(const StageCode& code, const StageCode* before, const St
     return interface;
 }
 
-// Direct3D links a mesh shader by semantic, and the others by row. A row's type may differ too, as the later stage need
-// not declare all that is in it.
+// Direct3D links a mesh shader by semantic, and the others by row. The later stage need not declare all that is
+// in a row, so its type and its width may differ too.
 std::vector<Semantic> linked_inputs(const StageCode& code, const StageCode& before) {
-    if (!code.guest || !before.variant || code.guest->replaced || before.variant->replaced) return {};
+    if (!code.is_linked_by_semantics() || !before.variant || before.variant->replaced) return {};
     const auto& theirs = find_entry(*before.variant, before.stage, before.entry)->direct3d.semantics;
     const bool is_by_name = before.stage == VK_SHADER_STAGE_MESH_BIT_EXT;
     std::vector<Semantic> linked;
@@ -151,8 +151,9 @@ std::vector<Semantic> linked_inputs(const StageCode& code, const StageCode& befo
             return other.output && (is_by_name ? other.name == input.name : is_there(other));
         });
         if (input.output || input.patch || output == theirs.end()) continue;
-        if (is_there(*output) && output->number == input.number && output->per_primitive == input.per_primitive)
-            continue;
+        const bool is_alike = output->number == input.number && output->components <= input.components &&
+                              output->per_primitive == input.per_primitive;
+        if (is_there(*output) && is_alike) continue;
         linked.emplace_back(*output).name = input.name;
     }
     return linked;
@@ -198,6 +199,11 @@ bool needs_point_size(const Device& device, const StageCode& last, std::span<con
 // DXIL states its own types, primitives and defaults.
 bool StageCode::adapts() const {
     return guest && !guest->replaced && stage & VK_SHADER_STAGE_ALL_GRAPHICS && guest->translation.isa != Isa::dxil;
+}
+
+bool StageCode::is_linked_by_semantics() const {
+    if (!guest || guest->replaced || stage == VK_SHADER_STAGE_VERTEX_BIT || guest->input.has("inputs")) return false;
+    return std::ranges::count(find_entry(*guest, stage, entry)->direct3d.semantics, false, &Semantic::output) != 0;
 }
 
 StageCode make_stage_code(Device& device, const Target& target, const Code& code, VkShaderStageFlagBits stage,

@@ -20,6 +20,8 @@ struct StageCode {
 
     // Whether the state around it may call for a variant.
     bool adapts() const;
+    // Whether it is DXIL whose inputs may have to be fitted to the stage before.
+    bool is_linked_by_semantics() const;
 };
 
 // An Error if the guest has no such entry point.

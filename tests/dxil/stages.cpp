@@ -46,6 +46,25 @@ TEST(DxilStages, FloatsAndIntegersShareARowAndUnwrittenOutputsLink) {
     EXPECT_THAT(job.read<float>(image), ElementsAre(2.5, 7, testing::_, 0));
 }
 
+// The array starts in the third column, and the pixel shader chooses its row at run time.
+TEST(DxilStages, APixelShaderReadsAPackedArrayAndPartOfAVector) {
+    const Element taps{"TAP", 0, type_float, 1, 1, 2, 0, 2, 2};
+    Job job;
+    job.shader(Stage::vertex,
+               shader(ShaderKind::vertex, covering + store(1, {"1.0", "9.0"}) +
+                                              "\nStoreOutput 2 0 i8:0 5.0; StoreOutput 2 1 i8:0 6.0; ret" +
+                                              entry({vertex_id}, {position, {"ROW", 0, type_float, 2, 1}, taps})));
+    job.shader(Stage::fragment,
+               shader(ShaderKind::pixel, R"(
+        function @main void ( )
+        %f f32 LoadInput 1 0 i8:0 i32:undef; %g f32 fadd %f 0.5; %n i32 fptoui %g; %tap f32 LoadInput 2 %n i8:0 i32:undef)" +
+                                             store(0, {"%tap", "%tap", "%tap", "%tap"}) + "\nret" +
+                                             entry({position, {"ROW", 0, type_float, 1, 1}, taps}, {target})));
+    const Image image = job.target();
+    job.draw();
+    EXPECT_THAT(job.read<float>(image), Each(testing::FloatEq(6)));
+}
+
 TEST(DxilStages, AGeometryShaderReadsTheLayerThatAVertexShaderChose) {
     NEEDS(gpu().v10.geometryShader && gpu().v12.shaderOutputLayer);
     const std::vector<Element> passed{position, {"SV_RenderTargetArrayIndex", 4, type_uint, 1, 1, 1}};

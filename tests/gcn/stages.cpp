@@ -138,6 +138,14 @@ TEST_F(GcnStages, ASecondStreamGoesToItsOwnBuffer) {
                 ElementsAre(ElementsAre(0, 1, 10, 11, 20, 21, 30, 31), ElementsAre(15, 35, 0)));
 }
 
+TEST(GcnStreams, TheExportsBelongToTheOneThatIsRasterized) {
+    const Blob code = geometry_shader(
+        "s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 2)", streamed(load_from_ring, 1),
+        streaming_registers(1) +
+            R"(, "SPI_SHADER_PGM_RSRC2_GS": 20, "VGT_GS_MAX_VERT_OUT": 1, "VGT_GSVS_RING_ITEMSIZE": 1, "VGT_STRMOUT_CONFIG": 33)");
+    EXPECT_THAT(spirv_text(code), HasSubstr("Stream 2"));
+}
+
 TEST_F(GcnStages, CutsEndStripsAndVerticesPastTheMostAreLost) {
     std::string text;
     for (uint32_t i = 0; i < 6; ++i)

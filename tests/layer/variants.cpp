@@ -147,6 +147,13 @@ TEST_P(EachWay, IntegersPassThroughBothGuests) {
             << tint.guest;
 }
 
+// The vertex shader has a float and an integer in one row, and the pixel shader declares the float alone.
+TEST_P(EachWay, DxilMayReadARowInPart) {
+    EXPECT_THAT(pixel<float>(fixture("dxil/shared-row.vs.dxil"), fixture("dxil/shared-row.ps.dxil"),
+                             VK_FORMAT_R32G32B32A32_SFLOAT),
+                ElementsAre(2.5, 2.5, 2.5, 2.5));
+}
+
 TEST_P(EachWay, AMissingAttributeReadsZeroZeroZeroOne) {
     for (const Tint& tint : tints())
         EXPECT_THAT(pixel<float>(tint.vertex, tint.fragment, VK_FORMAT_R32G32B32A32_SFLOAT), ElementsAre(0, 0, 0, 1))

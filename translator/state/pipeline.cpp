@@ -67,6 +67,7 @@ json::Members keys_of(const PipelineState& state) {
     for (const Semantic& input : state.linked_inputs)
         inputs[input.name] = json::object({{"location", std::to_string(input.location)},
                                            {"component", std::to_string(input.component)},
+                                           {"components", std::to_string(input.components)},
                                            {"type", json::string(number_names[static_cast<size_t>(input.number)])},
                                            {"per_primitive", input.per_primitive ? "true" : "false"}});
     if (!inputs.empty()) keys["inputs"] = json::object(inputs);

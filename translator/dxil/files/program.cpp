@@ -251,12 +251,16 @@ Program read_program(const Module& module, ShaderKind kind) {
         entry.name = library ? unmangled(item[1].text()) : "main";
         entry.kind = library ? shader_kind(item[4].tagged(tag_kind).number()) : kind;
         if (item[0]) entry.function = item[0].function();
-        if (const Item signatures = item[2]) {
-            entry.inputs = read_signature(signatures[0]);
-            entry.outputs = read_signature(signatures[1]);
-            entry.patch = read_signature(signatures[2]);
+        try {
+            if (const Item signatures = item[2]) {
+                entry.inputs = read_signature(signatures[0]);
+                entry.outputs = read_signature(signatures[1]);
+                entry.patch = read_signature(signatures[2]);
+            }
+            read_properties(item[4], entry);
+        } catch (const Error& error) {
+            entry.refusal = error;
         }
-        read_properties(item[4], entry);
     }
     if (program.entry_points.empty()) fail("the module has no entry point");
     if (!library && program.entry_points.size() > 1) fail("only a library may have several entry points");

@@ -149,6 +149,7 @@ struct EntryPoint {
     Partitioning partitioning{};
     TessellatorOutput tessellator_output{};
     float max_tess_factor = 0;
+    std::optional<Error> refusal;  // for what its metadata says
 };
 
 // Its text points into the module.

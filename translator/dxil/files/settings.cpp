@@ -47,10 +47,11 @@ Settings::Resource read_resource(const Node& node) {
 std::vector<Settings::Varying> read_varyings(const Node& all) {
     std::vector<Settings::Varying> varyings;
     for (const Node& node : limited(all.members(), all.key())) {
-        node.allow({"location", "component", "type", "per_primitive"});
+        node.allow({"location", "component", "components", "type", "per_primitive"});
         Settings::Varying& varying = varyings.emplace_back(Settings::Varying{.semantic = node.key()});
         if (node["location"]) varying.location = node["location"].within(0, 255);
         if (node["component"]) varying.component = node["component"].within(0, 3);
+        if (node["components"]) varying.components = node["components"].within(1, 4);
         if (node["type"]) varying.number = static_cast<Number>(node["type"].choice(number_names));
         varying.per_primitive = node["per_primitive"].flag();
     }

@@ -44,6 +44,7 @@ struct Settings {
         std::string_view semantic;
         std::optional<uint32_t> location;
         std::optional<uint32_t> component;
+        uint32_t components;  // at least
         std::optional<Number> number;
         bool per_primitive;
     };

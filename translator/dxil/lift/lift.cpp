@@ -265,6 +265,7 @@ public:
     EntryPointLifter(const Shader& shader, const EntryPoint& entry) : shader_(shader), entry_(entry) {}
 
     void lift(ir::Program& program, const ir::Plan&) override {
+        if (entry_.refusal) throw Error(*entry_.refusal);
         if (entry_.kind == ShaderKind::node) fail("{}", refusal(Family::work_graph));
         program.stage = stage_of(entry_.kind);
         const Plan plan(shader_.module, entry_, program);

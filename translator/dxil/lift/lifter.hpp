@@ -233,6 +233,7 @@ Slot global_pointer(Lifter& l, uint32_t global);
 Slot element_pointer(Lifter& l, std::span<const uint32_t> operands);
 // Of the type that a pointer type leads to.
 Slot new_object(Lifter& l, ir::ResourceKind kind, uint32_t type);
+bool is_packed(const Lifter& l, ir::ResourceKind kind, uint32_t type);
 uint32_t size_of_object(const Lifter& l, ir::ResourceKind kind, uint32_t type);
 uint32_t pointee(const Lifter& l, uint32_t pointer_type);
 // The type that the operand at that position points to, as the operation's declaration has it.

@@ -14,14 +14,6 @@ Slot add_object(Lifter& l, const Object& object) {
     return {.kind = Slot::Kind::pointer, .object = size32(l.objects) - 1, .value = l.b.u32(0)};
 }
 
-// A groupshared structure is a payload, since DXC takes all others apart. Minimum precision takes whole words anyway.
-bool is_packed(const Lifter& l, ir::ResourceKind kind, const Type& type) {
-    const bool is_handed_on = kind >= ir::ResourceKind::task_payload ||
-                              (kind == ir::ResourceKind::shared && type.kind == Type::Kind::structure);
-    return is_handed_on &&
-           (type.widths & 16 ? l.shader.program.native_16_bits : (type.widths & 64) && type.widths != 64);
-}
-
 void set_wide_numbers_apart(Lifter& l, Object& object, uint32_t type) {
     std::vector<Leaf> leaves = l.flatten(type);
     std::erase_if(leaves, [](const Leaf& leaf) { return leaf.type != b64; });
@@ -111,15 +103,24 @@ void lift_atomic(Lifter& l) {
 
 }  // namespace
 
+// Groupshared structures are payloads, since DXC takes all others apart. Minimum precision takes whole words anyway.
+bool is_packed(const Lifter& l, ir::ResourceKind kind, uint32_t type) {
+    const uint8_t widths = l.module.types[type].widths;
+    const bool has_structure = l.module.types[type].kind == Type::Kind::structure || std::popcount(widths) > 1;
+    const bool is_handed_on =
+        kind >= ir::ResourceKind::task_payload || (kind == ir::ResourceKind::shared && has_structure);
+    return is_handed_on && (widths & 16 ? l.shader.program.native_16_bits : (widths & 64) && widths != 64);
+}
+
 uint32_t size_of_object(const Lifter& l, ir::ResourceKind kind, uint32_t type) {
     const Type& contents = l.module.types[type];
     if (contents.words > most_words) fail("a variable is larger than the limit of {} bytes", 4 * most_words);
-    return std::max(is_packed(l, kind, contents) ? (contents.bytes + 3) & ~3U : 4 * contents.words, 4U);
+    return std::max(is_packed(l, kind, type) ? (contents.bytes + 3) & ~3U : 4 * contents.words, 4U);
 }
 
 Slot new_object(Lifter& l, ir::ResourceKind kind, uint32_t type) {
     const Type& contents = l.module.types[type];
-    Object object{.widths = contents.widths, .is_packed = is_packed(l, kind, contents)};
+    Object object{.widths = contents.widths, .is_packed = is_packed(l, kind, type)};
     uint32_t size = size_of_object(l, kind, type);
     if (kind == ir::ResourceKind::shared) {
         constexpr uint32_t smallest_wave = 32;

@@ -111,8 +111,9 @@ void dispatch_mesh(Lifter& l) {
     if (object.resource == none) Lifter::mistyped();
     ir::Resource& source = b.program.resources[object.resource];
     const bool is_shared = source.kind == ir::ResourceKind::shared;
-    if (is_shared && object.cell == b32 && object.wide_resource == none &&
-        source.size == size_of_object(l, ir::ResourceKind::task_payload, type)) {
+    const bool is_laid_out_alike = object.cell == b32 && object.wide_resource == none &&
+                                   object.is_packed == is_packed(l, ir::ResourceKind::task_payload, type);
+    if (is_shared && is_laid_out_alike && source.size == size_of_object(l, ir::ResourceKind::task_payload, type)) {
         source.kind = ir::ResourceKind::task_payload;
         l.task_payload = payload;
         return;

@@ -19,14 +19,25 @@ uint32_t row_count(const std::vector<Element>& elements, uint32_t stream = 0) {
     return count;
 }
 
-bool share_a_row(const Element& a, const Element& b) {
-    return a.stream == b.stream && b.start_row != none && a.start_row < b.start_row + b.rows &&
-           b.start_row < a.start_row + a.rows;
-}
-
 // Vulkan cannot read these in a later stage before the rasterizer, so they also travel in their rows.
 bool is_relayed(SystemValue value) {
     return value == SystemValue::layer || value == SystemValue::viewport || value == SystemValue::shading_rate;
+}
+
+// Vulkan wants one type in a row, and so in all the rows that arrays tie to it.
+bool is_among_other_types(const Element& element, const std::vector<Element>& elements) {
+    uint32_t first = element.start_row, end = first + element.rows;
+    for (uint32_t known = 0; std::exchange(known, end - first) != end - first;)
+        for (const Element& other : elements) {
+            const bool is_varying = other.system_value == SystemValue::arbitrary || is_relayed(other.system_value);
+            if (!is_varying || other.stream != element.stream || other.start_row >= end ||
+                other.start_row + other.rows <= first)
+                continue;
+            if (number_of(other.type) != number_of(element.type)) return true;
+            first = std::min(first, other.start_row);
+            end = std::max(end, other.start_row + other.rows);
+        }
+    return false;
 }
 
 void set_interpolation(ir::Varying& varying, Interpolation mode) {
@@ -136,12 +147,9 @@ ir::Varying Signatures::user_varying(Side side, const std::vector<Element>& elem
         varying.location += row_count(entry.kind == ShaderKind::domain ? entry.inputs : entry.outputs);
     for (uint32_t stream = 0; stream < element.stream; ++stream) varying.location += row_count(elements, stream);
 
-    // Vulkan wants one type in a row.
-    if (is_pixel ? side == Side::input : entry.kind != ShaderKind::vertex || side == Side::output)
-        for (const Element& other : elements)
-            if (share_a_row(element, other) && number_of(other.type) != number_of(element.type) &&
-                (other.system_value == SystemValue::arbitrary || is_relayed(other.system_value)))
-                varying.number = Number::uint;
+    const bool is_between_stages =
+        is_pixel ? side == Side::input : entry.kind != ShaderKind::vertex || side == Side::output;
+    if (is_between_stages && is_among_other_types(element, elements)) varying.number = Number::uint;
 
     if (is_pixel && side == Side::input) {
         set_interpolation(varying, element.interpolation);
@@ -154,10 +162,12 @@ ir::Varying Signatures::user_varying(Side side, const std::vector<Element>& elem
     for (const Settings::Varying& moved : varying.output ? l_.shader.settings.outputs : l_.shader.settings.inputs) {
         const std::optional<uint32_t> row = row_named(element, moved.semantic);
         if (!row) continue;
-        if (moved.location.value_or(*row) < *row || moved.component.value_or(0) + element.columns > 4)
+        const uint32_t columns = std::max(element.columns, moved.components);
+        if (moved.location.value_or(*row) < *row || moved.component.value_or(varying.component) + columns > 4)
             fail("{} does not fit where the state puts it", printable(moved.semantic));
         if (moved.location) varying.location = *moved.location - *row;
         varying.component = moved.component.value_or(varying.component);
+        varying.type = ir::vector_of(b32, columns);
         varying.number = moved.number.value_or(varying.number);
         varying.per_primitive |= is_pixel && side == Side::input && moved.per_primitive;
     }
@@ -183,8 +193,8 @@ std::vector<Semantic> Signatures::semantics() const {
             std::ranges::transform(name, name.begin(), capital);
             for (uint32_t row = 0; row < port.element->rows; ++row)
                 all.push_back({name + std::to_string(port.element->semantic_index + row), varying.location + row,
-                               varying.component, port.element->columns, varying.number, varying.output, varying.patch,
-                               varying.per_primitive});
+                               varying.component, ir::components(varying.type), varying.number, varying.output,
+                               varying.patch, varying.per_primitive});
         }
     return all;
 }

@@ -72,6 +72,8 @@ Words access_stage_lds(Ref address, Access how, const Words& data) {
 
 void lower_stage_memory(Builder& b, Tables& tables) {
     const std::optional<Patch>& patch = tables.rings.patch;
+    for (ir::Varying& varying : b.program.varyings)
+        if (varying.output && !varying.feedback) varying.stream = tables.stream_out.rasterized_stream();
     std::optional<PrivateLds> own;
     if (!patch) own.emplace(b);
     b.replace_all({Op::GuestRead, Op::GuestEffect}, [&](Value given) -> Value {

@@ -15,8 +15,12 @@ uint32_t StreamOut::stream_of(uint32_t buffer) const {
     return streams == 0 || shader_.stage != Stage::geometry ? 0 : static_cast<uint32_t>(std::countr_zero(streams)) / 4;
 }
 
+uint32_t StreamOut::rasterized_stream() const {
+    return is_on() && shader_.stage == Stage::geometry ? field(shader_.registers[Register::stream_config], 4, 2) : 0;
+}
+
 uint32_t StreamOut::count_streams() const {
-    uint32_t count = 1;
+    uint32_t count = rasterized_stream() + 1;
     for (uint32_t buffer = 0; buffer < 4 && is_on(); ++buffer) count = std::max(count, stream_of(buffer) + 1);
     return count;
 }
@@ -24,7 +28,6 @@ uint32_t StreamOut::count_streams() const {
 std::vector<Ref> StreamOut::sgprs(Ref stream) const {
     if (!is_on()) return {};
     Builder& b = *stream.builder;
-    if (field(shader_.registers[Register::stream_config], 4, 3) != 0) fail("only stream 0 can be rasterized");
     // A game turns stream-out off without changing its shader. Then no lane may write.
     const bool is_enabled =
         !shader_.registers.has(Register::stream_config) || field(shader_.registers[Register::stream_config], 0, 4) != 0;

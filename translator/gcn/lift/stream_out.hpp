@@ -13,7 +13,9 @@ public:
     StreamOut(const Shader& shader, const Host& host);
 
     bool is_on() const { return field(rsrc2_, 12, 1); }
-    // Up to the last that some buffer is written from.
+    // The one to which the copy shader's exports belong.
+    uint32_t rasterized_stream() const;
+    // Up to the last that is rasterized, or that some buffer is written from.
     uint32_t count_streams() const;
     // The SGPRs after the user's.
     std::vector<Ref> sgprs(Ref stream) const;
