@@ -54,7 +54,9 @@ GraphicsPipeline::GraphicsPipeline(Device& device, const VkGraphicsPipelineCreat
         VK_PIPELINE_CREATE_INDIRECT_BINDABLE_BIT_NV | VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT;
     if (depends_on_draw() && pipeline_flags(info) & indirect)
         fail("a pipeline that the device binds by itself cannot leave a guest's vertex input or topology to the draw");
-    may_have_variants_ = is_needed_later() && std::ranges::any_of(stages_, &StageCode::adapts);
+    // DXIL depends on nothing but the stage before, which only a library can lack.
+    may_have_variants_ = (is_needed_later() && std::ranges::any_of(stages_, &StageCode::adapts)) ||
+                         (is_library_ && std::ranges::any_of(stages_, &StageCode::is_linked_by_semantics));
     if (may_have_variants_) save(info);
 }
 

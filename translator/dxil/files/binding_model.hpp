@@ -1,6 +1,8 @@
 // The keys that say where a runtime binds what all its shaders share.
 #pragma once
 
+#include <optional>
+
 #include "base/root_layout.hpp"
 #include "state/heaps.hpp"
 
