@@ -38,6 +38,17 @@ void report(Instance& instance, const Outcome& outcome) {
                                        shader.input.blob.size(), bytes_of(shader.translation.spirv).size(), how));
 }
 
+// Some validation layers hold the shared memory of all of a module's entry points together against the limit.
+bool is_crowded(const Translation& translation, const Host& host) {
+    uint64_t bytes = 0;
+    for (const Reflection& entry : translation.entry_points) {
+        bytes += entry.shared_bytes;
+        for (const DynamicShared& part : entry.dynamic_shared) bytes += part.default_bytes;
+    }
+    return translation.entry_points.size() > 1 &&
+           std::cmp_greater(bytes, host.limits[Limit::maxComputeSharedMemorySize]);
+}
+
 ShaderPtr unless_refused(ShaderPtr shader) {
     if (!shader->error.empty()) fail("shader {}: {}", shader->name.text(), shader->error);
     return shader;
@@ -91,13 +102,15 @@ const Reflection* find_entry(const CachedShader& shader, VkShaderStageFlagBits s
 
 ShaderPtr with_entry(Device& device, const Target& target, const ShaderPtr& file, VkShaderStageFlagBits stage,
                      std::string_view name) {
-    if (file->replaced || find_entry(*file, stage, name)) return file;
-    // It may have been refused only for the company of the others. If not, this gives its own error.
-    if (std::ranges::count(file->translation.refused, name, &RefusedEntryPoint::name) != 0 &&
-        !file->input.has("entry")) {
+    if (file->replaced) return file;
+    // It may have been refused only for the company of the others. If not, alone it gives its own error.
+    const bool is_refused = std::ranges::count(file->translation.refused, name, &RefusedEntryPoint::name) != 0;
+    const bool is_there = find_entry(*file, stage, name) != nullptr;
+    if ((is_there ? is_crowded(file->translation, target.host()) : is_refused) && !file->input.has("entry")) {
         const std::vector<uint8_t> envelope = file->input.envelope(nullptr, {{"entry", json::string(name)}});
         return with_entry(device, target, unless_refused(obtain(device, target, {envelope})), stage, name);
     }
+    if (is_there) return file;
     const CachedShader& shader = *file;
     constexpr size_t most_listed = 8;
     const auto& entries = shader.translation.entry_points;

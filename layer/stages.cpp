@@ -42,6 +42,15 @@ void check_workgroup(const Host& host, const Reflection& kernel, const VkSpecial
     }
 }
 
+void check_dynamic_shared(const Host& host, const Reflection& kernel, const VkSpecializationInfo* info) {
+    const Specialization constants = read_specialization(info);
+    uint64_t bytes = kernel.shared_bytes;
+    for (const DynamicShared& part : kernel.dynamic_shared)
+        bytes = DynamicShared::aligned(bytes) +
+                (constants.contains(part.constant) ? constants.at(part.constant) : part.default_bytes);
+    host.limits.require(Limit::maxComputeSharedMemorySize, bytes);
+}
+
 bool writes_memory(const Reflection& entry) {
     return entry.features.has(Feature::bufferDeviceAddress) ||
            std::ranges::any_of(entry.descriptors, &Reflection::Descriptor::written);
@@ -95,6 +104,7 @@ void fit_to_device(const Device& device, const StageCode& code, const VkSpeciali
     try {
         if (entry->stage == Stage::compute && entry->workgroup_size[0] == 0)
             check_workgroup(device.pipeline_target.host(), *entry, constants);
+        if (!entry->dynamic_shared.empty()) check_dynamic_shared(device.pipeline_target.host(), *entry, constants);
         if (device.facts.lacks_device_scope && writes_memory(*entry))
             fail("it writes memory, which beside vulkanMemoryModel needs vulkanMemoryModelDeviceScope");
     } catch (const Error& error) {

@@ -77,7 +77,7 @@ def chosen(args: argparse.Namespace, *names: str) -> list[Case]:
 def shaders(folder: Path, guest: str) -> Iterator[bytes]:
     """The guest's fixtures, and its shaders in the cases."""
     for path in sorted(ROOT.glob(f"tests/fixtures/**/{guest}/*")):
-        if path.suffix in (".dksh", ".cubin", ".drgm", ".hsaco", ".dxil"):
+        if path.suffix in (".dksh", ".cubin", ".fatbin", ".drgm", ".hsaco", ".bundle", ".dxil"):
             yield path.read_bytes()
     for case in own_cases(guest) + other_cases(folder, guest):
         yield from map(base64.b64decode, case["shaders"].values())

@@ -35,6 +35,7 @@ private:
     std::optional<RootLayoutView> root_layout_;
     std::optional<RootLayoutView> local_root_layout_;
     std::vector<DragomanValue> values_;
+    std::vector<DragomanDynamicShared> dynamic_shared_;
 };
 
 // Fills one of the C structure's arrays.
@@ -56,6 +57,9 @@ EntryPointView::EntryPointView(const Reflection& from) : DragomanEntryPoint{size
     push_constant_offset = from.push_constant_offset;
     push_constant_size = from.push_constant_size;
     shared_bytes = from.shared_bytes;
+    convert(from.dynamic_shared, dynamic_shared_, dynamic_shared, dynamic_shared_count, [](const DynamicShared& one) {
+        return DragomanDynamicShared{one.constant, one.default_bytes, one.argument};
+    });
     convert(names_of(from.features), features_, features, feature_count, as_c_text);
     wave_form = static_cast<DragomanWaveForm>(from.waves.form);
     wave_size = from.waves.lanes;
@@ -156,6 +160,13 @@ public:
         spirv_size = bytes_of(shader.translation.spirv).size();
         convert(shader.translation.entry_points, pointers_, entry_points, entry_point_count,
                 [&](const Reflection& from) { return &entries_.emplace_back(from); });
+        variable_bytes = shader.translation.memory.bytes;
+        convert(shader.translation.memory.variables, variables_, variables, variable_count,
+                [](const ModuleVariable& one) {
+                    return DragomanVariable{one.name.c_str(), one.offset,
+                                            one.size,         one.is_constant,
+                                            one.is_built_in,  one.data.empty() ? nullptr : one.data.data()};
+                });
         convert(shader.translation.refused, refusals_, refusals, refusal_count,
                 [](const RefusedEntryPoint& one) { return DragomanRefusal{one.name.c_str(), one.error.c_str()}; });
     }
@@ -167,6 +178,7 @@ private:
     std::deque<EntryPointView> entries_;
     std::vector<const DragomanEntryPoint*> pointers_;
     std::vector<DragomanRefusal> refusals_;
+    std::vector<DragomanVariable> variables_;
 };
 
 }  // namespace

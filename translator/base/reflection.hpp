@@ -119,10 +119,12 @@ struct GuestResource {
         // Memory that is on the guest's chip, and a buffer on the host.
         shared,
         gds,
+        variables,  // those of a file of kernels
     };
-    static constexpr std::array<std::string_view, 18> kind_names{
-        "",        "heap",   "uniform", "storage", "texture", "image", "buffer",  "sampled_image", "storage_image",
-        "sampler", "memory", "b",       "t",       "u",       "s",     "counter", "shared",        "gds"};
+    static constexpr std::array<std::string_view, 19> kind_names{
+        "",         "heap",   "uniform", "storage", "texture", "image", "buffer",  "sampled_image", "storage_image",
+        "sampler",  "memory", "b",       "t",       "u",       "s",     "counter", "shared",        "gds",
+        "variables"};
     static constexpr uint32_t absent = ~0U;
 
     // A word of a Maxwell bank. The handle has it shifted left, and then masked.
@@ -200,6 +202,33 @@ struct Direct3D {
     std::vector<RootLayout> root_layouts;  // the global one, the local one, or both
 };
 
+// A part of a kernel's shared memory whose size in bytes is a specialization constant.
+struct DynamicShared {
+    static constexpr uint32_t first_constant = 3;
+    static constexpr uint32_t alignment = 128;  // of each part's start; OpenCL's largest type has it
+
+    uint32_t constant = 0;
+    uint32_t default_bytes = 0;
+    uint32_t argument = GuestResource::absent;  // the offset of the OpenCL argument that points to it
+
+    static constexpr uint64_t aligned(uint64_t bytes) { return (bytes + alignment - 1) / alignment * alignment; }
+};
+
+// A variable outside any function, in a file of kernels.
+struct ModuleVariable {
+    std::string name;
+    uint32_t offset = 0;  // in its buffer
+    uint32_t size = 0;
+    bool is_constant = false;   // its buffer is a cubin's bank 3, and not that of the variables
+    bool is_built_in = false;   // some kernel has `data` in its code, and does not look at the buffer
+    std::vector<uint8_t> data;  // its first contents; none for zeros
+};
+
+struct ModuleMemory {
+    std::vector<ModuleVariable> variables;
+    uint32_t bytes = 0;  // of the buffer of variables
+};
+
 enum class Isa : uint8_t { maxwell, gcn, dxil };
 inline constexpr std::array<std::string_view, 3> isa_names{"maxwell", "gcn", "dxil"};
 
@@ -247,6 +276,7 @@ struct Reflection {
     uint32_t clip_distances = 0;  // that it writes
     uint32_t cull_distances = 0;
     uint32_t shared_bytes = 0;
+    std::vector<DynamicShared> dynamic_shared;
     std::vector<FetchedAttribute> attributes;
     std::vector<RunTimeValue> values;
     BlockPlace values_place;

@@ -11,7 +11,7 @@ uint64_t held_by(const std::vector<T>& items) {
 
 uint64_t weight(const CachedShader& shader) {
     constexpr uint64_t bookkeeping = 256;
-    const auto& [spirv, entry_points, isa, refused] = shader.translation;
+    const auto& [spirv, entry_points, isa, refused, memory] = shader.translation;
     uint64_t bytes = bookkeeping + sizeof shader + shader.error.size() + held_by(shader.input.blob) + held_by(spirv) +
                      held_by(entry_points);
     for (const Reflection& entry : entry_points) {
@@ -25,6 +25,7 @@ uint64_t weight(const CachedShader& shader) {
             bytes += held_by(one.guest.at) + held_by(one.guest.words);
     }
     for (const RefusedEntryPoint& one : refused) bytes += sizeof one + one.name.size() + one.error.size();
+    for (const ModuleVariable& one : memory.variables) bytes += sizeof one + one.name.size() + held_by(one.data);
     if (shader.input.answers)
         for (const Answer& answer : *shader.input.answers)
             bytes += sizeof answer + answer.question.size() + answer.text.size();

@@ -33,11 +33,11 @@ void members(Archive& archive, T& value) {
         each(location, component, components, number, patch);
     } else if constexpr (std::is_same_v<Type, Reflection>) {
         auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
-               primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, attributes, values, values_place,
-               values_size, alignment, direct3d] = value;
+               primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, dynamic_shared, attributes,
+               values, values_place, values_size, alignment, direct3d] = value;
         each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
-             primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, attributes, values, values_place,
-             values_size, alignment, direct3d);
+             primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, dynamic_shared, attributes, values,
+             values_place, values_size, alignment, direct3d);
     } else if constexpr (std::is_same_v<Type, Direct3D>) {
         auto& [semantics, root_layouts] = value;
         each(semantics, root_layouts);
@@ -50,12 +50,18 @@ void members(Archive& archive, T& value) {
     } else if constexpr (std::is_same_v<Type, Waves>) {
         auto& [form, lanes, subgroup_size, full_subgroups] = value;
         each(form, lanes, subgroup_size, full_subgroups);
+    } else if constexpr (std::is_same_v<Type, ModuleVariable>) {
+        auto& [name, offset, size, is_constant, is_built_in, data] = value;
+        each(name, offset, size, is_constant, is_built_in, data);
+    } else if constexpr (std::is_same_v<Type, ModuleMemory>) {
+        auto& [variables, bytes] = value;
+        each(variables, bytes);
     } else if constexpr (std::is_same_v<Type, RefusedEntryPoint>) {
         auto& [name, error] = value;
         each(name, error);
     } else {
-        auto& [spirv, entry_points, isa, refused] = value;
-        each(spirv, entry_points, isa, refused);
+        auto& [spirv, entry_points, isa, refused, memory] = value;
+        each(spirv, entry_points, isa, refused, memory);
     }
 }
 

@@ -1,3 +1,5 @@
+#include <absl/strings/escaping.h>
+
 #include <nlohmann/json.hpp>
 
 #include "direct3d.hpp"
@@ -81,6 +83,20 @@ Ordered to_json(const Reflection::Descriptor& descriptor) {
     return object;
 }
 
+Ordered to_json(const DynamicShared& part) {
+    Ordered object{{"constant", part.constant}, {"default_bytes", part.default_bytes}};
+    if (part.argument != GuestResource::absent) object["argument"] = part.argument;
+    return object;
+}
+
+Ordered to_json(const ModuleVariable& variable) {
+    const auto& [name, offset, size, is_constant, is_built_in, data] = variable;
+    Ordered object{
+        {"name", name}, {"offset", offset}, {"size", size}, {"constant", is_constant}, {"built_in", is_built_in}};
+    if (!data.empty()) object["data"] = absl::Base64Escape(std::string(as_text(data)));
+    return object;
+}
+
 template <class T>
 Ordered list_of(const std::vector<T>& items) {
     Ordered list = Ordered::array();
@@ -102,6 +118,7 @@ Ordered to_json(const Reflection& entry) {
                    {"attributes", list_of(entry.attributes)},
                    {"values", list_of(entry.values)},
                    {"shared_bytes", entry.shared_bytes},
+                   {"dynamic_shared", list_of(entry.dynamic_shared)},
                    {"workgroup_size", entry.workgroup_size},
                    {"waves",
                     {{"form", name_in(Waves::form_names, entry.waves.form)},
@@ -141,6 +158,9 @@ void print(const Reflection& entry) {
         fmt::print("  workgroup size  specialization constants 0, 1 and 2\n");
     if (entry.waves.form != Waves::Form::none) fmt::print("  waves           {}\n", entry.waves.describe());
     if (entry.shared_bytes != 0) fmt::print("  shared memory   {} bytes\n", entry.shared_bytes);
+    for (const auto [constant, bytes, argument] : entry.dynamic_shared)
+        fmt::print("  shared memory   specialization constant {}, by default {} bytes{}\n", constant, bytes,
+                   argument == GuestResource::absent ? "" : fmt::format(", for the argument at {}", argument));
     for (const Reflection::Descriptor& descriptor : entry.descriptors) print(descriptor);
     for (const RunTimeValue& value : entry.values) fmt::print("  value           {}\n", to_json(value).dump());
     if (entry.push_constant_size != 0)
@@ -157,6 +177,13 @@ void print(const Reflection& entry) {
     for (const std::string_view feature : names_of(entry.features)) fmt::print("  feature         {}\n", feature);
 }
 
+void print(const ModuleMemory& memory) {
+    if (!memory.variables.empty()) fmt::print("variables, with a buffer of {} bytes\n", memory.bytes);
+    for (const ModuleVariable& one : memory.variables)
+        fmt::print("  \"{}\": {} bytes at {}{}{}\n", printable(one.name), one.size, one.offset,
+                   one.is_constant ? " in bank 3" : "", one.is_built_in ? ", built in" : "");
+}
+
 }  // namespace
 
 void info(const Arguments& arguments) {
@@ -168,10 +195,13 @@ void info(const Arguments& arguments) {
         for (const Reflection& entry : translation.entry_points) all["entry_points"].push_back(to_json(entry));
         for (const auto& [name, error] : translation.refused)
             all["refused"].push_back({{"name", name}, {"error", error}});
+        if (const auto& [variables, bytes] = translation.memory; !variables.empty())
+            all.update({{"variable_bytes", bytes}, {"variables", list_of(variables)}});
         fmt::print("{}\n", all.dump(2, ' ', true, Ordered::error_handler_t::replace));
     } else {
         fmt::print("shader {}: {} bytes of SPIR-V\n", input.name().text(), size);
         for (const Reflection& entry : translation.entry_points) print(entry);
+        print(translation.memory);
         for (const auto& [name, error] : translation.refused)
             fmt::print("refused \"{}\"\n  {}\n", printable(name), error);
     }

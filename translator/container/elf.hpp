@@ -23,6 +23,8 @@ struct Elf {
     explicit Elf(Bytes file);
     const Section* find(std::string_view name) const;
     std::vector<Symbol> symbols(const Section& table) const;
+    // Those of an SHT_REL section have the addend 0.
+    static std::vector<Elf64_Rela> relocations(const Section& table);
 
     Elf64_Ehdr header;
     std::vector<Section> sections;

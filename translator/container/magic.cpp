@@ -85,6 +85,8 @@ Format identify(Bytes blob) noexcept {
     if (has_at(blob, 0, "DKSH")) return Format::dksh;
     if (has_at(blob, 0, std::string_view("BNSH\0\0\0\0", 8))) return Format::bnsh;
     if (has_at(blob, 0, "DXBC")) return lacks_dxil_part(blob) ? Format::unknown : Format::dxil;
+    if (has_at(blob, 0, "\x50\xED\x55\xBA")) return Format::fat_binary;
+    if (has_at(blob, 0, "__CLANG_OFFLOAD_BUNDLE__") || has_at(blob, 0, "CCOB")) return Format::offload_bundle;
     if (has_at(blob, 0, elf_magic)) {
         const uint32_t machine = elf_machine(blob);
         return machine == cuda_machine ? Format::cubin : machine == amdgpu_machine ? Format::hsa : Format::unknown;
@@ -104,8 +106,6 @@ std::string describe_foreign(Bytes blob) {
                                 : fmt::format("an ELF file for another processor (machine {})", elf_machine(blob));
     if (has_at(blob, 0, "\x07\x23\x02\x03")) return "big-endian SPIR-V";
     if (has_at(blob, 0, "BC\xC0\xDE") || has_at(blob, 0, "DXIL")) return "LLVM bitcode without its DXBC container";
-    if (has_at(blob, 0, "\x50\xED\x55\xBA")) return "a CUDA fat binary, whose cubin has to be extracted";
-    if (has_at(blob, 0, "__CLANG_OFFLOAD")) return "a Clang offload bundle, whose code object has to be extracted";
     for (const auto& [magic, description] : foreign_files)
         if (has_at(blob, 0, magic)) return std::string(description);
     if (has_at(blob, 0, "MTLB")) return "a Metal library";
@@ -128,8 +128,10 @@ std::string_view isa_of(Format format) {
         case Format::dksh:
         case Format::nvn:
         case Format::bnsh:
+        case Format::fat_binary:
         case Format::cubin: return "maxwell";
         case Format::hsa:
+        case Format::offload_bundle:
         case Format::orbis: return "gcn";
         case Format::dxil: return "dxil";
         default: return {};

@@ -10,7 +10,20 @@
 namespace dragoman {
 
 // `unknown` inside an envelope is bare code.
-enum class Format : uint8_t { unknown, spirv, envelope, dksh, nvn, bnsh, cubin, hsa, orbis, dxil };
+enum class Format : uint8_t {
+    unknown,
+    spirv,
+    envelope,
+    dksh,
+    nvn,
+    bnsh,
+    cubin,
+    fat_binary,
+    hsa,
+    offload_bundle,
+    orbis,
+    dxil
+};
 
 // A damaged container still counts as its format, so that its own reader can say where the damage is.
 Format identify(Bytes blob) noexcept;

@@ -38,6 +38,8 @@ void read_neighbours(GuestState& state, Shader& shader, Module& module) {
 
 Module open(const Source& source) {
     if (source.format == Format::hsa) return open_hsa(source);
+    for (const char* key : {"host_variables", "images", "local_size"})
+        if (source.state.stated(key)) fail("the state's \"{}\" is only for a code object", key);
     Module module;
     Shader& shader = module.shaders.emplace_back();
     const Bytes code =
@@ -63,7 +65,7 @@ Module open(const Source& source) {
 // Whether there is no guest's code, and the state asks for the stage that draws a list of rectangles.
 bool is_for_rectangles(const Source& source) {
     source.state.allow({"registers", "resources", "user_data", "fetch_attributes", "rectangles", "patch_layout",
-                        "copy_shader", "primitive", "point_size"},
+                        "copy_shader", "primitive", "point_size", "host_variables", "images", "local_size"},
                        source.format != Format::hsa);
     return source.code.empty() && source.stage == Stage::geometry;
 }
@@ -96,10 +98,21 @@ void lift(const Source& source, const ir::EntryPointSink& sink) {
         return sink("main", rectangles);
     }
     Module module = open(source);
+    // The survey starts in the middle of a kernel, so it needs a module of its own.
+    if (module.variables)
+        module.variables->survey = [&] {
+            Module other = open(source);
+            other.variables = module.variables;
+            return std::ranges::all_of(other.shaders, [&](const Shader& shader) {
+                EntryPoint entry_point(other, shader, source);
+                return sink.survey(entry_point);
+            });
+        };
     for (const Shader& shader : module.shaders) {
         EntryPoint entry_point(module, shader, source);
         sink(shader.name, entry_point);
     }
+    if (module.variables) sink.memory = module.variables->describe();
 }
 
 }  // namespace dragoman::gcn

@@ -85,7 +85,8 @@ typedef enum DragomanGuestKind {
     DRAGOMAN_GUEST_DXIL_S,
     DRAGOMAN_GUEST_DXIL_COUNTER,
     DRAGOMAN_GUEST_SHARED_MEMORY, /* bind any memory, `stride` bytes for each workgroup of the dispatch */
-    DRAGOMAN_GUEST_GCN_GDS
+    DRAGOMAN_GUEST_GCN_GDS,
+    DRAGOMAN_GUEST_VARIABLES /* the buffer of a file of kernels: see DragomanVariable */
 } DragomanGuestKind;
 
 #define DRAGOMAN_ABSENT 0xffffffffU
@@ -194,6 +195,13 @@ typedef enum DragomanWaveForm {
 typedef struct DragomanSemantic DragomanSemantic;
 typedef struct DragomanRootLayout DragomanRootLayout;
 
+/* A part of a kernel's shared memory whose size in bytes is a specialization constant. */
+typedef struct DragomanDynamicShared {
+    uint32_t constant_id;
+    uint32_t default_bytes;
+    uint32_t argument; /* the offset of the OpenCL argument that points to it, or DRAGOMAN_ABSENT */
+} DragomanDynamicShared;
+
 typedef struct DragomanEntryPoint {
     size_t struct_size;
     const char* name;
@@ -233,7 +241,19 @@ typedef struct DragomanEntryPoint {
     const DragomanSemantic* semantics;
     const DragomanRootLayout* root_layout; /* NULL without such a root signature */
     const DragomanRootLayout* local_root_layout;
+    uint32_t dynamic_shared_count;
+    const DragomanDynamicShared* dynamic_shared; /* beside `shared_bytes` */
 } DragomanEntryPoint;
+
+/* A variable outside any function, in a file of kernels. */
+typedef struct DragomanVariable {
+    const char* name;
+    uint32_t offset; /* in its buffer */
+    uint32_t size;
+    uint32_t is_constant; /* its buffer is a cubin's bank 3, and not that of DRAGOMAN_GUEST_VARIABLES */
+    uint32_t is_built_in; /* some kernel has `data` in its code, and does not look at the buffer */
+    const void* data;     /* its first contents; NULL for zeros */
+} DragomanVariable;
 
 /* An entry point that is left out of the module, while others of its file are in it. */
 typedef struct DragomanRefusal {
@@ -251,6 +271,9 @@ typedef struct DragomanShader {
     const DragomanEntryPoint* const* entry_points;
     const DragomanRefusal* refusals;
     uint32_t refusal_count;
+    uint32_t variable_count;
+    const DragomanVariable* variables;
+    uint32_t variable_bytes; /* the size of the buffer of DRAGOMAN_GUEST_VARIABLES */
 } DragomanShader;
 
 /* Asks for guest state that the envelope did not give. With an empty `question`, return the JSON value of the

@@ -107,6 +107,8 @@ public:
     // If any candidate is untraced, this is shown the terms and constants that may be in its handle: those that the
     // code stores, or computes with in ways that are not followed.
     virtual void note_escape(const Word& word) = 0;
+    // True to be shown those that the code stores even if nothing is untraced, since another program may load them.
+    virtual bool wants_all_escapes() const { return false; }
     // What the code sees in place of a TableWord.
     virtual Value expand_word(Builder& b, Value word) = 0;
 

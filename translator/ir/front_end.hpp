@@ -43,8 +43,17 @@ private:
     Error error_;
 };
 
-// Takes a file's entry points, each under the name that its Listing has. An Error from the FrontEnd refuses that entry
-// point alone, and the sink returns. One that is thrown anywhere else refuses the file.
-using EntryPointSink = std::function<void(std::string_view name, FrontEnd& entry_point)>;
+// Where a front end hands over its file.
+struct EntryPointSink {
+    // Takes an entry point, under the name that its Listing has. An Error from the FrontEnd refuses that entry point
+    // alone, and the sink returns. One that is thrown anywhere else refuses the file.
+    void operator()(std::string_view name, FrontEnd& entry_point) const { add(name, entry_point); }
+
+    std::function<void(std::string_view, FrontEnd&)> add;
+    // Lifts an entry point as far as it can, only for what its front end learns on the way. False if that is too much
+    // work.
+    std::function<bool(FrontEnd&)> survey;
+    ModuleMemory& memory;
+};
 
 }  // namespace dragoman::ir

@@ -83,6 +83,10 @@ struct Resource {
     bool ordered = false;  // overlapping fragments access it in the order of their primitives
     GuestResource guest;
     std::vector<uint32_t> data;  // constant data; the first contents of scratch memory
+    // Of a kernel's shared memory: how many DynamicShared parts follow `size`, and the default size of each. OpenCL's
+    // have the offsets of their arguments in `guest.at`.
+    uint32_t dynamic_parts = 0;
+    uint32_t part_bytes = 0;
 
     // In elements of that many bytes, of memory whose size is known. It is never empty.
     uint32_t length(uint32_t element_bytes) const {

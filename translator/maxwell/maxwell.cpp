@@ -20,10 +20,20 @@ std::vector<Listing> disassemble(const Source& source) {
 }
 
 void lift(const Source& source, const ir::EntryPointSink& sink) {
-    for (Shader& shader : read_shaders(source)) {
+    std::vector<Shader> shaders = read_shaders(source);
+    Cubin* const cubin = shaders.empty() ? nullptr : shaders[0].cubin.get();
+    const auto survey_one = [&](Shader copy) {
+        EntryPoint entry_point(copy, source);
+        return sink.survey(entry_point);
+    };
+    if (cubin) cubin->variables.survey = [&] { return std::ranges::all_of(shaders, survey_one); };
+    for (Shader& shader : shaders) {
         EntryPoint entry_point(shader, source);
         sink(shader.name, entry_point);
     }
+    if (!cubin) return;
+    sink.memory = cubin->variables.describe();
+    sink.memory.variables.insert(sink.memory.variables.end(), cubin->constants.begin(), cubin->constants.end());
 }
 
 }  // namespace dragoman::maxwell

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/ranges.hpp"
+#include "lower/dynamic_shared.hpp"
 #include "lower/images.hpp"
 #include "passes/passes.hpp"
 
@@ -134,7 +135,9 @@ private:
         for (const auto [operand, count] : indices_of(inst)) {
             if (count == 0 || !args[operand]) continue;
             const Ref index = b.ref(args[operand]);
-            if (is_memory || inst.op == Op::StoreOutput) {
+            if (is_memory && resource_of(inst).dynamic_parts != 0) {
+                inside = index.ult(shared_size(b, resource_of(inst)) >> std::countr_zero(bytes_of(element_type(inst))));
+            } else if (is_memory || inst.op == Op::StoreOutput) {
                 inside = inside & index.ult(count);
             } else if (inst.op == Op::Descriptor) {
                 // An array may be bound only in part, and then its first element is the likeliest to be there.

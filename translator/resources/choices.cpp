@@ -53,7 +53,7 @@ Choices::Choices(Builder& b, Binder& binder)
             binder_.bind_indexed(word, {{inst.imm, offset.constant}, offset.rest}, {program_, inst.block});
         });
     }
-    if (untraced_.empty()) return;
+    if (untraced_.empty() && !binder_.wants_all_escapes()) return;
     for (const Value effect : effects)
         for (const Value operand : program_.operands(program_[effect]))
             if (!program_.is(operand, Op::RawHandle)) untraced_.push_back(operand);

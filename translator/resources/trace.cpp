@@ -300,6 +300,7 @@ Trace Tracer::trace(Value handle, Value access) {
         if (!conditions_) conditions_.emplace(program_);
         const Conditions::Formula here = conditions_->in(program_[access].block);
         const Conditions::Formula runs = conditions_->both(here, conditions_->of(program_.guard_of(program_[access])));
+        if (!conditions_->may_hold(runs)) return all;
         Trace some = Walk(*this, &*conditions_).run(std::move(root), runs);
         some.depends_on_access = true;
         return some;

@@ -318,13 +318,7 @@ bool Emitter::emit_arithmetic(const Inst& inst, std::span<const Value> args) {
             break;
         }
         case Op::Specialized: {
-            auto known = std::ranges::find(specialized, inst.imm, &std::pair<uint32_t, Id>::first);
-            if (known == specialized.end()) {
-                const Id made = module.global(spv::OpSpecConstant, module.uint_type(), {program[args[0]].args[0].id});
-                module.decorate(made, spv::DecorationSpecId, {inst.imm});
-                known = specialized.insert(known, {inst.imm, made});
-            }
-            define(spv::OpCopyObject, {known->second});
+            define(spv::OpCopyObject, {specialization(inst.imm, program[args[0]].args[0].id)});
             break;
         }
         case Op::FSaturate: {

@@ -104,6 +104,10 @@ private:
     void note_write(ir::Value descriptor);
     void need_format(ir::Value image, spv::Capability without);
     void finish_resources();
+    // workgroup.cpp. The default counts only the first time.
+    Id specialization(uint32_t number, uint32_t default_value);
+    void declare_dynamic_shared();
+    Id dynamic_array(const ir::Resource& shared, Id element, uint32_t element_bytes);
 
     // memory.cpp
     bool emit_memory(const ir::Inst& inst, std::span<const ir::Value> args);

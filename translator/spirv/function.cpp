@@ -18,6 +18,7 @@ Emitter::Emitter(Module& target, const Program& source)
       varyings(source.varyings.size()) {}
 
 Reflection Emitter::run() {
+    declare_dynamic_shared();
     try {
         emit_function();
     } catch (Error& error) {

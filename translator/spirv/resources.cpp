@@ -138,7 +138,9 @@ Id Emitter::descriptor_type(uint32_t index, Type view) {
             const bool has_sampler = type_of_descriptor(resource) == DescriptorType::combined_image_sampler;
             return has_sampler ? module.type(spv::OpTypeSampledImage, {image}) : image;
         }
-        default: return module.array(element(), elements);
+        default:
+            return resource.dynamic_parts != 0 ? dynamic_array(resource, element(), element_size)
+                                               : module.array(element(), elements);
     }
 }
 
@@ -232,7 +234,8 @@ void Emitter::finish_resources() {
             reflection.push_constant_offset = resource.binding;
             reflection.push_constant_size = resource.size;
         }
-        if (resource.kind == ResourceKind::shared) reflection.shared_bytes += 4 * resource.length(4);
+        if (resource.kind == ResourceKind::shared)
+            reflection.shared_bytes += resource.dynamic_parts != 0 ? resource.size : 4 * resource.length(4);
         if (!is_bound(resource)) continue;
         const auto same = std::ranges::find_if(reflection.descriptors, [&](const Reflection::Descriptor& other) {
             return other.set == resource.set && other.binding == resource.binding &&

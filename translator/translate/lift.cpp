@@ -113,7 +113,8 @@ std::unique_ptr<Program> lift(FrontEnd& front_end, const Options& options, size_
         try {
             is_complete = lifting.run(plan);
         } catch (const Error&) {
-            work += lifting.program->insts.size() + lifting.program->blocks.size();
+            // A front end may have followed much code before it made the first operation.
+            work += std::max(lifting.program->insts.size(), most_operations / 512);
             throw;
         }
         work += lifting.program->insts.size();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/float_environment.hpp"
+#include "container/archives.hpp"
 #include "container/magic.hpp"
 #include "dxil/dxil.hpp"
 #include "gcn/gcn.hpp"
@@ -53,6 +54,12 @@ public:
                 fail("the state's \"isa\" is {}, but the code is {}", named.text(), isa);
             isa = named.text();
         }
+        if (source.format == Format::fat_binary || source.format == Format::offload_bundle) {
+            extracted_ =
+                source.format == Format::fat_binary ? extract_cubin(source.code) : extract_code_object(source.code);
+            source.format = source.format == Format::fat_binary ? Format::cubin : Format::hsa;
+            source.code = extracted_;
+        }
         if (const Node stage = state_.get("stage")) source.stage = static_cast<Stage>(stage.choice(stage_names));
         guest = &guests.at(static_cast<size_t>(std::ranges::find(isa_names, isa) - isa_names.begin()));
     }
@@ -83,6 +90,7 @@ private:
 
     bool is_wrapped_;
     Envelope parts_;
+    std::vector<uint8_t> extracted_;  // from an archive
     Stated parsed_;
     GuestState state_;
 
@@ -127,6 +135,7 @@ public:
     }
 
     void add(std::string_view name, ir::FrontEnd& front_end) {
+        if (name.find('\0') != std::string_view::npos) fail("an entry point's name holds a zero byte");
         if (chosen && chosen.text() != name) return;
         try {
             translate_entry(name, front_end);
@@ -137,6 +146,20 @@ public:
         }
     }
 
+    bool survey(ir::FrontEnd& front_end) {
+        if (surveyed_operations > 8 * most_file_operations) return false;
+        try {
+            lift(front_end, {}, surveyed_operations);
+        } catch (const Error&) {
+            return true;  // it is refused, and so does nothing that the others could see
+        }
+        return true;
+    }
+
+    ir::EntryPointSink sink() {
+        return {std::bind_front(&BackEnd::add, this), std::bind_front(&BackEnd::survey, this), memory};
+    }
+
     std::vector<std::pair<std::string, Error>> refusals;
 
     // A file that has only refused entry points is refused.
@@ -145,7 +168,7 @@ public:
     Translation finish() {
         if (entry_points.empty() && chosen) fail("the file holds no entry point \"{}\"", printable(chosen.text()));
         if (entry_points.empty()) fail("the file holds no entry point");
-        Translation translation{module->finish(), std::move(entry_points), opened.guest->isa};
+        Translation translation{module->finish(), std::move(entry_points), opened.guest->isa, {}, std::move(memory)};
         for (Reflection& entry : translation.entry_points) {
             if (!module->features.has(Feature::maintenance4)) break;
             entry.features.add(Feature::maintenance4);
@@ -176,7 +199,6 @@ private:
     }
 
     void translate_entry(std::string_view name, ir::FrontEnd& front_end) {
-        if (name.find('\0') != std::string_view::npos) fail("the entry point's name holds a zero byte");
         // Entry points can share their code, so their number multiplies what a small file costs.
         if (operations > most_file_operations)
             fail("the entry points together pass the limit of {} operations: choose one with the state's \"entry\"",
@@ -219,7 +241,9 @@ private:
     bool has_emitted = false;
     std::vector<Reflection> entry_points;
     std::set<std::pair<std::string, Stage>> names;
+    ModuleMemory memory;
     size_t operations = 0;
+    size_t surveyed_operations = 0;
 };
 
 }  // namespace
@@ -229,7 +253,7 @@ Translation translate(Bytes blob, const Host& host, const Options& options) {
     const Opened opened(blob, host, options);
     std::optional<BackEnd> back_end;
     try {
-        opened.guest->lift(opened.source, std::bind_front(&BackEnd::add, &back_end.emplace(opened, options)));
+        opened.guest->lift(opened.source, back_end.emplace(opened, options).sink());
         if (!back_end->is_refused()) return back_end->finish();
     } catch (const Error& error) {
         throw opened.explained(error, "main");

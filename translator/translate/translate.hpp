@@ -34,6 +34,7 @@ struct Translation {
     std::vector<Reflection> entry_points;
     Isa isa{};
     std::vector<RefusedEntryPoint> refused;
+    ModuleMemory memory;
 };
 
 // Fails only if no entry point can be translated. The result is not validated: see check/validate.hpp.

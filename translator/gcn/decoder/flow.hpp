@@ -37,6 +37,10 @@ public:
     }
     ir::Site site(ir::BlockId block, uint32_t offset) const { return {contexts_[blocks[block].context].hash, offset}; }
 
+    // A context is numbered after its caller's.
+    uint32_t context_count() const { return size32(contexts_); }
+    uint32_t caller_of(uint32_t context) const { return contexts_[context].parent; }
+
     PodVector<Instruction> code;
     std::vector<Block> blocks;
 

@@ -1,7 +1,6 @@
 // AMDGPU HSA code objects of version 5: LLVM's "User Guide for AMDGPU Backend".
 #include <algorithm>
 
-#include "container/elf.hpp"
 #include "gcn/files/module.hpp"
 #include "state/tree.hpp"
 
@@ -9,7 +8,6 @@ namespace dragoman::gcn {
 namespace {
 
 constexpr uint32_t metadata_note = 32;
-constexpr uint32_t relative_relocation = 13;
 constexpr uint32_t most_argument_bytes = 65536;
 
 Tree metadata(const Elf& elf) {
@@ -26,38 +24,6 @@ Tree metadata(const Elf& elf) {
     fail("the code object has no AMDGPU metadata note");
 }
 
-void load(const Elf& elf, Module& module) {
-    size_t copied = 0;
-    for (const auto& [name, header, bytes] : elf.sections) {
-        if (!(header.sh_flags & SHF_ALLOC) || (header.sh_type != SHT_PROGBITS && header.sh_type != SHT_NOBITS))
-            continue;
-        // The linker pads what is read-only after relocation with a section of its own.
-        if (header.sh_flags & SHF_WRITE && name.find(".rel") == std::string_view::npos) {
-            const bool is_marker = header.sh_size <= 1;  // HIP gives each file one byte that nothing reads
-            if (is_marker) continue;
-            fail("the section {} has writable module variables, which are not supported", printable(name));
-        }
-        if (header.sh_addr > most_image_bytes || (copied += bytes.size()) > most_image_bytes - header.sh_addr)
-            fail("the code object is larger than the limit of {} bytes", most_image_bytes);
-        const auto first = static_cast<uint32_t>(header.sh_addr);
-        module.image.resize(std::max<size_t>(module.image.size(), first + bytes.size()));
-        std::ranges::copy(bytes, module.image.begin() + first);
-        (header.sh_flags & SHF_EXECINSTR ? module.code : module.data).push_back({first, first + size32(bytes)});
-    }
-    for (const Elf::Section& section : elf.sections) {
-        if (section.header.sh_type != SHT_RELA || !(section.header.sh_flags & SHF_ALLOC)) continue;
-        for (size_t at = 0; at < section.bytes.size(); at += sizeof(Elf64_Rela)) {
-            const auto entry = read<Elf64_Rela>(section.bytes, at, "a relocation");
-            if (ELF64_R_TYPE(entry.r_info) != relative_relocation)
-                fail("relocations of type {} are not supported", ELF64_R_TYPE(entry.r_info));
-            slice(module.image, entry.r_offset, 8, "a relocated pointer");
-            const uint64_t address = (uint64_t{aperture::image} << 32) + static_cast<uint64_t>(entry.r_addend);
-            std::memcpy(&module.image[entry.r_offset], &address, sizeof address);
-            module.has_pointers = true;
-        }
-    }
-}
-
 struct KernelDescriptor {
     uint32_t lds_bytes;
     uint32_t scratch_bytes;
@@ -69,31 +35,84 @@ struct KernelDescriptor {
     uint32_t properties;
 };
 
-Shader read_kernel(Node node, const std::map<std::string_view, uint64_t>& symbols, Bytes image) {
-    Shader shader{.name = std::string(node[".name"].text()), .stage = Stage::compute};
+// The code is the same for floats and integers, and so is the metadata: only the state's `images` can tell.
+Kernel::Object read_image(Node argument, uint32_t offset, Node numbers) {
+    struct Shape {
+        std::string_view name;
+        ir::Dim dim;
+        bool arrayed;
+    };
+    static constexpr std::array shapes{
+        Shape{"image1d_t", ir::Dim::d1, false},       Shape{"image1d_array_t", ir::Dim::d1, true},
+        Shape{"image2d_t", ir::Dim::d2, false},       Shape{"image2d_array_t", ir::Dim::d2, true},
+        Shape{"image2d_depth_t", ir::Dim::d2, false}, Shape{"image2d_array_depth_t", ir::Dim::d2, true},
+        Shape{"image3d_t", ir::Dim::d3, false}};
+    const std::string_view type = argument[".type_name"].text();
+    const auto* const shape = std::ranges::find(shapes, type, &Shape::name);
+    if (shape == shapes.end()) fail("it has an argument of type {}, which is not supported", printable(type));
+    const bool is_written = argument[".access"] && argument[".access"].text() != "read_only";
+    ir::ImageType image{.dim = shape->dim, .arrayed = shape->arrayed};
+    const std::string key = std::to_string(offset);
+    if (const Node number = numbers[key]) image.number = static_cast<Number>(number.choice(number_names));
+    return {offset, is_written ? Kind::storage_image : Kind::sampled_image, image};
+}
+
+void read_arguments(Node list, GuestState& state, Kernel& kernel) {
+    constexpr size_t most_objects = 1024;
+    for (const Node& argument : list.items()) {
+        const std::string_view kind = argument[".value_kind"].text();
+        kernel.expects_dynamic_lds |= kind == "hidden_dynamic_lds_size" || kind == "dynamic_shared_pointer";
+        if (kind.starts_with("hidden_")) continue;
+        const uint32_t offset = argument[".offset"].within(0, most_argument_bytes);
+        kernel.argument_bytes =
+            std::max(kernel.argument_bytes, offset + argument[".size"].within(0, most_argument_bytes));
+        if (kind == "image")
+            kernel.objects.push_back(read_image(argument, offset, state.stated("images")));
+        else if (kind == "sampler")
+            kernel.objects.push_back({offset, Kind::sampler});
+        else if (kind == "dynamic_shared_pointer")
+            kernel.lds_pointers.push_back(offset);
+        else if (kind != "by_value" && kind != "global_buffer")
+            fail("it has an argument of kind {}, which is not supported", printable(kind));
+        if (kernel.objects.size() + kernel.lds_pointers.size() > most_objects)
+            fail("it has more than the limit of {} images, samplers and pointers to LDS", most_objects);
+    }
+}
+
+using Symbols = std::map<std::string_view, uint64_t>;
+
+void read_kernel(Node node, const Symbols& symbols, Bytes image, GuestState& state, Shader& shader) {
     const auto symbol = symbols.find(node[".symbol"].text());
-    if (symbol == symbols.end()) fail("the kernel {} has no descriptor", printable(shader.name));
+    if (symbol == symbols.end()) fail("the kernel has no descriptor");
     const auto descriptor = read<KernelDescriptor>(image, symbol->second, "a kernel descriptor");
     shader.entry = static_cast<uint32_t>(symbol->second + descriptor.entry);
     shader.registers.set(Register::rsrc1, descriptor.rsrc1);
     shader.registers.set(Register::rsrc2, descriptor.rsrc2);
     shader.lds_bytes = descriptor.lds_bytes;
-    // Where the compiler cannot tell the stack's size, the driver adds a fixed amount.
+    const Node stack = state.stated("local_size");
+    shader.scratch_bytes = std::min(stack.u32(descriptor.scratch_bytes), 1U << 30);
     constexpr uint32_t unknown_stack = 1U << 11;
-    constexpr uint32_t extra_stack = 1024;
-    shader.scratch_bytes =
-        std::min(descriptor.scratch_bytes, 1U << 30) + (descriptor.properties & unknown_stack ? extra_stack : 0);
-    Kernel& kernel = shader.kernel.emplace(Kernel{.user_sgprs = descriptor.properties});
-    for (const Node& argument : node[".args"].items()) {
-        const std::string_view kind = argument[".value_kind"].text();
-        if (kind.starts_with("hidden_")) continue;
-        if (kind != "by_value" && kind != "global_buffer")
-            fail("the kernel {} has an argument of kind {}, which is not supported", printable(shader.name),
-                 printable(kind));
-        kernel.argument_bytes = std::max(kernel.argument_bytes, argument[".offset"].within(0, most_argument_bytes) +
-                                                                    argument[".size"].within(0, most_argument_bytes));
-    }
-    return shader;
+    Kernel& kernel =
+        shader.kernel.emplace(Kernel{.user_sgprs = descriptor.properties,
+                                     .has_unknown_stack = !stack && (descriptor.properties & unknown_stack) != 0});
+    read_arguments(node[".args"], state, kernel);
+    // Only a kernel that reads its hidden arguments says that it has `extern __shared__`. So any may that is not
+    // OpenCL's, as HIP's marker shows, and one does that uses LDS without having any.
+    const auto marker = symbols.lower_bound("__hip_cuid_");
+    const bool is_hip = !node[".language"] || (marker != symbols.end() && marker->first.starts_with("__hip_cuid_"));
+    kernel.expects_dynamic_lds |= is_hip && descriptor.lds_bytes == 0;
+    kernel.dynamic_lds_parts = std::max(size32(kernel.lds_pointers), uint32_t{is_hip || kernel.expects_dynamic_lds});
+}
+
+// All that the translation reads of a T#, whose size and format are the view's. The stand-in for its address tells it
+// from the others, since code whose lanes choose among images compares their T#s.
+std::array<uint32_t, 8> words_of_image(const ir::ImageType& image, uint32_t offset) {
+    constexpr uint32_t unknown_format = 63, as_they_lie = 07654;
+    constexpr std::array<uint32_t, 3> number_formats{7, 4, 5};  // by Number
+    constexpr uint32_t first_type = 8, first_array_type = 12;
+    const uint32_t type = (image.arrayed ? first_array_type : first_type) + static_cast<uint32_t>(image.dim);
+    return {offset + 1, unknown_format << 20 | number_formats[static_cast<size_t>(image.number)] << 26, 0,
+            type << 28 | as_they_lie};
 }
 
 }  // namespace
@@ -115,16 +134,34 @@ Module open_hsa(const Source& source) {
         fail("a code object takes no \"registers\" or \"resources\"");
 
     Module module;
-    load(elf, module);
-    std::map<std::string_view, uint64_t> symbols;
+    load_sections(elf, source.state.stated("host_variables"), module);
+    Symbols symbols;
     if (const Elf::Section* table = elf.find(".dynsym"))
         for (const Elf::Symbol& symbol : elf.symbols(*table)) symbols.emplace(symbol.name, symbol.entry.st_value);
     const Tree tree = metadata(elf);
-    for (const Node& kernel : tree.root("metadata")["amdhsa.kernels"].items())
-        module.shaders.push_back(read_kernel(kernel, symbols, module.image));
+    for (const Node& kernel : tree.root("metadata")["amdhsa.kernels"].items()) {
+        Shader& shader =
+            module.shaders.emplace_back(Shader{.name = std::string(kernel[".name"].text()), .stage = Stage::compute});
+        try {
+            read_kernel(kernel, symbols, module.image, source.state, shader);
+        } catch (const Error& error) {
+            shader.refusal = error;
+        }
+    }
     if (module.shaders.empty()) fail("the code object has no kernel");
-    module.resources.add(Entry{.kind = Kind::scratch, .size = 2, .words{0, 1U << 31}});
     return module;
+}
+
+Resources resources_of(const Kernel& kernel) {
+    Resources resources;
+    resources.add(Entry{.kind = Kind::scratch, .size = 2, .words{0, 1U << 31}});
+    for (const auto& [offset, kind, image] : kernel.objects) {
+        const Place place{resources.table_at({0, 4 * offset}), 0};
+        resources.add(kind == Kind::sampler
+                          ? Entry{.kind = kind, .place = place}
+                          : Entry{.kind = kind, .place = place, .size = 8, .words = words_of_image(image, offset)});
+    }
+    return resources;
 }
 
 }  // namespace dragoman::gcn

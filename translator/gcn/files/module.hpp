@@ -1,13 +1,16 @@
 // A blob, opened: its code, and what the container and the state say about it.
 #pragma once
 
+#include <memory>
 #include <set>
 
 #include "base/draw_options.hpp"
 #include "base/pipeline_state.hpp"
+#include "container/elf.hpp"
 #include "gcn/files/patch_layout.hpp"
 #include "gcn/files/registers.hpp"
 #include "gcn/files/resources.hpp"
+#include "lower/module_variables.hpp"
 #include "state/source.hpp"
 
 namespace dragoman::gcn {
@@ -36,8 +39,26 @@ struct VertexInput {
 };
 
 struct Kernel {
+    // An image or a sampler. Its argument points to a descriptor, which is an entry at the path [offset, 0].
+    struct Object {
+        uint32_t offset;
+        Kind kind;
+        ir::ImageType image;
+    };
+
     uint32_t argument_bytes = 0;  // the explicit ones
     uint32_t user_sgprs = 0;      // the descriptor's enable bits
+    std::vector<Object> objects;
+    std::vector<uint32_t> lds_pointers;  // the offsets of those arguments
+    uint32_t dynamic_lds_parts = 0;      // one for each of them, or for HIP's `extern __shared__`
+    bool expects_dynamic_lds = false;    // else it only may have some
+    bool has_unknown_stack = false;      // its descriptor leaves out the frames of what it calls
+
+    // The one whose argument has that byte.
+    const Object* object_at(uint32_t offset) const {
+        const auto found = std::ranges::find_if(objects, [&](const Object& one) { return offset - one.offset < 8; });
+        return found == objects.end() ? nullptr : &*found;
+    }
 
     uint32_t first_hidden_argument() const { return (argument_bytes + 7) & ~7U; }
     // The aperture whose high word the driver puts at that offset in the arguments or the queue, or 0.
@@ -56,6 +77,7 @@ struct Shader {
     std::optional<uint32_t> lds_bytes;  // where a container says it, and not a register
     std::optional<uint32_t> scratch_bytes;
     std::optional<Kernel> kernel;
+    std::optional<Error> refusal;  // of this kernel alone
     std::optional<std::vector<VertexInput>> inputs;
     bool formats_follow_exports = false;  // no header says what the colour exports hold
     std::optional<BlockPlace> user_data;  // where the state says
@@ -83,6 +105,9 @@ struct Module {
     bool has_pointers = false;               // in its data, to itself
     std::set<std::pair<Place, Kind>> asked;  // of the emulator
     uint32_t reserved_end = 0;               // a fetch shader goes after this, if constants may still be asked for
+    // A code object's writable sections are not in `image`. Their buffer starts at this address.
+    uint32_t variables_start = 0;
+    std::shared_ptr<ir::ModuleVariables> variables;  // none if there are none
     RunTime run_time;
     uint32_t table_length = 0;
     bool fetches_attributes = false;
@@ -96,6 +121,10 @@ struct Module {
 };
 
 Module open_hsa(const Source& source);
+// Loads a code object's sections and variables, and relocates them. `host_variables` is the state's list.
+void load_sections(const Elf& elf, const Node& host_variables, Module& module);
+// The scratch V#, and the descriptors of its images and samplers.
+Resources resources_of(const Kernel& kernel);
 
 // Fills in the shader and the usage slots, and gives the code with what follows it. The state's stage counts over a
 // footer's.

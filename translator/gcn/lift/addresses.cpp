@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lower/dynamic_shared.hpp"
 #include "lower/memory.hpp"
 
 namespace dragoman::gcn {
@@ -40,7 +41,7 @@ Ref supplied_word(Tables& tables, uint32_t which, Ref offset) {
         sizes_at(4);
         for (unsigned i = 0; i < 3; ++i) at(12 + 4 * i, [&] { return threads(i); });
         at(24, [&] { return b.u32(tables.descriptors.size_of(ResourceKind::scratch)); });
-        at(28, [&] { return b.u32(tables.descriptors.size_of(ResourceKind::shared)); });
+        at(28, [&] { return tables.descriptors.lds_size(b); });
     } else {
         const uint32_t given = kernel.argument_bytes;
         const uint32_t hidden = kernel.first_hidden_argument();
@@ -52,6 +53,13 @@ Ref supplied_word(Tables& tables, uint32_t which, Ref offset) {
             const Ref arguments = tables.descriptors.unbound(b, ResourceKind::uniform_buffer);
             result = is_given.select(ir::load(b, arguments, is_given.select(offset, 0)), result);
         }
+        for (uint32_t part = 0; part < kernel.lds_pointers.size(); ++part)
+            at(kernel.lds_pointers[part], [&] { return tables.descriptors.lds_part(b, part); });
+        if (kernel.dynamic_lds_parts != 0)
+            at(hidden + 120, [&] {
+                tables.descriptors.unbound(b, ResourceKind::shared);
+                return ir::part_size(b, 0);
+            });
     }
     return result;
 }
@@ -68,16 +76,44 @@ Words read_supplied(Tables& tables, uint32_t which, Ref offset, Access how) {
     return words;
 }
 
+// The variables that an access at this address in the module may reach.
+ir::ModuleVariables::Numbers variables_at(const Module& module, Ref address, Access how) {
+    const ir::Program& program = address.builder->program;
+    const auto [base, rest] = ir::split_offset(program, address);
+    // An index that is added to an address among the constants does not leave them.
+    const auto holds_base = [&, at = base](Module::Range range) { return at >= range.first && at < range.end; };
+    const bool is_choice = rest && (program.is(rest, Op::Phi) || program.is(rest, Op::Select));
+    if (!writes_memory(how.action) && !is_choice && std::ranges::any_of(module.data, holds_base)) return {};
+    const uint64_t end = uint64_t{base} + (rest ? program[rest].nonzero_bits : 0) + how.bytes;
+    const auto in_buffer = [&](uint64_t at) { return at - std::min<uint64_t>(at, module.variables_start); };
+    return module.variables->within(end > UINT32_MAX ? 0 : in_buffer(base), in_buffer(end));
+}
+
+// Its constants, and after them its variables.
+Words access_module(Tables& tables, Ref address, Access how, const Words& data) {
+    Builder& b = *address.builder;
+    const Module& module = tables.module;
+    const auto numbers = module.variables ? variables_at(module, address, how) : ir::ModuleVariables::Numbers{};
+    if (numbers.empty()) return access_code(tables, address, how);
+    const Ref is_constant = address.ult(module.variables_start);
+    return words_from(ir::for_each_case(b, std::array{is_constant, ~is_constant}, false, [&](size_t which) {
+        if (which == 0) return results_of(access_code(tables, address, how));
+        const auto [memory, first] = module.variables->view(b, numbers, writes_memory(how.action));
+        return results_of(access(memory, address - (module.variables_start + first), {}, how, data));
+    }));
+}
+
 Words access_aperture(Tables& tables, uint32_t which, Pair address, Access how, const Words& data) {
     Builder& b = *address.low.builder;
     switch (which) {
-        case aperture::image: return access_code(tables, address.low, how);
+        case aperture::image: return access_module(tables, address.low, how, data);
         case aperture::lds:
         case aperture::scratch: {
             const ResourceKind kind = which == aperture::lds ? ResourceKind::shared : ResourceKind::scratch;
             how.unaligned = false;
-            return access(tables.descriptors.unbound(b, kind), address.low, b.u32(tables.descriptors.size_of(kind)),
-                          how, data);
+            const Ref size =
+                which == aperture::lds ? tables.descriptors.lds_size(b) : b.u32(tables.descriptors.size_of(kind));
+            return access(tables.descriptors.unbound(b, kind), address.low, size, how, data);
         }
         case aperture::arguments:
         case aperture::packet:
@@ -131,10 +167,17 @@ Words access_code(Tables& tables, Ref offset, Access how, std::optional<Module::
 }
 
 Words access_address(Tables& tables, const Target& target, Pair address, Access how, const Words& data) {
-    if (!target.is_untraced || tables.escaped().empty())
-        return access_aperture(tables, target.aperture, address, how, data);
+    if (!target.is_untraced) return access_aperture(tables, target.aperture, address, how, data);
+    std::set<uint32_t> escaped = tables.escaped();
+    if (ir::ModuleVariables* const variables = tables.module.variables.get()) {
+        if (!ir::ModuleVariables::may_hold_stand_in(address.high))
+            escaped.erase(aperture::image);
+        else if (!variables->escaped(writes_memory(how.action)).empty())
+            escaped.insert(aperture::image);  // perhaps from another kernel
+    }
+    if (escaped.empty()) return access_aperture(tables, target.aperture, address, how, data);
     Builder& b = *address.low.builder;
-    std::vector<uint32_t> apertures(tables.escaped().begin(), tables.escaped().end());
+    std::vector<uint32_t> apertures(escaped.begin(), escaped.end());
     std::vector<Ref> conditions;
     Ref elsewhere = b.boolean(true);
     for (const uint32_t which : apertures) elsewhere = elsewhere & ~conditions.emplace_back(address.high.eq(which));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lower/dynamic_shared.hpp"
 #include "lower/free_bindings.hpp"
 #include "lower/memory.hpp"
 
@@ -107,10 +108,27 @@ uint32_t Descriptors::size_of(ResourceKind kind) const {
     const uint32_t size = is_lds ? shader_.lds_bytes.value_or(512 * field(registers[Register::rsrc2], 15, 9))
                           : registers.has(Register::tmpring_size)
                               ? 16 * field(registers[Register::tmpring_size], 12, 13)
-                              : shader_.scratch_bytes.value_or(0);
+                              : scratch_bytes;
     if (const uint32_t most = is_lds ? most_lds_bytes : most_scratch_bytes; size > most)
         fail("{} bytes of {} are more than the limit of {}", size, is_lds ? "LDS" : "scratch", most);
     return (size + 7) & ~7U;
+}
+
+ir::Resource Descriptors::lds() const {
+    ir::Resource lds{.kind = ResourceKind::shared, .size = size_of(ResourceKind::shared)};
+    if (!shader_.kernel) return lds;
+    lds.dynamic_parts = shader_.kernel->dynamic_lds_parts;
+    lds.guest.at = shader_.kernel->lds_pointers;
+    if (shader_.kernel->expects_dynamic_lds) ir::share_out_the_rest(lds, host_, most_lds_bytes);
+    return lds;
+}
+
+Ref Descriptors::lds_size(Builder& b) {
+    return ir::shared_size(b, b.program.resource_of(unbound(b, ResourceKind::shared)));
+}
+
+Ref Descriptors::lds_part(Builder& b, uint32_t part) {
+    return ir::part_start(b, b.program.resource_of(unbound(b, ResourceKind::shared)), part);
 }
 
 Ref Descriptors::unbound(Builder& b, ResourceKind kind) {
@@ -119,7 +137,8 @@ Ref Descriptors::unbound(Builder& b, ResourceKind kind) {
     if (is_new)
         b.program.add(kind == ResourceKind::push_constants
                           ? ir::block_resource(shader_.user_data.value_or(usual), size_of(kind))
-                          : ir::Resource{.kind = kind, .size = size_of(kind)});
+                      : kind == ResourceKind::shared ? lds()
+                                                     : ir::Resource{.kind = kind, .size = size_of(kind)});
     return b.descriptor(known->second);
 }
 

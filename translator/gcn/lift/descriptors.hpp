@@ -26,16 +26,23 @@ struct HandleUse {
     bool by_vector = false;
     bool is_short = false;   // a T# of four words
     bool has_level = false;  // the address of a texel includes one
+    // Of a kernel's image, which each lane has chosen in VGPRs. What else they may hold is left over, in lanes that are
+    // off.
+    bool is_by_lane = false;
 
     // Handles are shared by the actions that a descriptor cannot tell apart.
     uint32_t encoded() const {
         const Action alike = is_atomic(action) ? Action::swap : writes_memory(action) ? Action::store : Action::load;
         return what | static_cast<uint32_t>(alike) << 8 | uint32_t{by_vector} << 16 | uint32_t{is_short} << 17 |
-               uint32_t{has_level} << 18;
+               uint32_t{has_level} << 18 | uint32_t{is_by_lane} << 19;
     }
     static HandleUse decoded(uint32_t bits) {
-        return {static_cast<What>(field(bits, 0, 8)), static_cast<Action>(field(bits, 8, 8)), field(bits, 16, 1) != 0,
-                field(bits, 17, 1) != 0, field(bits, 18, 1) != 0};
+        return {static_cast<What>(field(bits, 0, 8)),
+                static_cast<Action>(field(bits, 8, 8)),
+                field(bits, 16, 1) != 0,
+                field(bits, 17, 1) != 0,
+                field(bits, 18, 1) != 0,
+                field(bits, 19, 1) != 0};
     }
 };
 
@@ -45,7 +52,13 @@ public:
     static constexpr Place in_the_code{~0U, 0};
 
     Descriptors(const Module& module, const Shader& shader, const Host& host)
-        : module_(module), shader_(shader), own_set_(ir::set_of_stage(shader.stage, host)) {}
+        : scratch_bytes(shader.scratch_bytes.value_or(0)),
+          module_(module),
+          shader_(shader),
+          host_(host),
+          own_set_(ir::set_of_stage(shader.stage, host)) {}
+
+    uint32_t scratch_bytes;  // of a thread, unless a register says
 
     // All uses are noted before the first descriptor is made. Entries that share a binding share their uses.
     void note_use(const Entry& entry, HandleUse use);
@@ -66,6 +79,9 @@ public:
     Ref gds(Builder& b);
     Ref constants(Builder& b, const Entry& entry);
     uint32_t size_of(ir::ResourceKind kind) const;
+    // With what a kernel's launch adds, in bytes; and where a part of that starts.
+    Ref lds_size(Builder& b);
+    Ref lds_part(Builder& b, uint32_t part);
     // The words at every `step` bytes of a part of the module, as constant data.
     Ref window(Builder& b, Module::Range range, uint32_t step);
 
@@ -84,6 +100,7 @@ private:
         bool has_atomics = false;
     };
 
+    ir::Resource lds() const;
     Binding& binding_of(const Entry& entry);
     uint32_t set_of(const Entry& entry) const { return entry.set.value_or(own_set_.set); }
     std::optional<uint32_t> number_of(const Entry& entry) const;
@@ -92,6 +109,7 @@ private:
 
     const Module& module_;
     const Shader& shader_;
+    const Host& host_;
     const ir::StageSet own_set_;
     std::optional<uint32_t> gds_;
     std::map<const Entry*, uint32_t> constants_;

@@ -4,6 +4,7 @@
 
 #include "gcn/lift/barycentrics.hpp"
 #include "gcn/lift/geometry.hpp"
+#include "gcn/lift/stack.hpp"
 #include "gcn/lift/stage_lds.hpp"
 #include "lower/floats.hpp"
 
@@ -100,6 +101,8 @@ public:
           modes(flow.blocks.size()) {}
 
     void run() {
+        if (tables.shader.kernel && tables.shader.kernel->has_unknown_stack)
+            tables.descriptors.scratch_bytes = stack.emplace(flow, tables.descriptors.scratch_bytes).size();
         l.lds_direct = [this] { return read_lds_direct(l); };
         for (const BlockId id : b.program.order) {
             if (!b.enter_if_reached(id)) continue;
@@ -112,6 +115,7 @@ public:
     }
 
     Tables tables;
+    std::optional<Stack> stack;  // where the file does not size it
 
 private:
     ir::Program& prepared(ir::Program& program) const {
@@ -177,6 +181,8 @@ EntryPoint::EntryPoint(Module& module, const Shader& shader, const Source& sourc
 EntryPoint::~EntryPoint() = default;
 
 void EntryPoint::lift(ir::Program& program, const ir::Plan& plan) {
+    if (shader_.refusal) throw Error(*shader_.refusal);
+    if (shader_.kernel) module_.resources = resources_of(*shader_.kernel);
     program.stage = shader_.stage;
     program.modes.wave_size = 64;
     program.modes.exec_form = plan.exec_form;
@@ -202,6 +208,7 @@ void EntryPoint::finish(Builder& b) {
         (is(value, Guest::barycentric) || is(value, Guest::partial) ? has_barycentrics : has_others) = true;
     }
     walk_->tables.finish(b);
+    if (walk_->stack) walk_->stack->trim(b.program);
     if (has_undescribed)
         b.replace_all({Op::GuestValue}, [&](Value value) -> Value {
             return is(b.ref(value), Guest::undescribed) ? walk_->tables.describe(b.ref(value)) : value;

@@ -41,9 +41,27 @@ Ref scalar_offset(Lifter& l) {
     return split.rest && split.constant % 4 == 0 ? (l.b.ref(split.rest) & ~3U) + split.constant : given & ~3U;
 }
 
+// Words that may be those of a descriptor or of another pointer.
+ir::RawAccess load_through(Lifter& l, Pair base, Ref offset, uint32_t count, bool is_by_lane = false) {
+    const Ref handle = raw_handle(l.b, {.what = HandleUse::pointer, .is_by_lane = is_by_lane},
+                                  std::array<Value, 2>{base.low, base.high});
+    const auto expand = [&tables = l.tables, count](Builder& b, std::span<const ir::Bound> bound,
+                                                    std::span<const Ref> operands) {
+        return (tables.target(bound[0]).place ? load_table : load_address)(b, tables, bound[0], operands[0], count);
+    };
+    return {l.b, Op::RawLoad, std::array<Value, 2>{handle, offset}, expand};
+}
+
 }  // namespace
 
 Words flat_access(Lifter& l, Pair address, Access how, const Words& data) {
+    // Lanes that choose among images each load their own T#.
+    if (how.action == Action::load && how.bytes >= 4 && l.tables.is_object_pointer(address.high)) {
+        const ir::RawAccess raw = load_through(l, address, l.b.u32(0), how.words(), true);
+        Words words;
+        for (uint32_t i = 0; i < how.words(); ++i) words[i] = raw.result(i);
+        return words;
+    }
     // A kernel's pointers are not a table's, so the high word tells all.
     const bool is_generic = l.shader.kernel.has_value();
     const std::array<Value, 2> words{address.low, address.high};
@@ -87,13 +105,7 @@ void lift_scalar_load(Lifter& l) {
     const Ref offset = scalar_offset(l);
     if (in.row().shape[1] == 'Q') return load_scalar_buffer(l, offset);
     const uint32_t count = in.row().result_words;
-    const Pair base = l.read_pair(in.source[0]);
-    const Ref handle = raw_handle(l.b, {HandleUse::pointer}, std::array<Value, 2>{base.low, base.high});
-    const auto expand = [&tables = l.tables, count](Builder& b, std::span<const ir::Bound> bound,
-                                                    std::span<const Ref> operands) {
-        return (tables.target(bound[0]).place ? load_table : load_address)(b, tables, bound[0], operands[0], count);
-    };
-    const ir::RawAccess raw(l.b, Op::RawLoad, std::array<Value, 2>{handle, offset}, expand);
+    const ir::RawAccess raw = load_through(l, l.read_pair(in.source[0]), offset, count);
     for (uint32_t i = 0; i < count; ++i) l.write(in.result + i, raw.result(i));
 }
 

@@ -149,6 +149,8 @@ void Tables::bind_address(HandleUse use, Origin origin, std::vector<ir::Candidat
         target.moved = origin[0].constant;
     for (size_t i = 1; i < origin.size() && use.what == HandleUse::buffer; ++i)
         if (is_constant(origin[i])) target.words[i] = {0, ~0U, origin[i].constant};
+    if (std::ranges::any_of(high.terms(), [&](const Term& term) { return object_of(term) != nullptr; }))
+        fail("the pointer to an image or a sampler is used as a flat address");
     candidates.push_back({.id = number_of(target), .is_untraced = target.is_untraced});
 }
 
@@ -201,6 +203,13 @@ void Tables::bind_memory(HandleUse use, Origin origin, const ir::PossibleValues&
     const bool is_in_code = aperture_of(origin[1]) == aperture::image;
     const std::optional<Term> base = is_in_code ? std::nullopt : base_of(origin);
     if (!base && !shader.kernel && use.what != HandleUse::flat && is_null(origin)) return;
+    if (const Kernel::Object* object = base && use.what == HandleUse::pointer ? object_of(*base) : nullptr) {
+        if (origin[0].term_count != 1 || origin[0].unknown_bits != 0)
+            fail("the code reads an image's or a sampler's descriptor at an unknown place");
+        const Place pointer{0, 4 * object->offset};
+        return candidates.push_back({number_of({.place = pointer, .moved = origin[0].constant})});
+    }
+    if (use.is_by_lane) return;
     // Of a kernel's user SGPRs, only those of the scratch V# are a table's words.
     if (!base || (shader.kernel && base->place.table != 0)) return bind_address(use, origin, candidates);
     // An emulator's addresses are never the device's.
@@ -226,6 +235,15 @@ void Tables::bind_image(HandleUse use, Origin origin, const ir::PossibleValues& 
         for (const Term& term : origin[i].terms())
             if (term.shift == 0 && !origin[i].has_product && (term.place.offset >= 4 * i || term.index))
                 first = words_on(term, 0 - i);
+    if (use.is_by_lane) {
+        // Its halves are loaded apart, but are those of one image.
+        const Entry* const entry = first ? listed(first->place, kinds_for(use)) : nullptr;
+        if (!entry) return;
+        Target target{entry, entry->place};
+        for (size_t i = 0; i < target.words.size(); ++i) target.words[i] = {~0U, ~0U, entry->words[i]};
+        descriptors.note_use(*entry, use);
+        return candidates.push_back({number_of(target)});
+    }
     if (!first && !is_sampler && is_null(origin)) return;
     if (!first && is_sampler && std::ranges::all_of(origin, is_constant)) {
         Entry own{.kind = Kind::sampler, .place = Descriptors::in_the_code, .size = 4};
@@ -265,6 +283,8 @@ std::optional<ir::Contents> Tables::contents_of(uint32_t candidate) {
 void Tables::note_escape(const Word& word) {
     if (const uint32_t which = aperture_of(word).value_or(0); which != 0 && shader.kernel) escaped_.insert(which);
     if (module.has_pointers) escaped_.insert(aperture::image);
+    if (module.variables && escaped_.contains(aperture::image) && !std::exchange(has_let_variables_escape_, true))
+        module.variables->note_escape(module.variables->within(0, ir::ModuleVariables::most_bytes));
     for (const Term& term : word.terms())
         if (!shader.kernel &&
             (module.resources.find(term.place, Kind::memory) || stand_ins_.contains({term.place, false})))

@@ -17,7 +17,7 @@ public:
             limit = m0 & 0xffff;
         } else if (l.shader.stage == Stage::compute) {
             memory = lds_of(l);
-            size = b.u32(l.tables.descriptors.size_of(ir::ResourceKind::shared));
+            size = l.tables.descriptors.lds_size(l.b);
             limit = is(m0, Op::Undef) ? size : m0.with(Op::UMin, size);
         } else {
             l.has_stage_memory = true;
@@ -119,8 +119,7 @@ Ref lds_of(Lifter& l) {
 Ref read_lds_direct(Lifter& l) {
     const Ref m0 = l.read(operand::m0);
     const Ref address = m0 & 0xffff;
-    const Ref word = access(lds_of(l), address, l.b.u32(l.tables.descriptors.size_of(ir::ResourceKind::shared)),
-                            {Action::load, 4})[0];
+    const Ref word = access(lds_of(l), address, l.tables.descriptors.lds_size(l.b), {Action::load, 4})[0];
     const Ref bytes = l.b.u32(1) << m0.field(16, 2).with(Op::UMin, 2);
     const Ref first = (address & 3).with(Op::And, -bytes) << 3;
     const Ref extended = word.field(first, bytes << 3, true);

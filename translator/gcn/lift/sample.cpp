@@ -26,6 +26,7 @@ private:
     }
     Footprint footprint() const { return {texture, sampler, at, point}; }
     Ref whole(Ref layer);
+    Ref kernel_coordinate(Ref given, unsigned axis, Ref in_texels);
     Ref sample(bool has_quads, Flags flags);
     std::optional<std::array<Ref, 3>> original_direction(Ref s, Ref t, Ref face, Ref& layer);
     void place_on_cube(Ref face);
@@ -64,6 +65,16 @@ Ref Sampling::next(bool is_coordinate) {
 Ref Sampling::whole(Ref layer) {
     const bool is_whole = inst_of(layer).family() == ir::Family::to_whole || is(layer, Op::UToF) || is(layer, Op::SToF);
     return is_whole ? layer : b(Op::FFloor, {layer}, any);
+}
+
+// OpenCL's library samples a nearest texel at its very edge, and counts on the hardware to round coordinates to a 256th
+// of a texel. A host need not, so it is given the texel's centre.
+Ref Sampling::kernel_coordinate(Ref given, unsigned axis, Ref in_texels) {
+    const Ref size = b(Op::UToF, {texture.size_at(b.u32(0))[axis]});
+    const Ref texels = in_texels.select(given, b(Op::FMul, {given, size}, any));
+    const Ref texel = b(Op::FFloor, {b(Op::FAdd, {texels, b.f32(0x1p-9F)}, any)}, any);
+    const Ref centre = b(Op::FAdd, {texel, b.f32(0.5F)}, any);
+    return b(Op::FDiv, {sampler.is_nearest.select(centre, texels), size}, any);
 }
 
 // Nearly always the point on the face was just made from a direction, which then serves as it is.
@@ -150,7 +161,12 @@ Sampling::Sampling(const Tables& tables, const Instruction& instruction, const T
         for (unsigned i = 0; form.gradients && i < axes; ++i) gradient[i] = next();
     for (unsigned i = 0; i < axes; ++i) point.axes[i] = next(true);
 
-    const bool in_texels = fields.unorm || sampler.is_in_texels;
+    const bool is_kernels = sampler.is_nearest && form.level_zero && !form.gather;
+    for (unsigned i = 0; is_kernels && i < axes; ++i)
+        point.axes[i] = kernel_coordinate(point.axes[i], i, sampler.counts_texels | b.boolean(fields.unorm));
+    if (!is_kernels && sampler.counts_texels && !sampler.counts_texels.constant())
+        fail("a sampler that is an argument can only sample the first level");
+    const bool in_texels = !is_kernels && (fields.unorm || sampler.is_in_texels);
     for (unsigned i = 0; in_texels && i < axes; ++i) {
         point.axes[i] = per_size(point.axes[i], i, b.u32(0));
         for (auto& gradient : gradients)

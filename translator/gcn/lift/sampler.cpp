@@ -11,6 +11,10 @@ Sampler::Sampler(Builder& b, Tables& tables, const ir::Bound& bound) : emulator(
     const uint32_t done_by_shader = (word ? ~0U : first.known) & (unnormalized | force_degamma);
     entry = &tables.as_changed(b, bound, harmless_sampler_bits | done_by_shader);
     descriptor = tables.descriptor(b, bound, *entry);
+    if (!tables.shader.kernel) return;
+    constexpr uint32_t magnifies_linearly = 1 << 20;
+    counts_texels = (arg(b.ref(bound.handle), 0) & unnormalized).ne(0);
+    is_nearest = (arg(b.ref(bound.handle), 2) & magnifies_linearly).eq(0);
 }
 
 // Of XY_MAG_FILTER and XY_MIN_FILTER the low bit is for linear, and of MIP_FILTER the high one.

@@ -28,6 +28,9 @@ public:
     // No VkSampler does these two, so the shader does.
     bool is_in_texels;
     bool forces_degamma;
+    // Only of a kernel's, which may be known only at run time.
+    Ref counts_texels;
+    Ref is_nearest;
 
 private:
     const Emulator& emulator;

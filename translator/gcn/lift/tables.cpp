@@ -124,6 +124,7 @@ std::optional<uint32_t> Tables::known_word(const ir::Term& term) const {
 }
 
 Ref Tables::described_word(Builder& b, Place place, bool is_indexed, bool is_in_buffer) {
+    if (shader.kernel && place.table != 0) return object_word(b, place, is_indexed);
     if (!stand_ins_.empty() && stand_ins_.contains({place, is_indexed})) return b.u32(0);
     const Entry* const entry = holder_of(place, is_indexed);
     if (!entry || entry->kind == Kind::memory) return {};
@@ -229,6 +230,11 @@ Ref Tables::moved(Builder& b, const ir::Bound& bound) const {
 Ref Tables::describe(Ref word) const {
     const auto number = [&](size_t index) { return static_cast<uint32_t>(inst_of(arg(word, index)).constant()); };
     const Place place{number(0), number(1)};
+    if (shader.kernel && place.table != 0)
+        fail_at(inst_of(word).origin,
+                "the code asks for the format of the image at byte {} of its arguments, which a shader "
+                "cannot",
+                module.resources.steps_to(place)[0]);
     const Entry* const entry = module.resources.covering(place);
     if (!entry || !entry->is_summary)
         fail_at(inst_of(word).origin, "the code computes with the descriptor at {}, which needs its \"words\"",

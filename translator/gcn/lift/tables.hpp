@@ -67,7 +67,13 @@ public:
               std::vector<ir::Candidate>& candidates) override;
     std::optional<ir::Contents> contents_of(uint32_t candidate) override;
     void note_escape(const ir::Word& word) override;
+    bool wants_all_escapes() const override { return module.variables && module.variables->is_surveying(); }
     Value expand_word(Builder& b, Value word) override;
+
+    // Whether the high word of an address is that of a kernel's image or sampler.
+    bool is_object_pointer(Ref high) const;
+    // Whether a word of a T# comes from a load through such a pointer in VGPRs.
+    bool is_loaded_by_lane(Ref word) const;
 
     // For expansions.
     const Target& target(const ir::Bound& bound) const { return *targets_[bound.candidate]; }
@@ -113,6 +119,10 @@ private:
     std::optional<uint32_t> known_word(const ir::Term& term) const;
     const Entry& memory_of(uint32_t table);
 
+    // objects.cpp: a kernel's images and samplers.
+    const Kernel::Object* object_of(const ir::Term& argument) const;
+    Ref object_word(Builder& b, Place place, bool is_indexed);
+
     // handles.cpp
     uint32_t number_of(const Target& target);
     Bits bits_of_product(const ir::Word& word, const ir::Term& own, std::optional<uint32_t> given) const;
@@ -134,6 +144,7 @@ private:
     std::map<uint32_t, Entry> found_memory_;      // by table
     std::set<Place> ways_into_arrays_;            // before the index is added
     std::set<uint32_t> escaped_;
+    bool has_let_variables_escape_ = false;
 };
 
 // The tables of a kernel are its arguments, its dispatch packet and its queue, under the numbers of their apertures.

@@ -119,7 +119,9 @@ Ref image_handle(Lifter& l, HandleUse::What what, bool has_level) {
     std::array<Value, 6> words;
     const size_t count = is_short ? 4 : words.size();
     for (uint32_t i = 0; i < count; ++i) words[i] = l.read(l.in->source[1] + i);
-    return raw_handle(l.b, {what, l.in->row().action, true, is_short, has_level}, std::span(words).first(count));
+    return raw_handle(
+        l.b, {what, l.in->row().action, true, is_short, has_level, l.tables.is_loaded_by_lane(l.b.ref(words[0]))},
+        std::span(words).first(count));
 }
 
 Ref read_address(Lifter& l, uint32_t index, bool with_all_lanes) {

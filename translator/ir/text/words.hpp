@@ -81,7 +81,8 @@ void each_member(Modes& modes, Visit&& visit) {
 
 template <class Visit>
 void each_member(Resource& resource, Visit&& visit) {
-    auto& [kind, set, binding, count, size, image, is_constant, aliased, coherent, ordered, guest, data] = resource;
+    auto& [kind, set, binding, count, size, image, is_constant, aliased, coherent, ordered, guest, data, dynamic_parts,
+           part_bytes] = resource;
     auto& [dim, arrayed, multisampled, number, scalar, format] = image;
     MEMBER(set), MEMBER(binding), MEMBER(count), MEMBER(size), MEMBER(is_constant), MEMBER(aliased), MEMBER(coherent);
     MEMBER(ordered), MEMBER(dim), MEMBER(arrayed), MEMBER(multisampled), MEMBER(number), MEMBER(scalar);
@@ -92,6 +93,7 @@ void each_member(Resource& resource, Visit&& visit) {
     MEMBER(bank), MEMBER(offset), MEMBER(shift), MEMBER(mask);
     MEMBER(sampler.bank), MEMBER(sampler.offset), MEMBER(sampler.shift), MEMBER(sampler.mask);
     MEMBER(stride), MEMBER(at), MEMBER(words), MEMBER(space), MEMBER(first_register), MEMBER(data);
+    MEMBER(dynamic_parts), MEMBER(part_bytes);
 }
 
 template <class Visit>

@@ -108,6 +108,9 @@ private:
     uint32_t push(uint32_t below, Opcode kind, uint32_t to) {
         const auto [found, is_new] = tokens.try_emplace({below, kind, to}, size32(stacks));
         if (!is_new) return found->second;
+        for (uint32_t caller = below; caller != 0 && kind == Opcode::PRET; caller = stacks[caller].below)
+            if (stacks[caller].kind == kind && stacks[caller].target == to)
+                fail_at(at.offset, "the code is recursive, or pushes in a loop, so its stack has no size");
         const Token under = stacks[below];
         if (under.depth == deepest_stack)
             fail_at(at.offset, "the control stack grows past {} entries: the code is recursive, or pushes in a loop",
@@ -137,6 +140,8 @@ private:
 
     uint32_t offset_of_target(uint32_t given) const {
         const std::optional<uint32_t> offset = control.target.is_absolute ? offset_of_address(shader, given) : given;
+        if (!offset && shader.cubin && shader.cubin->externals.contains(given))
+            fail_at(at.offset, "it calls {}, which is not in the file", printable(shader.cubin->externals.at(given)));
         if (!offset)
             fail_at(at.offset,
                     "control goes to {:#x} in the code region, outside the program: the state needs the program's "

@@ -5,12 +5,14 @@
 #include <bitset>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/draw_options.hpp"
 #include "ir/interface.hpp"
+#include "lower/module_variables.hpp"
 #include "maxwell/files/attributes.hpp"
 #include "state/source.hpp"
 
@@ -33,7 +35,8 @@ struct Constants {
     uint32_t bank;
     uint32_t offset;
     std::vector<uint8_t> bytes;
-    bool is_answer = false;  // to a question about one word, and so perhaps not all that the bank holds
+    bool is_answer = false;   // to a question about one word, and so perhaps not all that the bank holds
+    bool is_default = false;  // a cubin's, in a bank that the state may bind instead
 
     // At an offset in the bank that it covers. Past its end are zeros.
     uint32_t word_at(uint32_t place) const {
@@ -60,6 +63,16 @@ struct Segment {
     uint32_t size;
 };
 
+// What the kernels of a cubin share.
+struct Cubin {
+    ir::ModuleVariables variables;
+    std::vector<ModuleVariable> constants;        // in `constant_bank`, by offset
+    ir::ModuleVariables::Numbers from_constants;  // the variables that those point to
+    std::map<uint32_t, std::string> externals;    // the driver's functions, by the addresses that we give them
+
+    bool has_host_constants() const { return !std::ranges::all_of(constants, &ModuleVariable::is_built_in); }
+};
+
 struct Shader {
     std::string name = "main";
     Stage stage{};
@@ -80,6 +93,11 @@ struct Shader {
     uint32_t texture_bank = 2;
     uint32_t arguments_offset = 0;  // a kernel's, in bank 0
     uint32_t arguments_size = 0;
+    uint32_t static_shared_size = 0;
+    bool has_dynamic_shared = false;  // the launch may add to `shared_size`
+    bool has_stated_stack = false;
+    std::shared_ptr<Cubin> cubin;
+    std::optional<Error> refusal;  // of this program alone
 
     std::array<Number, 32> inputs{};
     std::array<Number, 8> outputs{};
@@ -123,7 +141,7 @@ uint32_t address_of_offset(const Shader& shader, uint32_t offset);
 Shader read_dksh(Bytes file);
 std::vector<Shader> read_nvn(Bytes file);
 std::vector<Shader> read_bnsh(Bytes file, uint32_t variation);
-std::vector<Shader> read_cubin(Bytes file);
+std::vector<Shader> read_cubin(Bytes file, const Node& host_variables);
 // Of any source. The state's `resources` and `builtins` are left to Slots.
 std::vector<Shader> read_shaders(const Source& source);
 
@@ -134,6 +152,12 @@ inline constexpr uint32_t bank_size = 0x10000;
 // Where generic addresses have shared and local memory.
 inline constexpr uint32_t shared_window = 1 << 24;
 inline constexpr uint32_t local_window = 2 << 24;
+inline constexpr uint32_t first_stack_pointer = 0x20;  // in a cubin's bank 0
+inline constexpr uint32_t constant_bank = 3;           // a cubin's, for `__constant__` variables
+// The stand-in for a variable's address has its offset in the low word. The high word says which it is, also after a
+// carry or a borrow.
+inline constexpr uint32_t first_variable_tag = 0x7c400000;
+constexpr uint32_t variable_tag(uint32_t number) { return first_variable_tag + 4 * number + 2; }
 inline constexpr uint32_t most_memory = 1 << 20;  // shared, or local
 
 }  // namespace dragoman::maxwell

@@ -90,6 +90,9 @@ Slots::Slots(Shader& described, GuestState& guest, const Host& host) : shader_(d
     if (shader_.driver != Driver::none) busy_banks_ |= 1;
     if (state_.asks_for_entries()) busy_banks_ = ~0U;
     add_entries(state_.get("resources"), Slot::Source::listed);
+    if (!shader_.cubin || !whole_bank(constant_bank)) return;
+    std::erase_if(shader_.constants, std::mem_fn(&Constants::is_default));
+    for (ModuleVariable& variable : shader_.cubin->constants) variable.is_built_in = false;
 }
 
 uint32_t first_binding(SlotKind kind) { return std::array{0U, 256U, 128U, 512U}[static_cast<size_t>(kind)]; }

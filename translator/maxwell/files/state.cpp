@@ -36,7 +36,10 @@ void read_compute(Shader& shader, GuestState& state) {
     if (is_given &&
         (size[0] - 1 >= 1024 || size[1] - 1 >= 1024 || size[2] - 1 >= 64 || size[0] * size[1] * size[2] > 1024))
         fail("a block of {} x {} x {} is more than the GPU has, or empty", size[0], size[1], size[2]);
-    shader.shared_size = state.get("shared_size").u32(shader.shared_size);
+    if (const Node given = state.get("shared_size")) {
+        shader.shared_size = given.u32();
+        shader.has_dynamic_shared = false;
+    }
 }
 
 void read_fragment(Shader& shader, GuestState& state) {
@@ -174,14 +177,17 @@ void read_state(Shader& shader, const Source& source) {
     if (const Node bank = state.get("texture_bank")) shader.texture_bank = bank.within(0, bank_count - 1);
     for (const Node& entry : state.get("constants").items()) shader.constants.push_back(read_constants(entry));
     read_code_region(shader, state);
-    shader.local_size = state.get("local_size").u32(shader.local_size);
+    const Node stack = state.get("local_size");
+    shader.local_size = stack.u32(shader.local_size);
+    shader.has_stated_stack = static_cast<bool>(stack);
     if (shader.stage == Stage::compute) {
         read_compute(shader, state);
     } else {
         read_graphics(shader, state);
     }
     if (std::max({shader.shared_size, shader.local_size, shader.high_local_size}) > most_memory)
-        fail("the shader asks for more than the limit of {} bytes of shared or local memory", most_memory);
+        shader.refusal = shader.refusal.value_or(Error(
+            fmt::format("the shader asks for more than the limit of {} bytes of shared or local memory", most_memory)));
 }
 
 Shader read_bare(const Source& source) {
@@ -246,11 +252,12 @@ std::vector<Shader> read_shaders(const Source& source) {
                         "point_size",
                         "alpha_test",
                         "transform_feedback",
+                        "host_variables",
                         "variation"},
                        true);
     std::vector<Shader> shaders;
     switch (source.format) {
-        case Format::cubin: shaders = read_cubin(source.code); break;
+        case Format::cubin: shaders = read_cubin(source.code, source.state.stated("host_variables")); break;
         case Format::nvn: shaders = read_nvn(source.code); break;
         case Format::bnsh: shaders = read_bnsh(source.code, source.state.get("variation").u32(0)); break;
         case Format::dksh: shaders.push_back(read_dksh(source.code)); break;

@@ -85,7 +85,9 @@ const Slot* Banks::slot_at(Place place) {
 Ref Banks::bank_descriptor(Builder& b, uint32_t bank) {
     const Slot*& slot = whole_banks_[bank];
     if (!slot) slot = slots_.whole_bank(bank);
-    if (!slot && shader_.driver == Driver::none) slot = &found({.place{bank, 0}, .is_whole_bank = true});
+    const bool is_filled_by_host = shader_.cubin && bank == constant_bank && shader_.cubin->has_host_constants();
+    if (!slot && (shader_.driver == Driver::none || is_filled_by_host))
+        slot = &found({.place{bank, 0}, .is_whole_bank = true});
     return slot ? descriptors_.of_slot(b, *slot, {}) : Ref{};
 }
 
@@ -101,14 +103,6 @@ Ref Banks::buffer_word(Builder& b, const Slot& slot, uint32_t word, Ref from_pla
     }
     const Ref descriptor = descriptors_.of_slot(b, slot, element);
     return b.emit(Op::BufferWords, Type::b32, {descriptor}) << 2;
-}
-
-// What a CUDA driver puts before the arguments.
-Ref Banks::kernel_word(Builder& b, uint32_t offset) {
-    if (offset - shader_.arguments_offset < shader_.arguments_size)
-        return load(b, descriptors_.kernel_arguments(b), b.u32(offset - shader_.arguments_offset));
-    if (offset == 0 || offset == 4) return b.u32(offset == 0 ? shared_window : local_window);
-    return offset == 0x20 ? b.u32(shader_.local_size) : Ref{};
 }
 
 Ref Banks::fixed_word(Builder& b, Place place) {
@@ -133,6 +127,7 @@ std::vector<uint32_t> Banks::offsets_of(const Term& term, const PossibleValues& 
 
 void Banks::bind_indexed(Value word, const Term& term, const PossibleValues& values) {
     const uint32_t bank = term.place.table % optional_bank;
+    if (shader_.cubin && bank == constant_bank) shader_.cubin->variables.note_escape(shader_.cubin->from_constants);
     if (branch_tables_.contains({bank, term.place.offset}))
         for (const uint32_t offset : offsets_of(term, values)) slots_.fix_word({bank, offset & ~3U});
     if (slots_.is_plain(bank) && !(banks_with_buffers_ >> bank & 1)) return;
@@ -185,7 +180,8 @@ Ref Banks::indexed_word(Builder& b, Value word, uint32_t bank) {
     }
     // A bank that the state fills with constants is no uniform buffer unless it says so.
     const auto is_stated_here = [&](const Constants& part) { return part.bank == bank && !part.is_answer; };
-    const bool is_buffer = slots_.whole_bank(bank) || std::ranges::none_of(shader_.constants, is_stated_here);
+    const bool is_buffer = slots_.whole_bank(bank) || std::ranges::none_of(shader_.constants, is_stated_here) ||
+                           (shader_.cubin && bank == constant_bank && may_read_host_constants(offset));
     const Ref buffer = is_buffer ? bank_descriptor(b, bank) : Ref{};
     Ref value = buffer ? load(b, buffer, offset) : Ref{};
     for (const Constants& part : shader_.constants) {

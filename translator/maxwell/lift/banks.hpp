@@ -61,13 +61,14 @@ public:
     Image image_of(Builder& b, const ir::Bound& bound);
     // Calls `access` with the descriptor and the offset, or with global memory and `address`.
     using Access = std::function<ir::Results(Ref memory, Ref offset)>;
-    ir::Results at_address(Builder& b, const ir::Bound& bound, Ref low, const std::function<Ref()>& address,
-                           const Access& access);
+    ir::Results at_address(Builder& b, const ir::Bound& bound, Ref low, bool writes,
+                           const std::function<Ref()>& address, const Access& access);
 
     void bind(uint32_t kind, ir::Origin origin, const ir::PossibleValues& values,
               std::vector<ir::Candidate>& candidates) override;
     void bind_indexed(Value word, const ir::Term& term, const ir::PossibleValues& values) override;
     void note_escape(const ir::Word& word) override;
+    bool wants_all_escapes() const override { return shader_.cubin && shader_.cubin->variables.is_surveying(); }
     Value expand_word(Builder& b, Value word) override;
 
     // Refuses the words without a value that the program still uses.
@@ -80,6 +81,9 @@ private:
     struct Meaning {
         const Slot* slot;
         uint32_t offset;  // from the slot's place, before the index is added
+        // Of a kernel's address: the variable that it is in, or whether it may be in any that has escaped.
+        std::optional<uint32_t> variable;
+        bool is_untraced = false;
 
         auto operator<=>(const Meaning&) const = default;
     };
@@ -104,6 +108,13 @@ private:
     Ref indexed_word(Builder& b, Value word, uint32_t bank);
     std::vector<uint32_t> offsets_of(const ir::Term& term, const ir::PossibleValues& values);
     std::optional<Slot> common_view(Slot like, uint32_t bank, std::span<const uint32_t> offsets);
+
+    // kernels.cpp
+    bool may_read_host_constants(Ref offset) const;
+    std::optional<uint32_t> variable_of(uint32_t high_word) const;
+    void bind_kernel_address(const ir::Word& high, std::vector<ir::Candidate>& candidates);
+    ir::Results at_kernel_address(Builder& b, const ir::Bound& bound, Ref low, bool writes,
+                                  const std::function<Ref()>& address, const Access& access);
 
     uint32_t number_of(Meaning meaning);
     const Slot& found(Slot slot);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lower/dynamic_shared.hpp"
 #include "lower/free_bindings.hpp"
 
 namespace dragoman::maxwell {
@@ -79,9 +80,23 @@ Ref Descriptors::unbound(Builder& b, ResourceKind kind) {
     const uint32_t size = kind == ResourceKind::shared    ? shader_.shared_size
                           : kind == ResourceKind::scratch ? shader_.local_size + shader_.high_local_size
                                                           : 1;
+    if (kind == ResourceKind::shared && shader_.has_dynamic_shared)
+        return b.descriptor(declare(b, {.kind = kind}, [&] { return Resource{.size = size, .dynamic_parts = 1}; }));
     if (size == 0 && kind == ResourceKind::shared && shader_.driver == Driver::cuda)
-        fail_at(b.origin, "the kernel's shared memory is sized at its launch: the state needs \"shared_size\"");
+        fail_at(b.origin, "the file gives the kernel no shared memory: the state needs \"shared_size\"");
     return size == 0 ? Ref{} : b.descriptor(declare(b, {.kind = kind}, [&] { return Resource{.size = size}; }));
+}
+
+void Descriptors::expect_dynamic_shared(Builder& b) {
+    constexpr uint32_t most_for_a_block = 48 << 10;
+    const Ref memory = unbound(b, ResourceKind::shared);
+    share_out_the_rest(b.program.resources[b.program[memory].imm], host_, most_for_a_block);
+}
+
+Ref Descriptors::shared_size(Builder& b) {
+    if (!shader_.has_dynamic_shared) return b.u32(shader_.shared_size);
+    unbound(b, ResourceKind::shared);
+    return part_size(b, 0) + shader_.shared_size;
 }
 
 Ref Descriptors::kernel_arguments(Builder& b) {

@@ -24,6 +24,10 @@ public:
     Ref of_constants(Builder& b, const void* key, Bytes bytes);
     // Shared, local or global memory. None if its size is 0, since code may name it on a path that it never takes.
     Ref unbound(Builder& b, ir::ResourceKind kind);
+    // Of a kernel whose launch may add to its shared memory: an access shows that it does.
+    void expect_dynamic_shared(Builder& b);
+    // In bytes.
+    Ref shared_size(Builder& b);
     Ref kernel_arguments(Builder& b);
 
     // Says in the reflection how the code makes the slot's handle.

@@ -11,6 +11,7 @@ public:
     Walk(const Shader& shader, Slots& slots, const Host& host, ir::Program& program, const ir::Plan& given)
         : descriptors(shader, slots, host),
           banks(shader, slots, descriptors, host),
+          checks_stack(shader.cubin && !shader.has_stated_stack),
           plan(given),
           graph(find_flow(shader, plan, program)),
           b(program),
@@ -41,6 +42,21 @@ private:
         if (instruction.info().support == Support::refused) l.refuse("{}", instruction.info().why);
     }
 
+    // R1 is the stack pointer, from when the code loads it. The file's size for the stack counts only the constants
+    // that are taken off it.
+    void check_stack_pointer(const Instruction& instruction) {
+        constexpr uint32_t stack_pointer = 1;
+        const auto covers = [](Run run) { return stack_pointer - run.first < run.count; };
+        if (std::ranges::none_of(instruction.written, covers)) return;
+        const Value rest = ir::split_offset(b.program, l.get(stack_pointer)).rest;
+        if (!rest) return;
+        const ir::Inst& base = b.program[rest];
+        has_stack_pointer |=
+            base.op == Op::TableWord && base.imm == 0 && b.program.constant(base.args[0]) == first_stack_pointer;
+        if (has_stack_pointer && (base.op == Op::IAdd || base.op == Op::ISub))
+            l.refuse("the kernel allocates on its stack at run time: the state needs \"local_size\"");
+    }
+
     void lift_block(ir::BlockId id) {
         const FlowBlock& block = graph.blocks[id];
         if (id == 0) l.outputs.start();
@@ -49,6 +65,7 @@ private:
             b.origin = instruction.offset;
             b.set_guard(l.get(instruction.predicate()));
             if (b.guard() != ir::no) dispatch(instruction);
+            if (checks_stack && b.guard() != ir::no) check_stack_pointer(instruction);
             b.set_guard(ir::yes);
         }
         if (block.end == FlowBlock::End::exit) l.outputs.finish();
@@ -77,6 +94,8 @@ private:
         b.program.indirect_branches.push_back(std::move(known));
     }
 
+    bool checks_stack;
+    bool has_stack_pointer = false;
     const ir::Plan& plan;
     Flow graph;
     Builder b;
@@ -91,6 +110,7 @@ EntryPoint::EntryPoint(Shader& shader, const Source& source)
 EntryPoint::~EntryPoint() = default;
 
 void EntryPoint::lift(ir::Program& program, const ir::Plan& plan) {
+    if (shader_.refusal) throw Error(*shader_.refusal);
     program.stage = shader_.stage;
     program.modes = shader_.modes;
     if (program.modes.per_sample) program.builtin(ir::Builtin::SampleId);

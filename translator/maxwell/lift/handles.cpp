@@ -262,11 +262,14 @@ void Banks::bind_image(const Word& word, HandleUse use, const PossibleValues& va
 
 void Banks::bind(uint32_t kind, Origin origin, const PossibleValues& values, std::vector<Candidate>& candidates) {
     const HandleUse use = HandleUse::decoded(kind);
+    if (use.kind == HandleUse::address && shader_.cubin) return bind_kernel_address(origin[0], candidates);
     if (use.kind == HandleUse::address) return bind_address(origin[0], values, candidates);
     bind_image(origin[0], use, values, candidates);
 }
 
 void Banks::note_escape(const Word& word) {
+    if (const std::optional<uint32_t> number = variable_of(word.constant))
+        shader_.cubin->variables.note_escape({*number});
     for (const Term& term : word.terms()) {
         if (term.place.table >= optional_bank) continue;
         // This gives deko3d's slot there, should nothing else have used it.
@@ -277,7 +280,8 @@ void Banks::note_escape(const Word& word) {
 }
 
 Image Banks::image_of(Builder& b, const Bound& bound) {
-    const auto [slot, offset] = meanings_[bound.candidate];
+    const Slot* const slot = meanings_[bound.candidate].slot;
+    const uint32_t offset = meanings_[bound.candidate].offset;
     if (!slot) return {nullptr, b.ref(b.program.operand(bound.handle, 0))};
     const Ref bytes = bound.index ? bound.index + offset : b.u32(offset);
     const Ref element = std::has_single_bit(slot->stride) ? bytes >> std::countr_zero(slot->stride)
@@ -286,8 +290,9 @@ Image Banks::image_of(Builder& b, const Bound& bound) {
     return {slot, element, shape == first_shapes_.end() ? std::nullopt : std::optional(shape->second)};
 }
 
-Results Banks::at_address(Builder& b, const Bound& bound, Ref low, const std::function<Ref()>& address,
+Results Banks::at_address(Builder& b, const Bound& bound, Ref low, bool writes, const std::function<Ref()>& address,
                           const Access& access) {
+    if (shader_.cubin) return at_kernel_address(b, bound, low, writes, address, access);
     if (const Image buffer = image_of(b, bound); buffer.slot)
         return access(descriptors_.of_slot(b, *buffer.slot, buffer.index), low);
     // It may be the stand-in of any buffer whose address has escaped, and is otherwise a device address.

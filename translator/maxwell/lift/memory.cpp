@@ -30,9 +30,27 @@ struct Transfer {
         if (kind == atomic) return words_of(ir::atomic(b, memory, offset, how.op, data[0], data[1], how.flags));
         const uint32_t bytes = std::min(size.bytes, 4U);
         const Flags flags = is_coherent ? flag::coherent : 0;
+        if (is_coherent && size.bytes >= 8 && resource.kind == ResourceKind::global)
+            return in_pairs(b, memory, offset, data);
         for (uint32_t i = 0; i < size.words(); ++i) {
             if (kind == load) words[i] = ir::load(b, memory, offset + 4 * i, bytes, flags);
             if (kind == store) ir::store(b, memory, offset + 4 * i, data[i], bytes, flags);
+        }
+        return words;
+    }
+
+    // Blocks hand each other a flag and a value in one access, so its words must not be seen apart.
+    Results in_pairs(Builder& b, Ref memory, Ref address, std::span<const Ref> data) const {
+        Results words;
+        for (uint32_t i = 0; i < size.words(); i += 2) {
+            const Ref at = (address + 4 * i) & ~uint64_t{7};
+            if (kind == store) {
+                b.emit(Op::Store, Type::none, {memory, at, b.pack(data[i], data[i + 1])}, 0, flag::coherent);
+            } else {
+                const Ref both = b.emit(Op::Load, Type::b64, {memory, at}, 0, flag::coherent);
+                words[i] = both.half(0);
+                words[i + 1] = both.half(1);
+            }
         }
         return words;
     }
@@ -46,6 +64,10 @@ Data stored_words(Lifter& l, const Input& first, Size size) {
 }
 
 Results in_shared(Lifter& l, Ref offset, const Transfer& transfer, const Data& data = {}) {
+    // Dynamic shared memory starts where the static ends.
+    const auto base = static_cast<int32_t>(split_offset(l.b.program, offset).constant);
+    if (l.shader.has_dynamic_shared && std::cmp_greater_equal(std::max(base, 0), l.shader.shared_size))
+        l.descriptors.expect_dynamic_shared(l.b);
     return transfer.run(l.b, l.descriptors.unbound(l.b, ResourceKind::shared), offset, data);
 }
 
@@ -65,19 +87,20 @@ Results in_global(Lifter& l, Address address, bool is_long, const Transfer& tran
     };
     const Ref base = l.get(address.reg);
     const Ref high = is_long ? l.get(address.reg + 1) : l.zero;
-    // A kernel's pointers are all device addresses.
-    if (l.shader.driver == Driver::cuda) {
+    // A kernel's pointers are all device addresses, but for those to its file's variables.
+    if (l.shader.cubin && l.shader.cubin->variables.empty()) {
         const Ref memory = l.descriptors.unbound(l.b, ResourceKind::global);
         return transfer.run(l.b, memory, device_address(base, high), data);
     }
+    const bool writes = transfer.kind != Transfer::load;
     const Ref handle = raw_handle(l.b, HandleUse{HandleUse::address}.encoded(), std::array<Value, 1>{high});
     const RawAccess access(
-        l.b, transfer.kind == Transfer::load ? Op::RawRead : Op::RawWrite,
+        l.b, writes ? Op::RawWrite : Op::RawRead,
         std::array<Value, 6>{handle, base, data[0], data[1], data[2], data[3]},
         [=, &banks = l.banks](Builder& b, std::span<const Bound> bound, std::span<const Ref> operands) {
             const Ref low = operands[0];
             return banks.at_address(
-                b, bound[0], low + address.offset,
+                b, bound[0], low + address.offset, writes,
                 [&] { return device_address(low, b.ref(b.program.operand(bound[0].handle, 0))); },
                 [&](Ref memory, Ref offset) { return transfer.run(b, memory, offset, operands.subspan(1)); });
         });
@@ -91,7 +114,7 @@ Results in_any(Lifter& l, Address address, bool is_long, const Transfer& transfe
     const auto is_in = [&](uint32_t window, uint32_t size) {
         return size == 0 ? l.b.boolean(false) : is_low & (low >> 24).eq(window >> 24);
     };
-    const Ref is_shared = is_in(shared_window, l.shader.shared_size);
+    const Ref is_shared = is_in(shared_window, l.shader.shared_size + l.shader.has_dynamic_shared);
     const Ref is_local = is_in(local_window, l.shader.local_size + l.shader.high_local_size);
     const Ref not_shared = ~is_shared;
     return for_each_case(l.b, std::array{is_shared, is_local, not_shared & ~is_local}, false, [&](size_t which) {

@@ -66,7 +66,7 @@ Ref special(Lifter& l, uint32_t number) {
     if (name == "SWINLO") return b.u32(shared_window);
     if (name == "LWINLO") return b.u32(local_window);
     if (name == "SWINSZ" || name == "LWINSZ") return b.u32(1 << 24);
-    if (name == "SMEMSZ") return b.u32(shader.shared_size);
+    if (name == "SMEMSZ") return l.descriptors.shared_size(b);
     if (name == "SMEMBANKS") return b.u32(32);
     if (name == "LMEMLOSZ") return b.u32(shader.local_size);
     if (name == "LMEMHIOFF") return b.u32((1 << 24) - shader.high_local_size);
