@@ -42,8 +42,9 @@ TEST_F(Kernels, AVolatilePairOfWordsIsOneAccess) {
     EXPECT_THAT(text, testing::Not(testing::HasSubstr("b32 = Load ")));
 }
 
-TEST(KernelStacks, AFrameWhoseEndIsNotKnownGetsAllThatTheGpuHas) {
-    EXPECT_THAT(final_ir(envelope(R"({"entry": "sums"})", fixture(code_object))), testing::HasSubstr("size=0x20000"));
+TEST_F(Kernels, AFrameWhoseEndIsNotKnownGetsMoreThanTheGuestsRuntimeGives) {
+    Launcher library(envelope(R"({"entry": "sums"})", fixture(code_object)));
+    EXPECT_THAT(library.run("sums", 2000), ElementsAre(2'001'000, 2'003'001, 2'005'003, 2'007'006));
 }
 
 TEST_F(Kernels, FramesAddUpAlongCallsThroughPointers) {

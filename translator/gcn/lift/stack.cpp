@@ -1,7 +1,8 @@
 // By the calling convention, s32 is the stack pointer, and counts the bytes of all 64 lanes. A function that makes
 // calls copies it to the frame pointer and adds its frame's size. One that makes none leaves it alone, and uses what
-// lies above it. If such a function computes an address there, nothing in the file says where its frame ends. Only the
-// hardware's limit is then sure to be enough.
+// lies above it. If such a function computes an address there, nothing in the file says where its frame ends. On the
+// guest it is then the launch that sizes the stack: ROCm gives 1 KiB unless the application asks for more. We give the
+// 16 KiB that LLVM assumes for a callee that it cannot see.
 #include "gcn/lift/stack.hpp"
 
 #include <algorithm>
@@ -14,6 +15,7 @@ namespace {
 constexpr uint16_t stack_pointer = 32, frame_pointer = 33, base_pointer = 34;
 constexpr uint32_t lanes_in_a_wave = 64;
 constexpr uint32_t largest_stack = 128 << 10;  // COMPUTE_TMPRING_SIZE has 13 bits, for KiB of a wave
+constexpr uint32_t open_frame_bytes = 16 << 10;
 
 // In bytes of a thread.
 struct StackFrame {
@@ -64,7 +66,9 @@ Stack::Stack(const Flow& flow, uint32_t own_bytes) {
             for (const Instruction& in : flow.code_of(id)) open_code_.insert(in.offset);
 }
 
-uint32_t Stack::size() const { return open_code_.empty() ? known_bytes_ : largest_stack; }
+uint32_t Stack::size() const {
+    return open_code_.empty() ? known_bytes_ : std::min(known_bytes_ + open_frame_bytes, largest_stack);
+}
 
 void Stack::trim(ir::Program& program) const {
     uint64_t reach = known_bytes_;
