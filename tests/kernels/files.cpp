@@ -1,4 +1,6 @@
 // Files of which only some kernels translate, and those that hold code for several GPUs.
+#include <dragoman.h>
+
 #include "check/validate.hpp"
 #include "launch.hpp"
 
@@ -19,7 +21,8 @@ TEST_F(Kernels, OnlyAPipelineForARefusedOneFails) {
     EXPECT_THAT(library.translation.refused,
                 testing::UnorderedElementsAre(refused("prints", "vprintf"), refused("allocates", "local_size")));
     EXPECT_THAT([&] { library.run("prints"); }, throws("vprintf"));
-    EXPECT_THAT(translate(fixture(code_object), {}).refused, ElementsAre(refused("asks_format", "format")));
+    EXPECT_THAT(translate(fixture(code_object), {}).refused,
+                ElementsAre(refused("takes_words", "T#"), refused("asks_format", "format")));
 }
 
 TEST(KernelFiles, OneThatTheEmitterRefusesLeavesNothingInTheModule) {
@@ -29,6 +32,30 @@ TEST(KernelFiles, OneThatTheEmitterRefusesLeavesNothingInTheModule) {
     EXPECT_THAT(translation.refused, testing::Contains(refused("mirrors", "maxPerStageDescriptorSampledImages")));
     EXPECT_THAT(as_text(bytes_of(translation.spirv)), testing::Not(HasSubstr("mirrors")));
     EXPECT_NO_THROW(validate(translation.spirv));
+}
+
+TEST(KernelFiles, TheLibrarySaysTheSameFromTheDiskCache) {
+    const Folder folder;
+    const Blob file = fixture(code_object);
+    for (int round = 0; round < 2; ++round) {
+        const DragomanCacheInfo settings{.struct_size = sizeof settings, .disk_folder = folder.path().c_str()};
+        DragomanTranslateInfo info{.struct_size = sizeof info, .code = file.data(), .code_size = file.size()};
+        ASSERT_EQ(dragoman_create_cache(&settings, &info.cache), DRAGOMAN_SUCCESS);
+        const DragomanShader* shader = nullptr;
+        ASSERT_EQ(dragoman_translate(&info, &shader), DRAGOMAN_SUCCESS);
+        ASSERT_EQ(shader->refusal_count, 2);
+        EXPECT_STREQ(shader->refusals[1].name, "asks_format");
+        ASSERT_EQ(shader->variable_count, 3);
+        const DragomanVariable& counter = shader->variables[1];
+        EXPECT_STREQ(counter.name, "counter");
+        EXPECT_THAT(elements<uint32_t>({static_cast<const uint8_t*>(counter.data), counter.size}), ElementsAre(7));
+        EXPECT_GE(shader->variable_bytes, 420);
+        const DragomanEntryPoint& swaps = *shader->entry_points[3];
+        ASSERT_EQ(swaps.dynamic_shared_count, 2);
+        EXPECT_EQ(swaps.dynamic_shared[1].constant_id, 4);
+        dragoman_destroy_shader(shader);
+        dragoman_destroy_cache(info.cache);
+    }
 }
 
 TEST_F(Kernels, AFailedAssertionEndsItsThread) {

@@ -71,6 +71,14 @@ TEST_F(Kernels, OnlyAConstantWithoutAValueIsTheHostsToFill) {
     EXPECT_THAT(library.run("weighs"), ElementsAre(103, 203, 303, 403));
 }
 
+TEST_F(Kernels, HipsConstantsAreTheHostsToFillToo) {
+    Launcher library(fixture("gcn/library.bundle"));
+    EXPECT_THAT(library.run("reads", 3), ElementsAre(13, 10, 11, 12));
+    const Buffer variables = library.bind_variables("swaps");
+    std::ranges::copy(blob({1U, 2U, 3U, 4U}), &variables.bytes[library.variable("weights").offset]);
+    EXPECT_THAT(library.run("swaps", 500), ElementsAre(2, 1, 4, 3));
+}
+
 TEST_F(Kernels, ABankThatTheStateListsReplacesAllConstants) {
     Launcher library(
         envelope(R"({"resources": [{"kind": "uniform", "bank": 3, "set": 0, "binding": 1}]})", fixture(cubin)));

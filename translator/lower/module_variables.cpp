@@ -61,6 +61,10 @@ bool ModuleVariables::share_with_host(std::string_view name) {
     return is_found;
 }
 
+void ModuleVariables::share_if_zeros(uint64_t offset) {
+    for (const uint32_t number : within(offset, offset + 1)) all_[number].may_change |= all_[number].data.empty();
+}
+
 void ModuleVariables::note_escape(const Numbers& numbers) {
     for (Numbers work = numbers; !work.empty();) {
         const uint32_t number = work.back();

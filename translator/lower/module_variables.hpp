@@ -30,6 +30,8 @@ public:
     void spoil(uint64_t offset, const std::string& reason);
     // For one that the host reads or writes. False if there is none of that name.
     bool share_with_host(std::string_view name);
+    // The same for the one at that offset, if it starts as zeros.
+    void share_if_zeros(uint64_t offset);
 
     bool empty() const { return all_.empty(); }
     uint32_t count() const { return size32(all_); }

@@ -81,10 +81,10 @@ void read_arguments(Node list, GuestState& state, Kernel& kernel) {
 
 using Symbols = std::map<std::string_view, uint64_t>;
 
-void read_kernel(Node node, const Symbols& symbols, Bytes image, GuestState& state, Shader& shader) {
+void read_kernel(Node node, const Symbols& symbols, const Module& module, GuestState& state, Shader& shader) {
     const auto symbol = symbols.find(node[".symbol"].text());
     if (symbol == symbols.end()) fail("the kernel has no descriptor");
-    const auto descriptor = read<KernelDescriptor>(image, symbol->second, "a kernel descriptor");
+    const auto descriptor = read<KernelDescriptor>(module.image, symbol->second, "a kernel descriptor");
     shader.entry = static_cast<uint32_t>(symbol->second + descriptor.entry);
     shader.registers.set(Register::rsrc1, descriptor.rsrc1);
     shader.registers.set(Register::rsrc2, descriptor.rsrc2);
@@ -96,10 +96,9 @@ void read_kernel(Node node, const Symbols& symbols, Bytes image, GuestState& sta
         shader.kernel.emplace(Kernel{.user_sgprs = descriptor.properties,
                                      .has_unknown_stack = !stack && (descriptor.properties & unknown_stack) != 0});
     read_arguments(node[".args"], state, kernel);
-    // Only a kernel that reads its hidden arguments says that it has `extern __shared__`. So any may that is not
-    // OpenCL's, as HIP's marker shows, and one does that uses LDS without having any.
-    const auto marker = symbols.lower_bound("__hip_cuid_");
-    const bool is_hip = !node[".language"] || (marker != symbols.end() && marker->first.starts_with("__hip_cuid_"));
+    // Only a kernel that reads its hidden arguments says that it has `extern __shared__`. So any of HIP's may, and one
+    // does that uses LDS without having any.
+    const bool is_hip = module.is_hip || !node[".language"];
     kernel.expects_dynamic_lds |= is_hip && descriptor.lds_bytes == 0;
     kernel.dynamic_lds_parts = std::max(size32(kernel.lds_pointers), uint32_t{is_hip || kernel.expects_dynamic_lds});
 }
@@ -138,12 +137,14 @@ Module open_hsa(const Source& source) {
     Symbols symbols;
     if (const Elf::Section* table = elf.find(".dynsym"))
         for (const Elf::Symbol& symbol : elf.symbols(*table)) symbols.emplace(symbol.name, symbol.entry.st_value);
+    const auto marker = symbols.lower_bound("__hip_cuid_");
+    module.is_hip = marker != symbols.end() && marker->first.starts_with("__hip_cuid_");
     const Tree tree = metadata(elf);
     for (const Node& kernel : tree.root("metadata")["amdhsa.kernels"].items()) {
         Shader& shader =
             module.shaders.emplace_back(Shader{.name = std::string(kernel[".name"].text()), .stage = Stage::compute});
         try {
-            read_kernel(kernel, symbols, module.image, source.state, shader);
+            read_kernel(kernel, symbols, module, source.state, shader);
         } catch (const Error& error) {
             shader.refusal = error;
         }

@@ -74,7 +74,9 @@ void read_variables(const Elf& elf, Module& module) {
             symbols = symbols_of(elf, elf.find(".symtab") ? ".symtab" : ".dynsym");
             std::erase_if(symbols,
                           [](const Elf::Symbol& one) { return ELF64_ST_TYPE(one.entry.st_info) != STT_OBJECT; });
-            std::ranges::stable_sort(symbols, {}, [](const Elf::Symbol& one) { return one.entry.st_value; });
+            std::ranges::sort(symbols, {}, [](const Elf::Symbol& one) {
+                return std::tuple(one.entry.st_value, one.entry.st_size, one.name);
+            });
         }
         add_variables(section, symbols, module);
     }

@@ -107,6 +107,7 @@ struct Module {
     uint32_t reserved_end = 0;               // a fetch shader goes after this, if constants may still be asked for
     // A code object's writable sections are not in `image`. Their buffer starts at this address.
     uint32_t variables_start = 0;
+    bool is_hip = false;
     std::shared_ptr<ir::ModuleVariables> variables;  // none if there are none
     RunTime run_time;
     uint32_t table_length = 0;

@@ -95,6 +95,11 @@ Words access_module(Tables& tables, Ref address, Access how, const Words& data) 
     const Module& module = tables.module;
     const auto numbers = module.variables ? variables_at(module, address, how) : ir::ModuleVariables::Numbers{};
     if (numbers.empty()) return access_code(tables, address, how);
+    // HIP's `__constant__` variables lie among the others. One that starts as zeros is of no use unless the host fills
+    // it.
+    if (const uint32_t base = ir::split_offset(b.program, address).constant;
+        module.is_hip && base >= module.variables_start)
+        module.variables->share_if_zeros(base - module.variables_start);
     const Ref is_constant = address.ult(module.variables_start);
     return words_from(ir::for_each_case(b, std::array{is_constant, ~is_constant}, false, [&](size_t which) {
         if (which == 0) return results_of(access_code(tables, address, how));

@@ -253,6 +253,8 @@ void Tables::bind_image(HandleUse use, Origin origin, const ir::PossibleValues& 
         return candidates.push_back({number_of(target)});
     }
     if (!first) fail("the {} cannot be traced to a user SGPR", is_sampler ? "S#" : "T#");
+    if (shader.kernel && (first->index || first->place.table == 0 || !module.resources.covering(first->place)))
+        fail("the {} is not one that an argument points to", is_sampler ? "S#" : "T#");
     // What the shader may also write has to be read as what it writes.
     if (use.what == HandleUse::loaded) {
         const Entry* const array = first->index ? module.resources.array_at(first->place) : nullptr;

@@ -91,7 +91,7 @@ private:
                 symbol.st_size != 0)
                 found.push_back(index);
         }
-        std::ranges::stable_sort(found, {}, [&](uint32_t index) { return symbols[index].entry.st_value; });
+        std::ranges::sort(found, {}, [&](uint32_t index) { return std::pair(symbols[index].entry.st_value, index); });
         return found;
     }
 
