@@ -14,7 +14,7 @@ set_target_properties(dragoman_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVE
 get_property(rooms GLOBAL PROPERTY DRAGOMAN_ROOMS)
 list(TRANSFORM rooms REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(dragoman_static STATIC ${objects})
-set(static_needs SPIRV-Tools fmt absl_strings stdc++ m)
+set(static_needs SPIRV-Tools fmt absl_strings lz4 zstd z stdc++ m)
 list(TRANSFORM static_needs REPLACE ".+" "$<INSTALL_INTERFACE:\\0>" OUTPUT_VARIABLE installed_needs)
 target_link_libraries(dragoman_static PUBLIC dragoman_headers
                       INTERFACE $<BUILD_INTERFACE:$<LINK_ONLY:dragoman_cache>> ${installed_needs})

@@ -4,4 +4,5 @@
 #include <fmt/format.h>
 
 [[gnu::used]] static std::string (*const keep)(fmt::string_view, fmt::format_args) = fmt::vformat;
+[[gnu::used]] static auto* const keep_too = fmt::detail::thousands_sep_impl<char>;
 #endif

@@ -25,7 +25,8 @@ void report(Instance& instance, const Outcome& outcome) {
     std::string how = outcome.origin == Outcome::memory ? "from the memory cache" : "from the disk cache";
     if (outcome.origin == Outcome::translator) {
         how = fmt::format("translated in {:.2f} ms", outcome.translation_ms);
-        if (shader.validated) how += fmt::format(", validated in {:.2f} ms", outcome.validation_ms);
+        if (shader.validation != Validation::none)
+            how += fmt::format(", validated in {:.2f} ms", outcome.validation_ms);
     }
     const auto& entries = shader.translation.entry_points;
     for (const Reflection& entry : entries)

@@ -13,7 +13,8 @@ class Count(NamedTuple):
     shader: Shader
     guest_instructions: int
     words: int
-    instructions: int
+    instructions: int  # of the whole call
+    validation: int  # its share of those
 
 
 def measure(profile: Path, *program: str | Path) -> tuple[list[str], list[int]]:
@@ -32,8 +33,8 @@ def count(corpus: Corpus, guest: str, tag: str) -> list[Count]:
     """Leaves the profile of all the shaders together in the corpus's folder, for callgrind_annotate."""
     shaders = corpus.shaders(guest, tag)
     lines, totals = measure(corpus.folder / f"{guest}-{tag}.callgrind", corpus.program("count"), WAVES[guest], "warm", *(shader.path for shader in shaders))
-    rows = zip(shaders, map(str.split, lines), totals)
-    return [Count(shader, int(printed[0]), int(printed[1]), total) for shader, printed, total in rows]
+    rows = zip(shaders, map(str.split, lines), totals[::2], totals[1::2])
+    return [Count(shader, int(printed[0]), int(printed[1]), whole, validation) for shader, printed, whole, validation in rows]
 
 
 def summary(counts: list[Count]) -> dict[str, float]:
@@ -41,6 +42,9 @@ def summary(counts: list[Count]) -> dict[str, float]:
         "instructions": mean((each.instructions, 1) for each in counts),
         "for each of the guest's": mean((each.instructions, each.guest_instructions) for each in counts),
         "the peer's over ours": mean((each.shader.peer_instructions, each.instructions) for each in counts),
+        "at worst": min((each.shader.peer_instructions / each.instructions for each in counts), default=0),
+        "validation": mean((each.validation, 1) for each in counts),
+        "the peer's over the rest": mean((each.shader.peer_instructions, each.instructions - each.validation) for each in counts),
         "words": mean((each.words, 1) for each in counts),
         "over native": mean((each.words, each.shader.native_words) for each in counts),
         "over the peer's": mean((each.words, each.shader.peer_words) for each in counts),
@@ -48,7 +52,7 @@ def summary(counts: list[Count]) -> dict[str, float]:
 
 
 def instructions(corpus: Corpus) -> None:
-    """The instructions that translating a game-sized shader takes, and the words that it gives. Draws speed.svg."""
+    """The instructions that the first call for a game-sized shader takes, and the words that it gives. Draws speed.svg."""
     rows: list[list[object]] = []
     panels: dict[str, chart.Bars] = {}
     for guest in corpus.guests:
@@ -59,7 +63,7 @@ def instructions(corpus: Corpus) -> None:
         head = GUESTS[guest] + (f": Dragoman / {PEERS[guest]}" if guest in PEERS else "")
         panels[head] = [(each.shader.name, each.instructions / 1e6, each.shader.peer_instructions / 1e6) for each in counts]
     print_table(["geometric mean", *summary([])], rows)
-    (corpus.folder / "speed.svg").write_text(chart.draw("Millions of instructions to translate a shader; the peer's in grey", panels))
+    (corpus.folder / "speed.svg").write_text(chart.draw("Millions of instructions to translate and validate a shader; the peer's in grey", panels))
 
 
 def growth(corpus: Corpus) -> None:

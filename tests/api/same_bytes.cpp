@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::json;
 std::vector<uint32_t> spirv_of(Bytes code) {
-    const ShaderPtr shader = ShaderCache({.validate = false}).get({code}, Target()).shader;
+    const ShaderPtr shader = ShaderCache({.validation = Validation::none}).get({code}, Target()).shader;
     EXPECT_EQ(shader->error, "");
     return shader->translation.spirv;
 }

@@ -5,7 +5,7 @@ dragoman_warnings(bench)
 add_dependencies(bench dragoman_layer)
 
 add_executable(count count.cpp)
-target_link_libraries(count PRIVATE dragoman_translate)
+target_link_libraries(count PRIVATE dragoman_api)
 dragoman_warnings(count)
 
 add_executable(hits hits.cpp)

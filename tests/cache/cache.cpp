@@ -96,8 +96,8 @@ TEST(Variants, AskEachQuestionOnce) {
 class Disk : public testing::Test {
 protected:
     // As a new process would.
-    Outcome get(Bytes code, uint64_t budget = plenty, bool validate = true) const {
-        Outcome outcome = ShaderCache({0, folder.path(), budget, validate}).get({code}, Target());
+    Outcome get(Bytes code, uint64_t budget = plenty, Validation validation = Validation::linear) const {
+        Outcome outcome = ShaderCache({0, folder.path(), budget, validation}).get({code}, Target());
         EXPECT_EQ(outcome.shader->error, "");
         return outcome;
     }
@@ -175,9 +175,9 @@ TEST_F(Disk, DoesNotTakeAnotherKeysEntry) {
 }
 
 TEST_F(Disk, ValidatesWhatWasStoredWithoutValidation) {
-    get(code, plenty, false);
+    get(code, plenty, Validation::none);
     EXPECT_EQ(get(code).origin, Outcome::translator);
-    EXPECT_EQ(get(code, plenty, false).origin, Outcome::disk);
+    EXPECT_EQ(get(code, plenty, Validation::none).origin, Outcome::disk);
 }
 
 TEST_F(Disk, StaysWithinItsBudgetAndSparesOtherFiles) {

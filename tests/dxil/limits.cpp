@@ -14,8 +14,8 @@ std::string each(int count, std::string_view pattern) {
     return text;
 }
 
-std::string outcome(const std::string& body, const std::string& before = "", bool validate = true) {
-    return confined(Compute{body, before}.code(), validate);
+std::string outcome(const std::string& body, const std::string& before = "") {
+    return confined(Compute{body, before}.code());
 }
 
 TEST(DxilLimits, ALongChainOfValues) {
@@ -25,8 +25,7 @@ TEST(DxilLimits, ALongChainOfValues) {
 TEST(DxilLimits, DeepSelections) {
     for (const int depth : {100, 1000})
         EXPECT_EQ(outcome(each(depth, "%c{0} i1 icmp ne %a {0}; br %c{0} in{0} out{0}; in{0}:;") +
-                              fmt::format("br out{};", depth) + each(depth, "out{1}:; put 0 {0}; br out{0};") + "out0:",
-                          "", depth == 100),
+                          fmt::format("br out{};", depth) + each(depth, "out{1}:; put 0 {0}; br out{0};") + "out0:"),
                   "translated");
 }
 

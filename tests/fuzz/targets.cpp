@@ -55,7 +55,8 @@ std::string try_shader(Bytes blob) {
     } catch (const Error& error) {
         if (is_our_fault(error.what(), blob)) return error.what();
     }
-    const ShaderPtr shader = ShaderCache(CacheSettings{.verify = true}).get({blob}, target).shader;
+    const ShaderPtr shader =
+        ShaderCache(CacheSettings{.validation = Validation::full, .verify = true}).get({blob}, target).shader;
     return is_our_fault(shader->error, blob) ? shader->error : "";
 }
 

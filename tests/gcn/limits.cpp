@@ -7,11 +7,10 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string outcome(const std::string& text, bool validate = true) {
+std::string outcome(const std::string& text) {
     return confined(Wave{"s_buffer_load_dwordx2 s[20:21], s[0:3], 0; v_mov_b32 v1, s20;" + text +
                          ";v_add_i32 v1, vcc, s20, v1; buffer_store_dword v1, v0, s[4:7], 0 offen"}
-                        .code(),
-                    validate);
+                        .code());
 }
 
 // `{0}` is the number of the turn, `{1}` that of the turns that are left, and `{2}` another turn's.
@@ -37,8 +36,7 @@ TEST(GcnLimits, ALongChainOfMasks) {
 TEST(GcnLimits, DeepSelections) {
     for (const int depth : {100, 5000})
         EXPECT_EQ(outcome(each(depth, "v_cmpx_lt_u32 vcc, v0, v1; s_cbranch_execz past{0}; v_mul_lo_u32 v1, v1, v1;") +
-                              each(depth, "past{1}: s_mul_i32 s20, s20, s21;") + "s_mov_b64 exec, -1",
-                          depth == 100),
+                          each(depth, "past{1}: s_mul_i32 s20, s20, s21;") + "s_mov_b64 exec, -1"),
                   "translated");
 }
 

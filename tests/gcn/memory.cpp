@@ -371,7 +371,7 @@ TEST(Gcn, ScratchIsNotForScalarLoads) {
     const Wave wave{.text = "s_buffer_load_dword s20, s[8:11], 0",
                     .resources = R"(, {"kind": "scratch", "at": [8]})",
                     .registers = R"(, "COMPUTE_TMPRING_SIZE": 8192)"};
-    EXPECT_THAT(refusal(wave.code()), HasSubstr("scratch cannot be read by a scalar load"));
+    EXPECT_THAT(refusal(wave.code()), HasSubstr("cannot be read by a scalar load"));
 }
 
 TEST(Gcn, ImageAtomics) {

@@ -170,7 +170,7 @@ uint32_t bound_in_loop(const std::function<Ref(Ref next)>& goes_on,
     program[i].args = {b.u32(0), next};
     b.set_condition(goes_on(next));
     const Ref used = index(i, unknown);
-    return upper_bound(program, used, 1, b.guard());
+    return Ranges(program).upper_bound(used, 1, b.guard());
 }
 
 TEST(Ranges, FollowCountersClampsAndConditions) {
@@ -231,7 +231,7 @@ TEST(Ranges, HoldForRandomExpressions) {
         b.enter(0);
         const uint32_t unknown = dice.below(2) ? dice.word() : static_cast<uint32_t>(dice.below(80) - 40);
         const Expression expression = random_expression(dice, {b.input(Builtin::VertexIndex), unknown}, 4);
-        const uint32_t most = upper_bound(program, expression.value, 0, yes);
+        const uint32_t most = Ranges(program).upper_bound(expression.value, 0, yes);
         ASSERT_LE(expression.number, most) << "for " << unknown << " in\n" << print(program);
         bounded += most < program[expression.value].nonzero_bits;
     }

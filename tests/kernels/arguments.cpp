@@ -51,7 +51,7 @@ TEST_F(Kernels, FramesAddUpAlongCallsThroughPointers) {
     EXPECT_THAT(Launcher(fixture(code_object)).run("nests", 2), ElementsAre(2 + 20, 3 + 30, 4 + 40, 5 + 50));
     // The two arrays have 0x8b0 bytes.
     EXPECT_THAT(final_ir(envelope(R"({"entry": "nests"})", fixture(code_object))),
-                testing::HasSubstr("scratch size=0x8c0\n"));
+                testing::HasSubstr("scratch size=0x8c4\n"));
 }
 
 TEST_F(Kernels, TheStateMaySizeTheStack) {

@@ -26,7 +26,8 @@ Blob gcn_pixel() {
         "fragment",
         "s_mov_b32 m0, s0; v_interp_mov_f32 v2, p0, attr0.x; v_interp_mov_f32 v3, p0, attr0.y;"
         "v_interp_mov_f32 v4, p0, attr0.z; v_interp_mov_f32 v5, p0, attr0.w; exp mrt0 v2, v3, v4, v5 done vm",
-        R"("SPI_PS_INPUT_ENA": 2, "SPI_SHADER_COL_FORMAT": 9)");
+        R"("SPI_PS_INPUT_ENA": 2, "SPI_PS_INPUT_CNTL_0": 256, "SPI_SHADER_COL_FORMAT": 9)");  // it defaults to 0, 0, 0,
+                                                                                              // 1
 }
 
 struct Tint {

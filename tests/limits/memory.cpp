@@ -62,7 +62,7 @@ TEST_F(Memory, AnyAllocationOfATranslationMayFail) {
         const Blob code = sample.code("taa.frag");
         fail_each(0, [&]() -> std::vector<uint32_t> {
             try {
-                return ShaderCache({.validate = false}).get({code}, Target()).shader->translation.spirv;
+                return ShaderCache({.validation = Validation::none}).get({code}, Target()).shader->translation.spirv;
             } catch (const std::bad_alloc&) {
                 return {};
             }

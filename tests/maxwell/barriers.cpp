@@ -128,8 +128,9 @@ TEST(MaxwellBarriers, LeaveAnyGraphItsOwnResults) {
 
 TEST(MaxwellBarriers, MayBeMany) {
     const std::string steps = test::repeated("LDS R2, [R1]; BAR.SYNC 0; IADD R0, R0, R2;", 1000);
-    EXPECT_EQ(test::confined(block("R2P PR, R20, 1; @P0 EXIT;" + steps), false), "translated");
-    EXPECT_EQ(test::confined(block("again:" + steps + "R2P PR, R0, 1; @P0 BRA $again;"), false), "translated");
+    EXPECT_EQ(test::confined(block("R2P PR, R20, 1; @P0 EXIT;" + steps), Validation::linear), "translated");
+    EXPECT_EQ(test::confined(block("again:" + steps + "R2P PR, R0, 1; @P0 BRA $again;"), Validation::linear),
+              "translated");
 }
 
 // Runs `body` in a patch of four, with the lane's number in R1, and gives the four words of the patch at 0x20.

@@ -24,10 +24,9 @@ public:
         return *this;
     }
 
-    std::string outcome(bool validate = true) {
+    std::string outcome() {
         add("STS [R0], R1; NOP; EXIT;");
-        return test::confined(shader(Stage::compute, R"("block": [8, 1, 1], "shared_size": 256)", test::blob(words_)),
-                              validate);
+        return test::confined(shader(Stage::compute, R"("block": [8, 1, 1], "shared_size": 256)", test::blob(words_)));
     }
 
 private:
@@ -40,15 +39,9 @@ constexpr const char* split = "IMUL R1, R1, R0; ISETP.LT.AND P0, PT, R1, R0, PT;
 TEST(MaxwellLimits, ALongChainOfValues) { EXPECT_EQ(Groups().add(work, 20'000).outcome(), "translated"); }
 
 TEST(MaxwellLimits, DeepSelections) {
-    for (const int depth : {100, 10'000})
-        EXPECT_EQ(
-            Groups().add(split, depth, [&](int i) { return 2 * (depth - i); }).add(work, depth).outcome(depth == 100),
-            "translated");
-}
-
-TEST(MaxwellLimits, TooMuchToValidate) {
-    const auto past_the_rest = [](int i) { return 2 * (2000 - i); };
-    EXPECT_THAT(Groups().add(split, 2000, past_the_rest).add(work, 2000).outcome(), HasSubstr("limit of 67108864"));
+    for (const int depth : {100, 2'000, 10'000})
+        EXPECT_EQ(Groups().add(split, depth, [&](int i) { return 2 * (depth - i); }).add(work, depth).outcome(),
+                  "translated");
 }
 
 TEST(MaxwellLimits, DeepLoops) {
@@ -79,7 +72,7 @@ TEST(MaxwellLimits, CallsThatDouble) {
 }
 
 TEST(MaxwellLimits, CallsThatRecurse) {
-    EXPECT_THAT(test::confined(kernel("again: CAL $again;")), HasSubstr("past 256 entries"));
+    EXPECT_THAT(test::confined(kernel("again: CAL $again;")), HasSubstr("recursive"));
 }
 
 }  // namespace

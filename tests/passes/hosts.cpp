@@ -149,14 +149,43 @@ TEST(FitFloats, FlushesByHandOnlyWhatIsKeptAsData) {
         @output1 = output location=1
         B0:
             %0:b32 = LoadInput<@input0>
-            %1:b32 = And %0, 0x7f800000
-            %2:b1 = ICmp<eq> %1, 0
+            %1:b32 = FAbs %0 {relaxed}
+            %2:b1 = FCmp<lt> %1, 1.1754944e-38 {relaxed}
             %3:b32 = And %0, 0x80000000
             %4:b32 = Select %2, %3, %0
             %5:b32 = FFloor %4 {flush}
             StoreOutput<@output0> _, _, _, %5
             %6:b32 = FCeil %0 {flush}
             StoreOutput<@output1> _, _, _, %6
+            return)");
+}
+
+TEST(FitFloats, SplitsAMultiplyAddThatRoundsTwiceOnlyWhereItIsKeptAsData) {
+    const Pass pass = [](ir::Builder& b) { passes::fit_floats(b, {.features{}, .kept_denormals = 32}); };
+    expect_rewrite(pass, R"(
+        fragment
+        @in = input
+        @bits = output number=uint
+        @colour = output location=1
+        B0:
+            %x:b32 = LoadInput<@in>
+            %kept:b32 = FFma<2> %x, %x, 1.0
+            StoreOutput<@bits> _, _, _, %kept
+            %shown:b32 = FFma<2> %x, %x, 2.0
+            StoreOutput<@colour> _, _, _, %shown
+            return)",
+                   R"(
+        fragment
+        @in = input
+        @bits = output number=uint
+        @colour = output location=1
+        B0:
+            %x:b32 = LoadInput<@in>
+            %product:b32 = FMul %x, %x
+            %kept:b32 = FAdd %product, 1.0
+            StoreOutput<@bits> _, _, _, %kept
+            %shown:b32 = FFma<2> %x, %x, 2.0
+            StoreOutput<@colour> _, _, _, %shown
             return)");
 }
 

@@ -6,10 +6,10 @@ namespace {
 
 TEST(CheckBounds, GuardsAStoreAndZeroesALoad) {
     expect_rewrite(on_host(passes::check_bounds), R"(
-        vertex
+        compute
         @in = input number=uint
         @out = output number=uint
-        @words = scratch size=64
+        @words = shared size=64
         B0:
             %i:b32 = LoadInput<@in>
             %memory:descriptor = Descriptor<@words>
@@ -18,19 +18,56 @@ TEST(CheckBounds, GuardsAStoreAndZeroesALoad) {
             StoreOutput<@out> _, _, _, %word
             return)",
                    R"(
-        vertex
-        @scratch = scratch size=64
+        compute
+        @shared = shared size=64
         @input0 = input number=uint
         @output0 = output number=uint
         B0:
             %0:b32 = LoadInput<@input0>
-            %1:descriptor = Descriptor<@scratch>
+            %1:descriptor = Descriptor<@shared>
             %2:b1 = ICmp<ult> %0, 16
             Store %1, %0, 1 if %2
             %3:b32 = Select %2, %0, 0
             %4:b32 = Load %1, %3
             %5:b32 = Select %2, %4, 0
             StoreOutput<@output0> _, _, _, %5
+            return)");
+}
+
+TEST(CheckBounds, SendsAStrayStoreToASpareWordOfScratch) {
+    expect_rewrite(on_host(passes::check_bounds), R"(
+        vertex
+        @in = input number=uint
+        @words = scratch size=64
+        B0:
+            %i:b32 = LoadInput<@in>
+            %memory:descriptor = Descriptor<@words>
+            Store %memory, %i, 1
+            return)",
+                   R"(
+        vertex
+        @in = input number=uint
+        @words = scratch size=68
+        B0:
+            %i:b32 = LoadInput<@in>
+            %memory:descriptor = Descriptor<@words>
+            %clamped:b32 = UMin %i, 16
+            Store %memory, %clamped, 1
+            return)");
+}
+
+TEST(CheckBounds, LeavesADifferenceThatCannotWrap) {
+    expect_unchanged(on_host(passes::check_bounds), R"(
+        vertex
+        @in = input number=uint
+        @words = scratch size=64
+        B0:
+            %reach:b32 = LoadInput<@in>
+            %own:b32 = And %reach, 15
+            %is_inside:b1 = ICmp<uge> %own, %reach
+            %i:b32 = ISub %own, %reach
+            %memory:descriptor = Descriptor<@words>
+            Store %memory, %i, 1 if %is_inside
             return)");
 }
 

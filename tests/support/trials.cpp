@@ -96,16 +96,16 @@ MemoryCap::MemoryCap(uint64_t more) : old_(swap_address_limit(address_space() + 
 
 MemoryCap::~MemoryCap() { swap_address_limit(old_); }
 
-std::string confined(Bytes code, bool validate) {
+std::string confined(Bytes code, Validation validation) {
     struct Task {
         Bytes code;
-        bool validate;
+        Validation validation;
         std::string result;
-    } task{code, validate};
+    } task{code, validation};
     const auto work = [](void* given) -> void* {
-        auto& [bytes, validates, result] = *static_cast<Task*>(given);
+        auto& [bytes, how, result] = *static_cast<Task*>(given);
         try {
-            const ShaderPtr shader = ShaderCache({.validate = validates}).get({bytes}, Target()).shader;
+            const ShaderPtr shader = ShaderCache({.validation = how}).get({bytes}, Target()).shader;
             result = shader->error.empty() ? "translated" : shader->error;
         } catch (const std::bad_alloc&) {
             result = "out of memory";

@@ -4,6 +4,7 @@
 #include <functional>
 #include <random>
 
+#include "check/validate.hpp"
 #include "support/blobs.hpp"
 
 namespace dragoman::test {
@@ -53,7 +54,7 @@ inline constexpr bool is_sanitized = false;
 
 // Translates and validates with 256 KiB of stack and 1 GiB of memory. Gives the refusal, or "translated". The
 // validator's time grows with the square of the blocks, so the deepest programs go without it.
-std::string confined(Bytes code, bool validate = true);
+std::string confined(Bytes code, Validation validation = Validation::full);
 
 std::string repeated(std::string_view text, size_t times);
 

@@ -101,9 +101,10 @@ void dragoman_destroy_target(DragomanTarget* target) { delete target; }
 DragomanResult dragoman_create_cache(const DragomanCacheInfo* info, DragomanCache** cache) {
     return hand_out(cache, [&] {
         const auto given = adopt(info, "the cache's info");
-        return new DragomanCache(CacheSettings{
-            given.memory_bytes ? given.memory_bytes : default_memory_bytes, given.disk_folder ? given.disk_folder : "",
-            given.disk_bytes ? given.disk_bytes : default_disk_bytes, !given.skip_validation});
+        return new DragomanCache(CacheSettings{given.memory_bytes ? given.memory_bytes : default_memory_bytes,
+                                               given.disk_folder ? given.disk_folder : "",
+                                               given.disk_bytes ? given.disk_bytes : default_disk_bytes,
+                                               given.skip_validation ? Validation::none : Validation::linear});
     });
 }
 

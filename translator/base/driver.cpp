@@ -86,10 +86,11 @@ void add_known_traits(Host& host, const DriverIdentity& identity) {
             host.traits.add(Trait::orders_zeros);
             return host.traits.add(Trait::fuses_double_fma);
         case Driver::nvidia:
-            // It has no mode for 32-bit denormals.
-            host.traits.add(Trait::flushes_denormals);
+        case Driver::nvk:
+            // NVIDIA's own has no mode for 32-bit denormals.
+            host.traits.add(driver_of(identity) == Driver::nvk ? Trait::splits_robust_loads : Trait::flushes_denormals);
+            host.traits.add(Trait::orders_zeros);
             [[fallthrough]];
-        case Driver::nvk: host.traits.add(Trait::orders_zeros); [[fallthrough]];
         case Driver::intel:
         case Driver::anv:
         case Driver::mali:

@@ -4,7 +4,6 @@
 #include <chrono>
 
 #include "base/float_environment.hpp"
-#include "check/validate.hpp"
 
 namespace dragoman {
 namespace {
@@ -91,12 +90,12 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& g
         if (target.host().spirv_version < 0x10300) fail("guest shaders need SPIR-V 1.3, and so a Vulkan 1.1 device");
         recorded = input.recorded();
         if (recorded) queries = &replay;
-        key = hash_of(input.blob).then(target.hash());
+        key = input.blob_hash.then(target.hash());
         const auto stored = queries->search(key, [&](Hash variant) { return disk_.load(variant); });
-        if (stored && (stored->validated || !validate_)) {
+        if (stored && stored->validation >= validation_) {
             outcome.origin = Outcome::disk;
             shader->translation = std::move(stored->translation);
-            shader->validated = stored->validated;
+            shader->validation = stored->validation;
         } else {
             const Options options{.verify = verify_,
                                   .debug_info = target.debug_info(),
@@ -105,8 +104,8 @@ ShaderPtr ShaderCache::load_or_translate(const Request& request, const Target& g
             outcome.translation_ms =
                 milliseconds([&] { shader->translation = translate(input.blob, target.host(), options); });
             shader->translation.spirv.shrink_to_fit();
-            if (validate_) outcome.validation_ms = milliseconds([&] { validate(shader->translation.spirv); });
-            shader->validated = validate_;
+            outcome.validation_ms = milliseconds([&] { validate(shader->translation.spirv, validation_); });
+            shader->validation = validation_;
         }
     } catch (const Error& error) {
         shader->error = error.what();

@@ -29,7 +29,7 @@ struct CacheSettings {
     uint64_t memory_bytes = 0;
     std::string disk_folder;
     uint64_t disk_bytes = 0;
-    bool validate = true;
+    Validation validation = Validation::linear;
     bool verify = false;  // as in Options
 };
 
@@ -38,7 +38,7 @@ public:
     explicit ShaderCache(const CacheSettings& settings = {})
         : memory_(settings.memory_bytes),
           disk_(settings.disk_folder, settings.disk_bytes),
-          validate_(settings.validate),
+          validation_(settings.validation),
           verify_(settings.verify) {}
 
     // Thread-safe. A refusal is a shader with an error; only a lack of memory is thrown.
@@ -54,7 +54,7 @@ private:
 
     MemoryCache memory_;
     DiskCache disk_;
-    bool validate_;
+    Validation validation_;
     bool verify_;
 };
 

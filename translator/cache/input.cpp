@@ -94,7 +94,7 @@ Target::Target(const Host& for_host, bool with_debug_info) : host_(for_host), de
 }
 
 Hash Input::name() const {
-    Hash hash = hash_of(blob);
+    Hash hash = blob_hash;
     if (!answers) return hash;
     for (const Answer& answer : *answers)
         if (!answer.text.empty()) hash = hash.then(answer.key).then(answer.question).then(answer.text);
@@ -162,6 +162,7 @@ Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     if (!isa.empty()) state.emplace("isa", json::string(isa));
     const bool says_nothing = !isa.empty() && state.size() == 1 && state["isa"] == json::string(isa);
     input.blob = says_nothing ? std::vector(code.begin(), code.end()) : wrap(state, code);
+    input.blob_hash = hash_of(input.blob);
     return input;
 }
 

@@ -39,7 +39,8 @@ private:
 };
 
 struct Input {
-    std::vector<uint8_t> blob;                // a container, or an envelope whose JSON has one spelling
+    std::vector<uint8_t> blob;  // a container, or an envelope whose JSON has one spelling
+    Hash blob_hash;
     std::optional<Answers> answers;           // absent where there was no oracle
     std::optional<Target> target;             // what a dump was translated for
     std::set<std::string, std::less<>> keys;  // of the envelope in `blob`

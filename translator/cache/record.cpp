@@ -122,7 +122,7 @@ Hash checksum(Hash key, Bytes record) { return key.then(hash_of(record.subspan(s
 std::vector<uint8_t> write_record(Hash key, const CachedShader& shader) {
     Writer writer;
     writer(Hash{});
-    writer(shader.validated);
+    writer(shader.validation);
     writer(shader.input.answers.value_or(Answers{}));
     writer(shader.translation);
     const Hash sum = checksum(key, writer.bytes);
@@ -136,7 +136,7 @@ CachedShader read_record(Hash key, Bytes record) {
     reader(sum);
     if (sum != checksum(key, record)) fail("the record's checksum is wrong");
     CachedShader shader;
-    reader(shader.validated);
+    reader(shader.validation);
     reader(shader.input.answers.emplace());
     reader(shader.translation);
     return shader;

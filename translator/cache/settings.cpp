@@ -55,8 +55,9 @@ Settings read_settings() {
     if (settings.cache.disk_bytes != 0) settings.cache.disk_folder = disk_folder();
     settings.dump_folder = variable("DRAGOMAN_DUMP");
     settings.replace_folder = variable("DRAGOMAN_REPLACE");
-    choose("DRAGOMAN_VALIDATE", flag, settings.cache.validate);
     choose("DRAGOMAN_VERIFY", flag, settings.cache.verify);
+    if (settings.cache.verify) settings.cache.validation = Validation::full;
+    choose("DRAGOMAN_VALIDATE", std::array<std::string_view, 3>{"0", "1", "full"}, settings.cache.validation);
     choose("DRAGOMAN_DEBUG_INFO", flag, settings.debug_info);
     choose("DRAGOMAN_LOG", level_names, settings.log);
     choose("DRAGOMAN_EXACT_FLOATS", exact_floats_names, settings.exact_floats);

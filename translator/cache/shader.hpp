@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "cache/input.hpp"
+#include "check/validate.hpp"
 #include "translate/translate.hpp"
 
 namespace dragoman {
@@ -33,10 +34,10 @@ struct CachedShader {
     Hash name;
     Input input;  // its blob is empty if what was handed over could not be opened
     Translation translation;
-    std::string error;  // empty if translated
-    bool validated = false;
-    bool replaced = false;  // the SPIR-V is the user's
-    Attachment view;        // as the C API shows it
+    std::string error;                         // empty if translated
+    Validation validation = Validation::none;  // that it has passed
+    bool replaced = false;                     // the SPIR-V is the user's
+    Attachment view;                           // as the C API shows it
 };
 using ShaderPtr = std::shared_ptr<const CachedShader>;
 

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/host.hpp"
 #include "check/effort.hpp"
+#include "check/linear.hpp"
 
 namespace dragoman {
 namespace {
@@ -71,10 +72,13 @@ std::span<const uint32_t> for_older_tools(std::span<const uint32_t> spirv, std::
 
 }  // namespace
 
-void validate(std::span<const uint32_t> spirv) {
+void validate(std::span<const uint32_t> spirv, Validation validation) {
+    if (validation == Validation::none || (validation == Validation::linear && !find_doubt(spirv))) return;
     constexpr uint64_t most_effort = 1 << 26;
-    if (const uint64_t effort = validation_effort(spirv); effort > most_effort)
+    if (const uint64_t effort = validation_effort(spirv); effort > most_effort) {
+        if (!find_doubt(spirv)) return;
         fail("validating so many nested branches would take {} steps, past the limit of {}", effort, most_effort);
+    }
     std::vector<uint32_t> copy;
     spirv = for_older_tools(spirv, copy);
     Tools tools(spirv);

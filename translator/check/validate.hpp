@@ -1,4 +1,4 @@
-// What we ask of SPIRV-Tools. Failure is an Error.
+// Validating, disassembling and assembling SPIR-V. Failure is an Error.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +9,15 @@
 
 namespace dragoman {
 
+// From the least to the most thorough.
+enum class Validation : uint8_t {
+    none,
+    linear,  // SPIRV-Tools judges only what the linear checker does not know
+    full,    // it judges all that it can in reasonable time
+};
+
 // By the rules of the oldest Vulkan that takes the module's version.
-void validate(std::span<const uint32_t> spirv);
+void validate(std::span<const uint32_t> spirv, Validation validation = Validation::full);
 
 // One instruction a line, with no header.
 std::string disassemble_spirv(std::span<const uint32_t> spirv);

@@ -31,7 +31,7 @@ int main(int count, char** words) try {
 
     CLI::App* sub = writes(on_shader(command("translate", "Write a shader's SPIR-V", cli::translate)), "The module");
     sub->add_flag("--debug-info", arguments.debug_info, "Embed the guest's listing as the module's source");
-    sub->add_flag("--no-validate", arguments.no_validate, "Skip SPIRV-Tools' validation");
+    sub->add_flag("--no-validate", arguments.no_validate, "Do not validate the SPIR-V");
     sub->add_flag("--verify", arguments.verify, "Check the IR after every pass");
 
     on_shader(command("disassemble", "Print the guest's code", cli::disassemble));

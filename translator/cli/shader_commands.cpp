@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cache/files.hpp"
+#include "cache/settings.hpp"
 #include "check/validate.hpp"
 #include "container/magic.hpp"
 #include "load.hpp"
@@ -13,7 +14,8 @@ void translate(const Arguments& arguments) {
     const Translation translation =
         translate_input(load(arguments), {.verify = arguments.verify, .debug_info = arguments.debug_info});
     for (const RefusedEntryPoint& one : translation.refused) fmt::print(stderr, "dragoman: left out: {}\n", one.error);
-    if (!arguments.no_validate) validate(translation.spirv);
+    if (!arguments.no_validate)
+        validate(translation.spirv, arguments.verify ? Validation::full : read_settings().cache.validation);
     write_file(arguments.output, bytes_of(translation.spirv));
 }
 

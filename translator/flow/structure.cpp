@@ -8,7 +8,6 @@
 #include "flow/structure.hpp"
 
 #include <algorithm>
-#include <memory_resource>
 #include <utility>
 
 #include "flow/placement.hpp"
@@ -30,8 +29,8 @@ public:
     }
 
     Structure run() {
-        Flow flow(&arena);
-        Context context{0, Flow(&arena), Flow(&arena)};
+        Flow flow;
+        Context context{0, Flow(), Flow()};
         nested(0, flow, context, 0);
         if (flow.header != nowhere) land(flow, Exit::unreachable, 0);
         return std::move(result);
@@ -45,19 +44,17 @@ private:
             uint32_t side;
             uint32_t selector;
         };
-        explicit Flow(std::pmr::memory_resource* memory) : ends(memory), unnamed(memory) {}
-
-        std::pmr::vector<uint32_t> ends;  // places in `targets`
-        std::pmr::vector<Edge> unnamed;   // which do not store the selector so far
-        uint32_t edges = 0;               // of the original graph
-        uint32_t header = nowhere;        // of the construct that ends where they land
+        std::vector<uint32_t> ends;  // places in `targets`
+        std::vector<Edge> unnamed;   // which do not store the selector so far
+        uint32_t edges = 0;          // of the original graph
+        uint32_t header = nowhere;   // of the construct that ends where they land
     };
     struct Context {
         uint32_t loop;
         Flow breaks;
         Flow continues;
     };
-    using Queue = std::pmr::vector<uint32_t>;  // a heap of ranks
+    using Queue = std::vector<uint32_t>;  // a heap of ranks
 
     uint32_t end_of(uint32_t node, uint32_t side) const { return result.nodes[node].first_target + side; }
 
@@ -99,7 +96,7 @@ private:
     }
 
     Flow flow_from(uint32_t end, uint32_t edges) {
-        Flow flow(&arena);
+        Flow flow;
         flow.ends.push_back(end);
         flow.edges = edges;
         return flow;
@@ -107,7 +104,7 @@ private:
 
     // The item and all below it.
     void nested(uint32_t item, Flow& flow, Context& context, uint32_t depth) {
-        Queue queue(&arena);
+        Queue queue;
         place(item, queue, flow, context, depth);
         sequence(queue, flow, context, depth);
     }
@@ -226,7 +223,7 @@ private:
         const auto targets = graph[block];
         for (const uint32_t target : targets) first_case[target] = nowhere;
         // An inner switch may have the same targets, so the repeats are noted before any arm is placed.
-        std::pmr::vector<uint32_t> first_side(targets.size(), &arena);
+        std::vector<uint32_t> first_side(targets.size());
         for (uint32_t side = 0; side < targets.size(); ++side)
             first_side[side] = first_case[targets[side]] = std::min(first_case[targets[side]], side);
         for (uint32_t side = 0; side < targets.size(); ++side) {
@@ -245,11 +242,11 @@ private:
     }
 
     void place_loop(uint32_t item, Queue& queue, Flow& flow, uint32_t depth) {
-        Context context{p.headed_by(item), Flow(&arena), Flow(&arena)};
+        Context context{p.headed_by(item), Flow(), Flow()};
         const auto& entries = p.nest.loops[context.loop].entries;
         const uint32_t header = land(flow, Exit::jump, 1);
         if (entries.size() == 1) result.nodes[header].phis_of = entries[0];
-        Queue inside(&arena);
+        Queue inside;
         for (uint32_t child = p.items[item].first_child; child != nowhere; child = p.items[child].next_sibling)
             enqueue(p.items[child].home == context.loop ? inside : queue, child);
         Flow body = flow_from(end_of(header, 0), size32(entries));
@@ -277,7 +274,6 @@ private:
     std::span<const Traits> traits;
     Placement p;
     PodVector<uint32_t> first_case;
-    std::pmr::monotonic_buffer_resource arena{8192};
     Structure result;
 };
 

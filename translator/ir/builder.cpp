@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t most_arguments = 24;
 
-Effect effect_of(Head head) { return info(head.op()).effect; }
+Effect effect_of(Head head) { return info(head.op).effect; }
 
 }  // namespace
 
@@ -29,11 +29,11 @@ void Builder::next_epoch() {
 }
 
 Value Builder::leaf(Op op, Type type, uint64_t bits) {
-    const Head head(op, type, 0, 0);
+    const Head head{op, type};
     const Value low{static_cast<uint32_t>(bits)};
     const Value high{static_cast<uint32_t>(bits >> 32)};
     Value& slot = program.constants.find(CseTable::hash(head, low, high, {}), [&](Value known) {
-        return program[known].constant() == bits && Head(program[known]) == head;
+        return program[known].constant() == bits && Head::of(program[known]) == head;
     });
     if (slot) return slot;
     const Value made = slot =
@@ -73,17 +73,16 @@ Ref Builder::float_constant(Type type, double number) {
 [[gnu::always_inline]] inline Value Builder::place(Head head, Value x, Value y, Value z, uint32_t count,
                                                    Value existing) {
     uint32_t ones = ~0U;
-    if (const auto possible = rules_[static_cast<size_t>(head.op())].nonzero_bits;
-        possible && head.type() == Type::b32) {
+    if (const auto possible = rules_[static_cast<size_t>(head.op)].nonzero_bits; possible && head.type == Type::b32) {
         ones = possible(program, head, x, y, z);
         if (ones == 0) return u32(0);
     }
     Value unshared = yes;
     Value* slot = &unshared;
-    if (info(head.op()).is_function) {
+    if (info(head.op).is_function) {
         slot = &program.shared.find(CseTable::hash(head, x, y, z), [&](Value known) {
             const Inst& other = program[known];
-            if (Head(other) != head || other.args[2] != z || other.count != count) return false;
+            if (Head::of(other) != head || other.args[2] != z || other.count != count) return false;
             return (other.args[0] == x && other.args[1] == y) ||
                    (other.args[0] == y && other.args[1] == x && effect_of(head) == Effect::commutes);
         });
@@ -104,43 +103,33 @@ Ref Builder::float_constant(Type type, double number) {
     return value;
 }
 
-[[gnu::always_inline]] inline bool Builder::may_fold(Head head, Value x, Value y) const {
-    const Rule& rule = rules_[static_cast<size_t>(head.op())];
-    return rule.on_first >> (static_cast<unsigned>(program[x].op) & 63) & 1 ||
-           rule.on_second >> (static_cast<unsigned>(program[y].op) & 63) & 1 || x == y;
-}
-
 // May put a constant operand second.
 [[gnu::always_inline]] inline Value Builder::fold(Head head, Value& x, Value& y, Value z) {
     if (program.is(x, Op::Const) && effect_of(head) == Effect::commutes && !program.is(y, Op::Const)) std::swap(x, y);
     // Rules build, so a chain of them could recurse as deep as the input goes.
     if (folding_depth_ == 12) return {};
     ++folding_depth_;
-    const Value simpler = rules_[static_cast<size_t>(head.op())].apply(*this, head, x, y, z);
+    const Value simpler = rules_[static_cast<size_t>(head.op)].apply(*this, head, x, y, z);
     --folding_depth_;
     return simpler;
 }
 
-[[gnu::noinline]] Value Builder::build_folded(Head head, Value x, Value y, Value z, uint32_t count) {
+Value Builder::build_folded(Head head, Value x, Value y, Value z, uint32_t count) {
     const Value simpler = fold(head, x, y, z);
     return simpler ? simpler : place(head, x, y, z, count, {});
 }
 
-[[gnu::noinline]] Value Builder::build_guarded(Head head, Value x, Value y, Value z, uint32_t count) {
-    if (!info(head.op()).is_function || effect_of(head) == Effect::lookup)
-        return build(head, std::span<const Value>(std::array{x, y, z}).first(count));
-    ++program.blocks[block_].guarded_work;
+Value Builder::build(Head head, Value x, Value y, Value z, uint32_t count) {
+    if (guard_ != yes) {
+        if (!info(head.op).is_function || effect_of(head) == Effect::lookup)
+            return build(head, std::span<const Value>(std::array{x, y, z}).first(count));
+        ++program.blocks[block_].guarded_work;
+    }
     return build_folded(head, x, y, z, count);
 }
 
-Value Builder::build(Head head, Value x, Value y, Value z, uint32_t count) {
-    if (guard_ != yes) return build_guarded(head, x, y, z, count);
-    if (may_fold(head, x, y)) return build_folded(head, x, y, z, count);
-    return place(head, x, y, z, count, {});
-}
-
 Value Builder::build(Head head, std::span<const Value> args) {
-    if (args.size() >= most_arguments) fail("internal: {} has too many operands", info(head.op()).name);
+    if (args.size() >= most_arguments) fail("internal: {} has too many operands", info(head.op).name);
     // The caller's operands may lie in the program, which moves as it grows.
     std::array<Value, most_arguments> own{};
     uint32_t count = 0;
@@ -151,12 +140,12 @@ Value Builder::build(Head head, std::span<const Value> args) {
             return !arg || program.is(arg, Op::Const) || (program.is(arg, Op::Descriptor) && !program[arg].args[0]);
         };
         const bool guarded =
-            !info(head.op()).is_function || (effect == Effect::lookup && !std::ranges::all_of(args, is_fixed));
+            !info(head.op).is_function || (effect == Effect::lookup && !std::ranges::all_of(args, is_fixed));
         program.blocks[block_].guarded_work += guarded ? 64 : 1;
         if (guarded) {
-            if (guard_ == no) return undef(head.type());
+            if (guard_ == no) return undef(head.type);
             own[count++] = guard_;
-            head = {head.op(), head.type(), static_cast<Flags>(head.flags() | flag::guarded), head.imm()};
+            head.flags |= flag::guarded;
         }
     }
     return count <= 3 ? build_folded(head, own[0], own[1], own[2], count) : build_many(head, {own.data(), count}, {});
@@ -166,9 +155,9 @@ Value Builder::build_many(Head head, std::span<const Value> args, Value existing
     if (const Value simpler = fold_many(*this, head, args)) return simpler;
     Value unshared = yes;
     Value* slot = &unshared;
-    if (info(head.op()).is_function) {
+    if (info(head.op).is_function) {
         slot = &program.shared.find(CseTable::hash(head, args), [&](Value known) {
-            return Head(program[known]) == head && std::ranges::equal(args, program.operands(program[known]));
+            return Head::of(program[known]) == head && std::ranges::equal(args, program.operands(program[known]));
         });
         if (*slot && is_at_hand(*slot)) return *slot;
     }
@@ -197,7 +186,7 @@ Value Builder::select_of(Value condition, Operand if_true, Operand if_false) {
 
 Value Builder::refold(Value value) {
     const Inst& inst = program[value];
-    const Head head(inst);
+    const Head head = Head::of(inst);
     const uint32_t count = inst.count;
     if (inst.flags & flag::guarded && program.is(guard_, Op::Const))
         return emit(inst.op, inst.type, program.unguarded(inst), inst.imm, inst.own_flags());
@@ -207,7 +196,7 @@ Value Builder::refold(Value value) {
         return build_many(head, {own.data(), count}, value);
     }
     auto [x, y, z] = inst.args;
-    const Value simpler = may_fold(head, x, y) ? fold(head, x, y, z) : Value{};
+    const Value simpler = fold(head, x, y, z);
     return simpler ? simpler : place(head, x, y, z, count, value);
 }
 

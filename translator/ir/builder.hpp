@@ -243,6 +243,9 @@ public:
     Value refold(Value value);
     // Like rewrite(), but `visit` sees only these operations and splits no block. Of the other instructions, those are
     // refolded that a replacement may bear on.
+    void replace_all(std::span<const Op> ops, const std::function<Value(Value)>& visit) {
+        refold_users({}, ops, visit);
+    }
     void replace_all(std::initializer_list<Op> ops, const std::function<Value(Value)>& visit) {
         refold_users({}, ops, visit);
     }
@@ -278,13 +281,11 @@ private:
     Value leaf(Op op, Type type, uint64_t bits);
     Value narrow_phi(Value phi, Value premise, BlockId to, unsigned depth);
     Value one_side_of(Value phi, Value condition, bool truth);
-    void refold_users(std::span<const Value> replaced, std::initializer_list<Op> ops,
+    void refold_users(std::span<const Value> replaced, std::span<const Op> ops,
                       const std::function<Value(Value)>& visit);
 
-    Value build_guarded(Head head, Value x, Value y, Value z, uint32_t count);
     Value build_folded(Head head, Value x, Value y, Value z, uint32_t count);
     Value build_many(Head head, std::span<const Value> args, Value existing);
-    bool may_fold(Head head, Value x, Value y) const;
     Value fold(Head head, Value& x, Value& y, Value z);
     Value place(Head head, Value x, Value y, Value z, uint32_t count, Value existing);
     bool is_at_hand(Value value) const;

@@ -1,5 +1,7 @@
 #include "ir/cse_table.hpp"
 
+#include <cstring>
+
 #include "ir/program.hpp"
 
 namespace dragoman::ir {
@@ -15,8 +17,8 @@ void CseTable::reserve(const Program& program, size_t values) {
     for (const Value value : old) {
         if (!value || program.is(value, Op::Alias)) continue;
         const Inst& inst = program[value];
-        const uint64_t place = inst.count <= 3 ? hash(Head(inst), inst.args[0], inst.args[1], inst.args[2])
-                                               : hash(Head(inst), program.operands(inst));
+        const uint64_t place = inst.count <= 3 ? hash(Head::of(inst), inst.args[0], inst.args[1], inst.args[2])
+                                               : hash(Head::of(inst), program.operands(inst));
         find(place, [](Value) { return false; }) = value;
         --room_;
     }

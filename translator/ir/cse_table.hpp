@@ -2,33 +2,30 @@
 #pragma once
 
 #include <bit>
-#include <cstring>
 
 #include "base/pod_vector.hpp"
 #include "ir/inst.hpp"
 
 namespace dragoman::ir {
 
-// An instruction's identity but for its operands, in one register: the first bytes of Inst.
+// An instruction's identity but for its operands. It is passed in one register.
 struct Head {
-    uint64_t bits;
+    Op op;
+    Type type;
+    Flags flags = 0;
+    uint32_t imm = 0;
 
-    constexpr Head(Op op, Type type, Flags flags, uint32_t imm)
-        : bits(static_cast<uint64_t>(op) | static_cast<uint64_t>(type) << 8 | uint64_t{flags} << 16 |
-               uint64_t{imm} << 32) {}
-    explicit Head(const Inst& inst) {
-        static_assert(offsetof(Inst, epoch) == 3 && offsetof(Inst, imm) == 4);
-        std::memcpy(&bits, &inst, sizeof bits);
-        bits &= ~uint64_t{0xff000000};
-    }
-
-    Op op() const { return static_cast<Op>(bits); }
-    Type type() const { return static_cast<Type>(bits >> 8); }
-    Flags flags() const { return static_cast<Flags>(bits >> 16); }
-    uint32_t imm() const { return static_cast<uint32_t>(bits >> 32); }
+    static Head of(const Inst& inst) { return {inst.op, inst.type, inst.flags, inst.imm}; }
     void write(Inst& inst, uint8_t epoch) const {
-        std::memcpy(static_cast<void*>(&inst), &bits, sizeof bits);
+        inst.op = op;
+        inst.type = type;
+        inst.flags = flags;
+        inst.imm = imm;
         inst.epoch = epoch;
+    }
+    uint64_t bits() const {
+        return static_cast<uint64_t>(op) | static_cast<uint64_t>(type) << 8 | uint64_t{flags} << 16 |
+               uint64_t{imm} << 32;
     }
     bool operator==(const Head&) const = default;
 };
@@ -40,10 +37,10 @@ public:
     // The first two operands count the same in either order.
     static uint64_t hash(Head head, Value x, Value y, Value z) {
         constexpr uint64_t bias = 0x2545f491;
-        return ((x.id + bias) * (y.id + bias) + head.bits + (uint64_t{z.id} << 20)) * odd;
+        return ((x.id + bias) * (y.id + bias) + head.bits() + (uint64_t{z.id} << 20)) * odd;
     }
     static uint64_t hash(Head head, std::span<const Value> many) {
-        uint64_t result = head.bits;
+        uint64_t result = head.bits();
         for (const Value arg : many) result = (result + arg.id) * odd;
         return result;
     }

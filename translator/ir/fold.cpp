@@ -17,7 +17,7 @@ uint32_t widen_half(uint64_t half) {
     return bits | field(half, 15, 1) << 31;
 }
 
-Inst inst_of(Head head) { return {.op = head.op(), .type = head.type(), .flags = head.flags(), .imm = head.imm()}; }
+Inst inst_of(Head head) { return {.op = head.op, .type = head.type, .flags = head.flags, .imm = head.imm}; }
 
 class Folder {
 public:
@@ -32,7 +32,7 @@ public:
     Value multiply() const;
     Value least() const { return x == y || y.constant() >= nonzero_bits(x) ? x : Ref{}; }
     Value bitwise() const;
-    Value undo() const { return is(x, head.op()) ? arg(x, 0) : Value{}; }
+    Value undo() const { return is(x, head.op) ? arg(x, 0) : Value{}; }
     Value shift() const;
     Value field() const;
     Value resize() const;
@@ -47,14 +47,14 @@ public:
     Value pack() const;
     Value unpack_halves() const;
     Value load_constant() const;
-    Value raw_result() const { return is(x, Op::Undef) ? b.undef(head.type()) : Ref{}; }
+    Value raw_result() const { return is(x, Op::Undef) ? b.undef(head.type) : Ref{}; }
     Value mask_word() const {
         // A bit that the branches have decided is only this lane's, until all lanes take them together.
         if (program.modes.has_fixed_lanes && program.modes.exec_form == ExecForm::one_lane) return {};
         return is(x, Op::Const) && y.constant() == (x == yes ? UINT32_MAX : 0) ? y : Ref{};
     }
     Value of_mask() const;
-    Value vote() const { return is(x, Op::Const) || is(x, Op::Vote) || is(x, head.op()) ? x : Ref{}; }
+    Value vote() const { return is(x, Op::Const) || is(x, Op::Vote) || is(x, head.op) ? x : Ref{}; }
     Value read_lane() const;
     Value across_lanes() const { return is(x, Op::Const) ? x : Ref{}; }
 
@@ -79,9 +79,9 @@ private:
     bool is_choice(Value value) const {
         return is(value, Op::Select) && is(arg(value, 1), Op::Const) && is(arg(value, 2), Op::Const);
     }
-    Ref number(uint64_t bits) const { return b.constant(head.type(), bits); }
+    Ref number(uint64_t bits) const { return b.constant(head.type, bits); }
     Ref again(Op op, std::initializer_list<Value> args) const {
-        return b.emit(op, head.type(), args, head.imm(), head.flags());
+        return b.emit(op, head.type, args, head.imm, head.flags);
     }
 
     Ref only_bits(Ref value, uint64_t wanted) const;
@@ -127,15 +127,15 @@ Value Folder::subtract() const {
 
 // Rules in which q is made from p.
 [[gnu::always_inline]] inline Value Folder::bitwise_pair(Ref p, Ref q) const {
-    if (head.op() == Op::Xor) {
+    if (head.op == Op::Xor) {
         if (const Ref other = rest(q, Op::Xor, p)) return other;
-        const Ref other = head.type() == Type::b1 ? rest(q, Op::And, p) : Ref{};
+        const Ref other = head.type == Type::b1 ? rest(q, Op::And, p) : Ref{};
         return other ? p & ~other : Value{};
     }
-    const Op dual = head.op() == Op::And ? Op::Or : Op::And;
-    if (rest(q, head.op(), p)) return q;
+    const Op dual = head.op == Op::And ? Op::Or : Op::And;
+    if (rest(q, head.op, p)) return q;
     if (rest(q, dual, p)) return p;
-    if (const Ref other = is(q, Op::Not) ? rest(arg(q, 0), head.op(), p) : Ref{}) return p.with(head.op(), ~other);
+    if (const Ref other = is(q, Op::Not) ? rest(arg(q, 0), head.op, p) : Ref{}) return p.with(head.op, ~other);
     for (size_t i = 0; i < 2 && is(p, dual); ++i)
         if (const Ref other = rest(q, dual, arg(p, i)); other && b.are_opposite(other, arg(p, 1 - i))) return arg(p, i);
     return {};
@@ -143,19 +143,19 @@ Value Folder::subtract() const {
 
 Value Folder::bitwise() const {
     if (const auto k = y.constant()) {
-        if (const auto before = step(x, head.op())) return arg(x, 0).with(head.op(), y.with(head.op(), *before));
-        if (head.op() == Op::Xor) return *k == 0 ? x : *k == all() ? ~x : Ref{};
-        if ((nonzero_bits(x) & ~*k) == 0) return head.op() == Op::And ? x : y;
-        if (*k == 0) return head.op() == Op::And ? y : x;
-        const Ref simpler = head.op() == Op::And ? only_bits(x, *k) : Ref{};
+        if (const auto before = step(x, head.op)) return arg(x, 0).with(head.op, y.with(head.op, *before));
+        if (head.op == Op::Xor) return *k == 0 ? x : *k == all() ? ~x : Ref{};
+        if ((nonzero_bits(x) & ~*k) == 0) return head.op == Op::And ? x : y;
+        if (*k == 0) return head.op == Op::And ? y : x;
+        const Ref simpler = head.op == Op::And ? only_bits(x, *k) : Ref{};
         return simpler ? simpler & y : Value{};
     }
-    if (x == y) return head.op() == Op::Xor ? number(0) : x;
-    if (b.are_opposite(x, y)) return number(head.op() == Op::And ? 0 : all());
+    if (x == y) return head.op == Op::Xor ? number(0) : x;
+    if (b.are_opposite(x, y)) return number(head.op == Op::And ? 0 : all());
     // Two masks that stand for booleans.
     if (is_choice(x) && is_choice(y) && arg(x, 1) == arg(y, 1) && arg(x, 2) == arg(y, 2)) {
-        if (arg(x, 2).constant() == 0) return arg(x, 0).with(head.op(), arg(y, 0)).select(arg(x, 1), 0);
-        if (arg(x, 1).constant() == 0) return (~arg(x, 0)).with(head.op(), ~arg(y, 0)).select(arg(x, 2), 0);
+        if (arg(x, 2).constant() == 0) return arg(x, 0).with(head.op, arg(y, 0)).select(arg(x, 1), 0);
+        if (arg(x, 1).constant() == 0) return (~arg(x, 0)).with(head.op, ~arg(y, 0)).select(arg(x, 2), 0);
     }
     const Value result = bitwise_pair(x, y);
     return result ? result : bitwise_pair(y, x);
@@ -172,15 +172,15 @@ Value Folder::shifted_sum(Ref base, uint64_t addend, uint64_t count) const {
 
 Value Folder::shift() const {
     const auto k = y.constant();
-    const unsigned bits = width(head.type());
+    const unsigned bits = width(head.type);
     if (k == 0 || x.constant() == 0) return x;
-    if (head.op() == Op::Sar && nonzero_bits(x) >> (bits - 1) == 0) return x >> y;
+    if (head.op == Op::Sar && nonzero_bits(x) >> (bits - 1) == 0) return x >> y;
     if (!k || *k >= bits) return {};
-    if (const auto before = step(x, head.op()); before && *before + *k < bits)
-        return arg(x, 0).with(head.op(), *before + *k);
-    const Ref simpler = only_bits(x, head.op() == Op::Shl ? all() >> *k : all() << *k & all());
-    if (simpler) return simpler.with(head.op(), y);
-    if (head.op() != Op::Shr) return {};
+    if (const auto before = step(x, head.op); before && *before + *k < bits)
+        return arg(x, 0).with(head.op, *before + *k);
+    const Ref simpler = only_bits(x, head.op == Op::Shl ? all() >> *k : all() << *k & all());
+    if (simpler) return simpler.with(head.op, y);
+    if (head.op != Op::Shr) return {};
     if (const auto addend = step(x, Op::IAdd)) return shifted_sum(arg(x, 0), *addend, *k);
     const auto left = step(x, Op::Shl);
     if (!left || *left >= bits) return {};
@@ -196,10 +196,10 @@ Value Folder::field() const {
     if (count == 0) return number(0);
     if (!first || !count || *first + *count > 32) return {};
     const uint64_t wanted = low_mask(static_cast<unsigned>(*count)) << *first;
-    if (*first + *count == 32) return head.op() == Op::UField ? x >> y : x.sar(y);
-    if (head.op() == Op::UField && *first == 0) return x & wanted;
-    if (const Ref simpler = only_bits(x, wanted)) return again(head.op(), {simpler, y, z});
-    if (head.op() == Op::UField && nonzero_bits(x) >> (*first + *count) == 0) return x >> y;
+    if (*first + *count == 32) return head.op == Op::UField ? x >> y : x.sar(y);
+    if (head.op == Op::UField && *first == 0) return x & wanted;
+    if (const Ref simpler = only_bits(x, wanted)) return again(head.op, {simpler, y, z});
+    if (head.op == Op::UField && nonzero_bits(x) >> (*first + *count) == 0) return x >> y;
     return {};
 }
 
@@ -211,7 +211,7 @@ Value Folder::select() const {
     if (is(z, Op::Select) && arg(z, 0) == x) return b.select(x, y, arg(z, 2));
     if (is_choice(y) && arg(y, 2) == z) return b.select(x & arg(y, 0), arg(y, 1), z);
     if (is_choice(z) && arg(z, 1) == y) return b.select(x | arg(z, 0), y, arg(z, 2));
-    if (head.type() != Type::b1) return {};
+    if (head.type != Type::b1) return {};
     if (y == yes || y == x) return x | z;
     if (z == no || z == x) return x & y;
     if (y == no) return ~x & z;
@@ -219,38 +219,44 @@ Value Folder::select() const {
 }
 
 Value Folder::compare() const {
-    const uint32_t holds = head.imm() & (less | equal | greater);
-    const uint32_t mirrored = (head.imm() & (equal | is_signed)) | (holds & less) << 2 | (holds & greater) >> 2;
+    const uint32_t holds = head.imm & (less | equal | greater);
+    const uint32_t mirrored = (head.imm & (equal | is_signed)) | (holds & less) << 2 | (holds & greater) >> 2;
     if (is(x, Op::Const)) return y.compare(mirrored, x);
     const bool is_equality = holds == equal || holds == (less | greater);
-    if (is_equality && head.imm() != holds) return x.compare(holds, y);
+    if (is_equality && head.imm != holds) return x.compare(holds, y);
     uint32_t possible = x == y ? equal : less | equal | greater;
     if (const auto k = y.constant()) {
         if (*k & ~nonzero_bits(x)) possible &= ~uint32_t{equal};
-        if (!(head.imm() & is_signed) || (nonzero_bits(x) | *k) <= all() >> 1) {
+        if (!(head.imm & is_signed) || (nonzero_bits(x) | *k) <= all() >> 1) {
             if (*k == 0) possible &= ~uint32_t{less};
             if (*k >= nonzero_bits(x)) possible &= ~uint32_t{greater};
         }
+        // A single bit is compared with 0, so that the tests of its two values are each other's negation.
+        if (is_equality && x.type() == Type::b32 && *k == nonzero_bits(x) && std::has_single_bit(*k))
+            return ~x.compare(holds, 0);
         if (is_equality && *k == 0 && (is(x, Op::ISub) || is(x, Op::Xor))) return arg(x, 0).compare(holds, arg(x, 1));
     }
     if ((holds & possible) == 0) return no;
     if ((holds & possible) == possible) return yes;
+    // Two masks that stand for booleans.
+    if (is_equality && is_choice(x) && is_choice(y) && arg(x, 1) == arg(y, 1) && arg(x, 2) == arg(y, 2))
+        return arg(x, 0).compare(holds, arg(y, 0));
     if (x.type() == Type::b1 && is_equality) return holds == equal ? ~(x ^ y) : x ^ y;
     return {};
 }
 
 Value Folder::floating() const {
-    switch (head.op()) {
+    switch (head.op) {
         case Op::FAbs: return is(x, Op::FNeg) || is(x, Op::FAbs) ? again(Op::FAbs, {arg(x, 0)}) : Value{};
         case Op::FAdd:
             if (is(y, Op::FNeg)) return again(Op::FSub, {x, arg(y, 0)});
             return is(x, Op::FNeg) ? again(Op::FSub, {y, arg(x, 0)}) : Value{};
         case Op::FSub: return is(y, Op::FNeg) ? again(Op::FAdd, {x, arg(y, 0)}) : Value{};
-        case Op::FCmp: return head.imm() == 0 ? no : head.imm() == 15 ? yes : Value{};
+        case Op::FCmp: return head.imm == 0 ? no : head.imm == 15 ? yes : Value{};
         default:
             if (!is(x, Op::FNeg) || !(is(y, Op::FNeg) || is(y, Op::Const))) return {};
-            if (head.op() == Op::FMul) return again(head.op(), {arg(x, 0), b(Op::FNeg, {y})});
-            return again(head.op(), {arg(x, 0), b(Op::FNeg, {y}), z});
+            if (head.op == Op::FMul) return again(head.op, {arg(x, 0), b(Op::FNeg, {y})});
+            return again(head.op, {arg(x, 0), b(Op::FNeg, {y}), z});
     }
 }
 
@@ -259,21 +265,21 @@ Value Folder::root() const {
     if (!is(x, Op::FAbs)) return {};
     Ref term = arg(x, 0);
     for (int terms = 1; terms < 4 && is(term, Op::FFma) && arg(term, 0) == arg(term, 1); ++terms) term = arg(term, 2);
-    return is(term, Op::FMul) && arg(term, 0) == arg(term, 1) ? again(head.op(), {arg(x, 0)}) : Value{};
+    return is(term, Op::FMul) && arg(term, 0) == arg(term, 1) ? again(head.op, {arg(x, 0)}) : Value{};
 }
 
 Value Folder::part() const {
-    if (is(x, Op::Vector)) return program.operand(x, head.imm());
-    if (is(x, Op::Undef)) return b.undef(head.type());
+    if (is(x, Op::Vector)) return program.operand(x, head.imm);
+    if (is(x, Op::Undef)) return b.undef(head.type);
     if (!is(x, Op::Unpack)) return {};
     const Ref whole = arg(x, 0);
-    if (const auto k = whole.constant()) return number(*k >> head.imm() * width(head.type()));
-    if (is(whole, Op::Pack)) return arg(whole, head.imm());
+    if (const auto k = whole.constant()) return number(*k >> head.imm * width(head.type));
+    if (is(whole, Op::Pack)) return arg(whole, head.imm);
     if (is_choice(whole)) {
-        const Ref if_true = arg(whole, 1).half(head.imm());
-        return arg(whole, 0).select(if_true, arg(whole, 2).half(head.imm()));
+        const Ref if_true = arg(whole, 1).half(head.imm);
+        return arg(whole, 0).select(if_true, arg(whole, 2).half(head.imm));
     }
-    if (is(whole, Op::ZeroExtend) && arg(whole, 0).type() == head.type()) return head.imm() ? number(0) : arg(whole, 0);
+    if (is(whole, Op::ZeroExtend) && arg(whole, 0).type() == head.type) return head.imm ? number(0) : arg(whole, 0);
     return {};
 }
 
@@ -282,7 +288,7 @@ Value Folder::pack() const {
     if (is(x, Op::Extract) && is(y, Op::Extract) && arg(x, 0) == arg(y, 0) && is(arg(x, 0), Op::Unpack) &&
         program[x].imm < program[y].imm)
         return arg(arg(x, 0), 0);
-    if (head.type() != Type::b64) return {};
+    if (head.type != Type::b64) return {};
     if (const auto left = step(x, Op::Shl);
         left && *left < 32 && step(y, Op::Shr) == 32 - *left && arg(x, 0) == arg(y, 0))
         return arg(x, 0).resize(Type::b64) << arg(x, 1);
@@ -315,7 +321,7 @@ Value Folder::across_select() const {
     };
     const auto if_true = side(1);
     const auto if_false = side(2);
-    return if_true && if_false ? b.emit(Op::Select, head.type(), {arg(x, 0), number(*if_true), number(*if_false)})
+    return if_true && if_false ? b.emit(Op::Select, head.type, {arg(x, 0), number(*if_true), number(*if_false)})
                                : Value{};
 }
 
@@ -333,14 +339,14 @@ Value Folder::multiply() const {
 }
 
 Value Folder::resize() const {
-    if (is(x, Op::Pack) && arg(x, 0).type() == head.type()) return arg(x, 0);
-    const bool was_extended = (is(x, Op::ZeroExtend) || is(x, Op::SignExtend)) && arg(x, 0).type() == head.type();
-    return was_extended && width(x.type()) > width(head.type()) ? arg(x, 0) : Value{};
+    if (is(x, Op::Pack) && arg(x, 0).type() == head.type) return arg(x, 0);
+    const bool was_extended = (is(x, Op::ZeroExtend) || is(x, Op::SignExtend)) && arg(x, 0).type() == head.type;
+    return was_extended && width(x.type()) > width(head.type) ? arg(x, 0) : Value{};
 }
 
 Value Folder::vector() const {
     const std::array<Value, 3> parts{x, y, z};
-    return fold_many(b, head, std::span(parts).first(components(head.type())));
+    return fold_many(b, head, std::span(parts).first(components(head.type)));
 }
 
 Value Folder::part_at() const {
@@ -362,7 +368,7 @@ Value Folder::load_constant() const {
 
 // OwnBit or IdleBits, of two words that were made from a mask, or that are the same in all lanes.
 Value Folder::of_mask() const {
-    const bool is_bit = head.op() == Op::OwnBit;
+    const bool is_bit = head.op == Op::OwnBit;
     if (is(x, Op::MaskWord) && is(y, Op::MaskWord) && arg(x, 0) == arg(y, 0) && program[x].imm < program[y].imm)
         return is_bit ? arg(x, 0) : b.pack(arg(x, 1), arg(y, 1));
     if (is(x, Op::Undef) && is(y, Op::Undef)) return number(0);
@@ -378,8 +384,8 @@ Value Folder::of_mask() const {
         return is_low_lane.select(low, own(y, 1));
     }
     if (x == y && is_choice(x)) {
-        const Ref if_true = again(head.op(), {arg(x, 1), arg(x, 1)});
-        return arg(x, 0).select(if_true, again(head.op(), {arg(x, 2), arg(x, 2)}));
+        const Ref if_true = again(head.op, {arg(x, 1), arg(x, 1)});
+        return arg(x, 0).select(if_true, again(head.op, {arg(x, 2), arg(x, 2)}));
     }
     if (!is(x, Op::Const) || !is(y, Op::Const)) return {};
     if (!is_bit) return b.pack(x, y);
@@ -422,50 +428,41 @@ constexpr void add_known_bits(Rules& table) {
 constexpr Rules make_rules(bool optimises) {
     using enum Op;
     using Ops = std::initializer_list<Op>;
-    const auto bits = [](Ops ops) {
-        uint64_t all = 0;
-        for (const Op op : ops) all |= uint64_t{1} << static_cast<unsigned>(op) % 64;
-        return all;
-    };
-    constexpr uint64_t any = ~uint64_t{0};
     Rules table;
-    table.fill({bits({Const, Select}), 0, by<&Folder::nothing>});
-    const auto rule = [&](Ops ops, auto apply, uint64_t on_first, uint64_t on_second = 0) {
-        for (const Op op : ops) table[static_cast<size_t>(op)] = {on_first | bits({Const, Select}), on_second, apply};
+    table.fill({by<&Folder::nothing>});
+    const auto rule = [&](Ops ops, auto apply) {
+        for (const Op op : ops) table[static_cast<size_t>(op)].apply = apply;
     };
-    rule({Select}, by<&Folder::decided_select>, 0);
-    rule({Extract}, by<&Folder::part>, bits({Vector, Undef, Unpack}));
-    rule({ExtractAt}, by<&Folder::part_at>, 0, bits({Const}));
-    rule({LoadConstant}, by<&Folder::load_constant>, 0, bits({Const}));
+    rule({Select}, by<&Folder::decided_select>);
+    rule({Extract}, by<&Folder::part>);
+    rule({ExtractAt}, by<&Folder::part_at>);
+    rule({LoadConstant}, by<&Folder::load_constant>);
     // SPIR-V has no such comparisons as `never` and `always`.
-    rule({ICmp}, by<&Folder::compare>, any);
-    rule({FCmp}, by<&Folder::floating>, any);
-    rule({RawResult}, by<&Folder::raw_result>, bits({Undef}));
-    rule({MaskWord}, by<&Folder::mask_word>, 0);
-    rule({OwnBit, IdleBits}, by<&Folder::of_mask>, any);
-    rule({Vote, QuadAny}, by<&Folder::vote>, any);
-    rule({ReadLane}, by<&Folder::read_lane>, any);
+    rule({ICmp}, by<&Folder::compare>);
+    rule({FCmp}, by<&Folder::floating>);
+    rule({RawResult}, by<&Folder::raw_result>);
+    rule({MaskWord}, by<&Folder::mask_word>);
+    rule({OwnBit, IdleBits}, by<&Folder::of_mask>);
+    rule({Vote, QuadAny}, by<&Folder::vote>);
+    rule({ReadLane}, by<&Folder::read_lane>);
     if (!optimises) return table;
 
-    rule({IAdd}, by<&Folder::add>, bits({ISub}), bits({Const, ISub}));
-    rule({ISub}, by<&Folder::subtract>, bits({IAdd, ISub}), bits({Const, ISub}));
-    rule({IMul}, by<&Folder::multiply>, 0, bits({Const}));
-    rule({UMin}, by<&Folder::least>, 0, bits({Const}));
-    rule({And, Or, Xor}, by<&Folder::bitwise>, bits({And, Or, Xor, Not}), bits({Const, And, Or, Xor, Not}));
-    rule({Not, FNeg}, by<&Folder::undo>, bits({Not, FNeg}));
-    rule({Shl, Shr, Sar}, by<&Folder::shift>, any);
-    rule({UField, SField}, by<&Folder::field>, any);
-    rule({ZeroExtend}, by<&Folder::resize>, bits({Pack, ZeroExtend, SignExtend}));
-    rule({Select}, by<&Folder::select>, any);
-    rule({FAbs}, by<&Folder::floating>, bits({FNeg, FAbs}));
-    rule({FAdd, FSub}, by<&Folder::floating>, bits({FNeg}), bits({FNeg}));
-    rule({FMul}, by<&Folder::floating>, bits({FNeg}));
-    table[static_cast<size_t>(FFma)] = {bits({FNeg}), 0, by<&Folder::floating>};
-    rule({FSqrt, FRsqrt}, by<&Folder::root>, bits({FAbs}));
-    rule({Vector}, by<&Folder::vector>, bits({Extract}));
-    rule({Pack}, by<&Folder::pack>, any);
-    rule({UnpackHalves}, by<&Folder::unpack_halves>, 0);
-    rule({QuadSwap, QuadBroadcast, Uniform, Any, All, ReadFirst, Shuffle}, by<&Folder::across_lanes>, 0);
+    rule({IAdd}, by<&Folder::add>);
+    rule({ISub}, by<&Folder::subtract>);
+    rule({IMul}, by<&Folder::multiply>);
+    rule({UMin}, by<&Folder::least>);
+    rule({And, Or, Xor}, by<&Folder::bitwise>);
+    rule({Not, FNeg}, by<&Folder::undo>);
+    rule({Shl, Shr, Sar}, by<&Folder::shift>);
+    rule({UField, SField}, by<&Folder::field>);
+    rule({ZeroExtend}, by<&Folder::resize>);
+    rule({Select}, by<&Folder::select>);
+    rule({FAbs, FAdd, FSub, FMul, FFma}, by<&Folder::floating>);
+    rule({FSqrt, FRsqrt}, by<&Folder::root>);
+    rule({Vector}, by<&Folder::vector>);
+    rule({Pack}, by<&Folder::pack>);
+    rule({UnpackHalves}, by<&Folder::unpack_halves>);
+    rule({QuadSwap, QuadBroadcast, Uniform, Any, All, ReadFirst, Shuffle}, by<&Folder::across_lanes>);
     add_known_bits<And, Or, Xor, UMax, SMin, SMax, UMin, Select, IAdd, ISub, IMul, Shl, Shr, UField, BitCount, ToHalf,
                    ZeroExtend, LaneId, LoadInput, Extract>(table);
     return table;
@@ -480,21 +477,23 @@ const Rules& rules(bool optimises) {
 
 Value fold_many(Builder& b, Head head, std::span<const Value> args) {
     const Program& program = b.program;
-    if (head.op() == Op::Vector) {
+    if (head.op == Op::Vector) {
         // The vector whose components these are, in order.
         const Value source = program[args[0]].args[0];
         for (uint32_t i = 0; i < args.size(); ++i)
             if (const Inst& part = program[args[i]]; part.op != Op::Extract || part.imm != i || part.args[0] != source)
                 return {};
-        return program[source].type == head.type() ? source : Value{};
+        return program[source].type == head.type ? source : Value{};
     }
-    if (head.op() != Op::Insert) return {};
-    std::array<uint64_t, 4> operands{};
-    for (size_t i = 0; i < operands.size(); ++i) {
-        if (!program.is(args[i], Op::Const)) return {};
-        operands[i] = program[args[i]].constant();
-    }
-    return b.constant(head.type(), *evaluate(inst_of(head), head.type(), operands));
+    if (head.op != Op::Insert || !(program.optimises || program.is(args[0], Op::Const))) return {};
+    const auto field = program.constant(args[1]);
+    const auto first = program.constant(args[2]);
+    const auto count = program.constant(args[3]);
+    if (!field || !first || !count) return {};
+    if (*first + *count > 32) return b.u32(0);
+    // As logic, the other rules can take the field out again.
+    const uint64_t mask = low_mask(static_cast<unsigned>(*count)) << *first;
+    return (b.ref(args[0]) & ~mask) | (*field << *first & mask);
 }
 
 }  // namespace dragoman::ir

@@ -5,11 +5,7 @@
 
 namespace dragoman::ir {
 
-// Most instructions match no rule, which the operations of their first two operands tell at a glance.
 struct Rule {
-    // A bit for each operation, modulo 64, that makes `apply` worth calling. So do two equal operands.
-    uint64_t on_first = 0;
-    uint64_t on_second = 0;
     // An equal value that is simpler than the instruction, or none.
     Value (*apply)(Builder& b, Head head, Value x, Value y, Value z) = nullptr;
     // The bits that a 32-bit result may have set, where that can be told.

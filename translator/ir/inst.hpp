@@ -52,6 +52,13 @@ inline constexpr Flags aligned = 4;  // Load from global memory: a vector lies a
 inline constexpr Flags guarded = 128;  // it has a further, last operand, and runs only where that is true
 }  // namespace flag
 
+// The immediate of FFma.
+enum Fusion : uint32_t {
+    fused,        // it rounds once, unless its flags allow more
+    host_fuses,   // the same, and fit_floats counts on the host for that
+    rounds_twice  // fit_floats splits it, where its last bit matters
+};
+
 // A comparison is the set of outcomes for which it holds.
 enum Relation : uint32_t {
     less = 1,

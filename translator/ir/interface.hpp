@@ -112,6 +112,16 @@ inline DescriptorType type_of_descriptor(const Resource& resource) {
 
 inline bool is_bound(const Resource& resource) { return resource.kind < ResourceKind::push_constants; }
 
+// Whether the host's second robustness is to check a storage buffer. Where that slows every load of the stage down, and
+// the stage has constants in storage buffers, as GCN's have, the few loads that need it are checked in the code.
+inline bool host_checks_storage(std::span<const Resource> resources, const Host& host) {
+    const auto holds_constants = [](const Resource& one) {
+        return one.kind == ResourceKind::storage_buffer && one.is_constant;
+    };
+    return host.has(Feature::robustBufferAccess2) &&
+           !(host.has(Trait::splits_robust_loads) && std::ranges::any_of(resources, holds_constants));
+}
+
 // Whether a shader has no way to ask how much of the buffer is bound.
 inline bool has_unknown_length(const Resource& resource, const Host& host) {
     return resource.kind == ResourceKind::uniform_buffer ||

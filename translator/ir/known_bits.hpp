@@ -41,7 +41,8 @@ uint32_t nonzero_bits_of(const Program& program, Head head, Value x, Value y, Va
         case Op::UMin: return up_to(std::min(a, b)) & (a | b);
         case Op::Select: return b | program[z].nonzero_bits;
         case Op::IAdd: return a & b ? up_to(uint64_t{a} + b) & from_lowest(a | b) : a | b;
-        case Op::ISub: return from_lowest(a | b);
+        // A constant less what cannot be greater does not wrap.
+        case Op::ISub: return (first.op == Op::Const && b <= a ? up_to(a) : ~0U) & from_lowest(a | b);
         case Op::IMul: return up_to(uint64_t{a} * b) & from_lowest((a & (0 - a)) * (b & (0 - b)));
         case Op::Shl: return by_constant ? a << b : from_lowest(a);
         case Op::Shr: return by_constant ? a >> b : up_to(a);
@@ -52,8 +53,8 @@ uint32_t nonzero_bits_of(const Program& program, Head head, Value x, Value y, Va
         case Op::ToHalf: return 0xffff;
         case Op::ZeroExtend: return first.type == Type::b16 ? 0xffff : ~0U;
         case Op::LaneId: return program.modes.wave_size ? program.modes.wave_size - 1 : 0x7f;
-        case Op::LoadInput: return possible_component(program, head.imm(), 0);
-        case Op::Extract: return first.op == Op::LoadInput ? possible_component(program, first.imm, head.imm()) : ~0U;
+        case Op::LoadInput: return possible_component(program, head.imm, 0);
+        case Op::Extract: return first.op == Op::LoadInput ? possible_component(program, first.imm, head.imm) : ~0U;
         default: return ~0U;
     }
 }

@@ -80,9 +80,9 @@ struct OpInfo {
     // Equal operands give an equal result, so it can be shared.
     bool is_function = is_pure || effect == Effect::derivative || effect == Effect::lookup;
     bool has_side_effect = effect == Effect::writes || effect == Effect::barrier;
-    // It computes with floats, or converts them.
-    bool is_float = family == Family::rounded || family == Family::algebra || family == Family::to_whole ||
-                    family == Family::function || family == Family::convert;
+    bool is_float_arithmetic = family == Family::rounded || family == Family::algebra || family == Family::to_whole ||
+                               family == Family::function;
+    bool is_float = is_float_arithmetic || family == Family::convert;
     bool is_arithmetic = is_float || family == Family::integer;
 
     constexpr OpInfo(const char* op, std::string_view signature, Effect its_effect, Family its_family,

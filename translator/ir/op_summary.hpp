@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 #include "ir/inst.hpp"
@@ -13,33 +14,46 @@ class OpSummary {
 public:
     // Takes in the instructions that were made since the last time.
     void update(std::span<const Inst> insts) {
-        uint32_t types = types_;
         for (const Inst& inst : insts.subspan(counted_)) {
-            flags_[static_cast<size_t>(inst.op)] |= 1U << inst.flags % 32;
-            types |= 1U << static_cast<unsigned>(inst.type) % 32;
+            Uses& uses = by_op_[static_cast<size_t>(inst.op)];
+            uses.flag_sets |= 1U << inst.flags % 32;
+            uses.types |= 1U << static_cast<unsigned>(inst.type) % 32;
         }
-        types_ = types;
         counted_ = insts.size();
     }
 
-    // A bit for each set of flags that the operation comes with, but for flag::guarded.
-    uint32_t flag_sets(Op op) const { return flags_[static_cast<size_t>(op)]; }
-    bool has(Op op) const { return flag_sets(op) != 0; }
+    bool has(Op op) const { return by_op_[static_cast<size_t>(op)].types != 0; }
+    // Calls `visit(Op, Flags)` for each operation on floats, with each of the roundings and modes that it comes with.
+    template <class Visit>
+    void each_float(Visit visit) const {
+        for (size_t op = 0; op < by_op_.size(); ++op)
+            for (uint32_t sets = by_op_[op].flag_sets; sets != 0 && op_table[op].is_float; sets &= sets - 1)
+                visit(static_cast<Op>(op), static_cast<Flags>(std::countr_zero(sets)));
+    }
     template <Effect effect>
     bool has() const {
         constexpr auto is_one = [](const OpInfo& row) { return row.effect == effect; };
         constexpr auto first = std::ranges::find_if(op_table, is_one) - op_table.begin();
         constexpr auto end = std::find_if(op_table.rbegin(), op_table.rend(), is_one).base() - op_table.begin();
         for (size_t op = first; op < end; ++op)
-            if (flags_[op] != 0 && is_one(op_table[op])) return true;
+            if (by_op_[op].types != 0 && is_one(op_table[op])) return true;
         return false;
     }
-    // As a scalar, or in a vector.
-    bool has(Type scalar) const { return types_ & 0x01010101U << static_cast<unsigned>(scalar); }
+    // For a result, as a scalar or in a vector.
+    bool has(Op op, Type scalar) const { return by_op_[static_cast<size_t>(op)].gives(scalar); }
+    bool has(Type scalar) const {
+        return std::ranges::any_of(by_op_, [&](const Uses& uses) { return uses.gives(scalar); });
+    }
 
 private:
-    std::array<uint32_t, op_table.size()> flags_{};
-    uint32_t types_ = 0;
+    struct Uses {
+        uint32_t flag_sets = 0;  // a bit for each set of the five low flags
+        uint32_t types = 0;      // a bit for each
+
+        bool gives(Type scalar) const { return types & 0x01010101U << static_cast<unsigned>(scalar); }
+    };
+
+    std::array<Uses, op_table.size()> by_op_{};
     size_t counted_ = 0;
 };
 

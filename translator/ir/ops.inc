@@ -88,7 +88,7 @@ OP(HighestSigned,  "u:u",           pure,       integer,  none,      none,   hig
 OP(FAdd,           "f:ff",          commutes,   rounded,  none,      floats, real(x() + y()))
 OP(FSub,           "f:ff",          pure,       rounded,  none,      floats, real(x() - y()))
 OP(FMul,           "f:ff",          commutes,   rounded,  none,      floats, real(x() * y()))
-OP(FFma,           "f:fff",         pure,       rounded,  number,    floats, never)  // imm: 1 where fit_floats counts on the host to fuse it
+OP(FFma,           "f:fff",         pure,       rounded,  number,    floats, never)  // imm: a Fusion
 OP(FDiv,           "f:ff",          pure,       algebra,  none,      floats, real(x() / y()))  // as exact as the host's
 OP(FRem,           "f:ff",          pure,       algebra,  none,      floats, never)  // with the dividend's sign
 OP(FNeg,           "f:f",           pure,       algebra,  none,      floats, a ^ sign())

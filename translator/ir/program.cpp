@@ -73,7 +73,7 @@ uint32_t Program::builtin(Builtin which, bool output) {
 
 BlockId Program::add_block() {
     if (blocks.size() >= most_blocks) fail("the shader grows past the limit of {} blocks", most_blocks);
-    blocks.emplace_back(&arena_);
+    blocks.emplace_back();
     return size32(blocks) - 1;
 }
 

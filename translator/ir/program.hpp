@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <memory_resource>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,15 +36,13 @@ struct List {
 };
 
 struct Block {
-    explicit Block(std::pmr::memory_resource* arena) : successors(arena), predecessors(arena), cases(arena) {}
-
     List phis;
     List body;
     Exit exit = Exit::return_;
     Value condition;
-    std::pmr::vector<BlockId> successors;
-    std::pmr::vector<BlockId> predecessors;  // each once
-    std::pmr::vector<uint32_t> cases;
+    std::vector<BlockId> successors;
+    std::vector<BlockId> predecessors;  // each once
+    std::vector<uint32_t> cases;
     Hint hint = Hint::none;  // for its branch, or for the loop that it jumps back to
     // For a guest that says where its lanes rejoin: how many such points are pending on entry.
     uint32_t pending_joins = 0;
@@ -80,8 +77,6 @@ struct Results;
 using Expansion = std::function<Results(Builder& b, std::span<const Bound> bound, std::span<const Ref> operands)>;
 
 class Program {
-    std::pmr::monotonic_buffer_resource arena_{4096};
-
 public:
     Program();
 

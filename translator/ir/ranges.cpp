@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace dragoman::ir {
-namespace {
 
 // The value is one of these integers, modulo 2^32. So an interval can stand for signed or for unsigned numbers.
 struct Interval {
@@ -24,9 +23,10 @@ struct Fact {
     Value bound;
 };
 
-class Analysis {
+// For one question.
+class Ranges::Analysis {
 public:
-    explicit Analysis(const Program& source) : program(source) {}
+    explicit Analysis(Ranges& owner) : program(owner.program_), known_phis(owner.phis_) {}
 
     // Takes in a condition, with the terms of a conjunction.
     void learn(Value condition, bool truth, unsigned depth = 0) {
@@ -71,6 +71,7 @@ public:
         if (inst.nonzero_bits <= INT32_MAX)
             result = {result.as(any_unsigned).least,
                       std::min<int64_t>(result.as(any_unsigned).most, inst.nonzero_bits)};
+        if (std::ranges::count(std::span(facts).subspan(first_fact), value, &Fact::value) == 0) return result;
         // A signed fact may make the value positive, and an unsigned one then applies to that.
         for (const uint32_t reading : {uint32_t{is_signed}, 0U})
             for (size_t i = first_fact; i < facts.size(); ++i)
@@ -96,6 +97,14 @@ private:
         if (!(holds & less)) result.least = std::max(result.least, bound.least + strictly);
         const bool is_better = result.least <= result.most && result.most - result.least <= range.most - range.least;
         return is_better ? result : range;
+    }
+
+    // As unsigned numbers.
+    bool is_at_least(Value x, Value y) const {
+        return std::ranges::any_of(std::span(facts).subspan(first_fact), [&](const Fact& fact) {
+            return fact.value == program.resolve(x) && fact.bound == program.resolve(y) &&
+                   !(fact.relation & (less | is_signed));
+        });
     }
 
     Interval under(Value condition, bool truth, Value value) {
@@ -124,8 +133,9 @@ private:
             case Op::ISub: {
                 const Interval x = of(inst.args[0]);
                 const Interval y = of(inst.args[1]);
-                return inst.op == Op::IAdd ? Interval{x.least + y.least, x.most + y.most}
-                                           : Interval{x.least - y.most, x.most - y.least};
+                if (inst.op == Op::IAdd) return {x.least + y.least, x.most + y.most};
+                if (is_at_least(inst.args[0], inst.args[1])) return {0, x.as(any_unsigned).most};
+                return {x.least - y.most, x.most - y.least};
             }
             case Op::IMul:
             case Op::Shl: {
@@ -168,11 +178,23 @@ private:
         return any_unsigned;
     }
 
-    // By induction: if every operand lies within a guess as long as the phi itself does, then it always does.
     Interval of_phi(Value phi) {
-        const auto open = std::ranges::find(guesses, phi, &Guess::phi);
-        if (open != guesses.end()) return open->range;
+        if (const auto open = std::ranges::find(guesses, phi, &Guess::phi); open != guesses.end()) return open->range;
+        if (const auto known = known_phis.find(phi); known != known_phis.end())
+            return {known->second.first, known->second.second};
+        if (!guesses.empty()) return by_induction(phi);
+        // It will serve other questions too, so it gets a budget of its own.
+        const unsigned outer = std::exchange(budget, full_budget);
+        const Interval result = by_induction(phi);
+        budget = outer;
+        known_phis[phi] = {result.least, result.most};
+        return result;
+    }
+
+    // If every operand lies within a guess as long as the phi itself does, then it always does.
+    Interval by_induction(Value phi) {
         for (const int64_t most : {int64_t{1} << 28, last_before_exit(phi)}) {
+            if (most <= 0) break;
             guesses.push_back({phi, {0, most}});
             const Interval result = of_operands(phi);
             guesses.pop_back();
@@ -215,17 +237,18 @@ private:
         Interval range;
     };
 
+    static constexpr unsigned full_budget = 96;
+
     const Program& program;
-    std::vector<Fact> facts;
+    decltype(phis_)& known_phis;
+    PodVector<Fact> facts;
     size_t first_fact = 0;  // those before it do not hold where the analysis has gone
-    std::vector<Guess> guesses;
-    unsigned budget = 96;  // of instructions to look at, which also bounds the recursion
+    PodVector<Guess> guesses;
+    unsigned budget = full_budget;  // of instructions to look at, which also bounds the recursion
 };
 
-}  // namespace
-
-uint32_t upper_bound(const Program& program, Value value, BlockId block, Value guard) {
-    Analysis analysis(program);
+uint32_t Ranges::upper_bound(Value value, BlockId block, Value guard) {
+    Analysis analysis(*this);
     analysis.learn(guard, true);
     analysis.learn_branches_above(block);
     return static_cast<uint32_t>(analysis.of(value).as(any_unsigned).most);

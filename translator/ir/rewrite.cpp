@@ -30,7 +30,7 @@ void Builder::settle(Value value, Value result) {
 }
 
 // A change reaches an instruction's users, and theirs, as far as a rule may look: not through arithmetic on floats.
-void Builder::refold_users(std::span<const Value> replaced, std::initializer_list<Op> ops,
+void Builder::refold_users(std::span<const Value> replaced, std::span<const Op> ops,
                            const std::function<Value(Value)>& visit) {
     std::array<uint8_t, op_table.size()> is_visited{};
     for (const Op op : ops) is_visited[static_cast<size_t>(op)] = 1;

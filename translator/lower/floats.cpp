@@ -38,6 +38,9 @@ Ref round_whole(Ref x, Flags flags) {
 }
 
 Ref flush_denormal(Ref x) {
+    // GPUs compare a magnitude in one instruction. Whether the host flushes it first makes no difference.
+    if (Builder& b = *x.builder; x.type() == Type::b32 && !x.constant())
+        return b.fcmp(less, b(Op::FAbs, {x}, flag::relaxed), b.f32(0x1p-126F), flag::relaxed).select(x & 0x80000000, x);
     if (x.type() != Type::b64) {
         const bool is_half = x.type() == Type::b16;
         return (x & (is_half ? 0x7c00 : 0x7f800000)).eq(0).select(x & (is_half ? 0x8000 : 0x80000000), x);

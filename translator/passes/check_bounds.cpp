@@ -19,20 +19,27 @@ constexpr uint32_t row_past_any_buffer = UINT32_MAX / 16;
 
 class Checker {
 public:
-    Checker(Builder& builder, const Host& target) : b(builder), program(builder.program), host(target) {}
+    Checker(Builder& builder, const Host& target)
+        : b(builder), program(builder.program), host(target), ranges(program) {}
 
     void run() {
         // The ranges come first, since they need the program's graph as it is.
         std::vector<Value> unsafe;
+        std::vector<Op> ops;
         for (const BlockId id : program.order)
-            for (const Value value : program.each(program.blocks[id].body))
-                if (!info(program[value].op).is_arithmetic && is_unsafe(program[value])) unsafe.push_back(value);
+            for (const Value value : program.each(program.blocks[id].body)) {
+                const Inst& each = program[value];
+                if (info(each.op).is_arithmetic || each.op == Op::Extract || each.op == Op::Select || !is_unsafe(each))
+                    continue;
+                unsafe.push_back(value);
+                if (std::ranges::count(ops, each.op) == 0) ops.push_back(each.op);
+            }
         for (Resource* const buffer : read_past_the_end) buffer->size = largest_uniform_buffer;
         if (unsafe.empty()) return;
-        std::ranges::sort(unsafe, {}, &Value::id);
-        b.rewrite([&](Value value) {
-            return std::ranges::binary_search(unsafe, value.id, {}, &Value::id) ? checked(value) : value;
-        });
+        std::ranges::sort(unsafe);
+        b.replace_all(ops,
+                      [&](Value value) { return std::ranges::binary_search(unsafe, value) ? checked(value) : value; });
+        for (const auto& [scratch, size] : spare_ends) scratch->size = size;
     }
 
 private:
@@ -86,11 +93,11 @@ private:
         }
     }
 
-    bool may_leave(const Inst& inst, const Index& index) const {
+    bool may_leave(const Inst& inst, const Index& index) {
         if (index.count == 0) return false;
         const Value value = program.resolve(program.operands(inst)[index.operand]);
         return value && program[value].nonzero_bits >= index.count &&
-               upper_bound(program, value, inst.block, program.guard_of(inst)) >= index.count;
+               ranges.upper_bound(value, inst.block, program.guard_of(inst)) >= index.count;
     }
 
     static bool takes_texel(Op op) {
@@ -104,7 +111,7 @@ private:
                                                                         : Feature::robustImageAccess2);
         const bool is_memory = inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::Atomic;
         if (is_memory && resource_of(inst).kind == ResourceKind::storage_buffer)
-            return !host.has(Feature::robustBufferAccess2) &&
+            return !host_checks_storage(program.resources, host) &&
                    !(has_unknown_length(resource_of(inst), host) && host.has(Feature::robustBufferAccess));
         if (std::ranges::none_of(indices_of(inst), [&](const Index& index) { return may_leave(inst, index); }))
             return false;
@@ -137,6 +144,10 @@ private:
             const Ref index = b.ref(args[operand]);
             if (is_memory && resource_of(inst).dynamic_parts != 0) {
                 inside = index.ult(shared_size(b, resource_of(inst)) >> std::countr_zero(bytes_of(element_type(inst))));
+            } else if (inst.op == Op::Store && resource_of(inst).kind == ResourceKind::scratch) {
+                // It needs no branch: a stray one goes to an element that is added past the end, and never read.
+                args[operand] = index.with(Op::UMin, count);
+                spare_ends[&resource_of(inst)] = (count + 1) * bytes_of(element_type(inst));
             } else if (is_memory || inst.op == Op::StoreOutput) {
                 inside = inside & index.ult(count);
             } else if (inst.op == Op::Descriptor) {
@@ -214,7 +225,9 @@ private:
     Builder& b;
     Program& program;
     const Host& host;
+    Ranges ranges;
     std::vector<Resource*> read_past_the_end;  // uniform buffers
+    std::map<Resource*, uint32_t> spare_ends;
     // The instruction in hand, without its guard.
     Inst inst;
     std::vector<Value> args;

@@ -11,40 +11,80 @@ namespace {
 using namespace ir;
 using floats::Demand;
 
+bool converts_integer(Op op) { return op == Op::UToF || op == Op::SToF || op == Op::FToU || op == Op::FToS; }
+
 // Direct3D's ordinary arithmetic asks for nothing.
 bool asks_anything(Program& program) {
+    bool asks = false;
+    program.summary().each_float([&](Op op, Flags flags) {
+        asks |= op == Op::UnpackHalves || flags & flag::rounding ||
+                !(op == Op::PackHalves || converts_integer(op) || flags & flag::any_denormals);
+    });
+    return asks;
+}
+
+// So it is in most graphics shaders, and there is nothing to lower.
+bool has_only_colours(Program& program, std::span<const Demand> demands) {
     const OpSummary& summary = program.summary();
-    if (summary.has(Op::UnpackHalves)) return true;
-    for (auto number = static_cast<unsigned>(Op::FAdd); number <= static_cast<unsigned>(Op::ToHalf); ++number) {
-        const auto op = static_cast<Op>(number);
-        const bool has_no_denormals = op == Op::UToF || op == Op::SToF || op == Op::FToU || op == Op::FToS;
-        for (uint32_t sets = summary.flag_sets(op); sets != 0; sets &= sets - 1) {
-            const auto flags = static_cast<Flags>(std::countr_zero(sets));
-            if (flags & flag::rounding || !(has_no_denormals || flags & flag::any_denormals)) return true;
+    bool is_plain = true;
+    summary.each_float([&](Op op, Flags flags) {
+        is_plain &= !(flags & flag::rounding) && (info(op).is_float_arithmetic || converts_integer(op)) &&
+                    !summary.has(op, Type::b16) && !summary.has(op, Type::b64);
+    });
+    for (uint32_t id = 0; id < demands.size(); ++id)
+        if (floats::is_exact(demands[id]) && info(program[Value{id}].op).is_float_arithmetic) return false;
+    return is_plain;
+}
+
+// Makes a product and a sum of each multiply-add that rounds twice, where that can be seen. The others stay one
+// operation, which is all that most GPUs have.
+void split_multiply_adds(Program& program, std::vector<Demand>& demands) {
+    const auto splits = [&](Value value) {
+        return floats::is_exact(demands[value.id]) && program.is(value, Op::FFma) && program[value].imm == rounds_twice;
+    };
+    for (const BlockId id : program.order) {
+        Value before;
+        for (const Value value : program.each(program.blocks[id].body)) {
+            if (splits(value)) {
+                Inst product = program[value];
+                const Value addend = std::exchange(product.args[2], {});
+                product.op = Op::FMul;
+                product.imm = 0;
+                product.count = 2;
+                product.next = value;
+                const Value made = program.make(product);
+                (before ? program[before].next : program.blocks[id].body.first) = made;
+                demands.resize(program.insts.size(), demands[value.id]);
+                Inst& sum = program[value];
+                sum.op = Op::FAdd;
+                sum.imm = 0;
+                sum.count = 2;
+                sum.args = {made, addend};
+            }
+            before = value;
         }
     }
-    return false;
 }
 
 std::vector<Demand> demands_for(Program& program, const Host& host) {
     std::vector<Demand> demands = floats::find_demands(program);
     if (host.exact_floats == ExactFloats::data) {
-        if (!host.fuses_fma) floats::separate_position(program, demands);
-        return demands;
+        floats::separate_position(program, demands, host.fuses_fma);
+    } else {
+        for (Demand& demand : demands)
+            if (demand != 0)
+                demand = host.exact_floats == ExactFloats::always ? floats::demand::data : floats::demand::colour;
     }
-    for (Demand& demand : demands)
-        if (demand != 0)
-            demand = host.exact_floats == ExactFloats::always ? floats::demand::data : floats::demand::colour;
     return demands;
 }
 
 class Fitter {
 public:
-    Fitter(Builder& builder, const Host& target)
+    Fitter(Builder& builder, const Host& target, std::vector<Demand> found)
         : b(builder),
           program(builder.program),
           host(target),
-          demands(demands_for(program, host)),
+          demands(std::move(found)),
           grains(program),
           is_read_as_bits(demands.size()),
           lowering(b, host, units, grains),
@@ -108,7 +148,7 @@ private:
         resolve_operands(value);
         spell_out_sign(value);
         if (Inst& inst = program[value]; inst.op == Op::FFma)
-            inst.imm = exact && !(inst.flags & flag::reorder) && units.of(inst.type).fuses;
+            inst.imm = exact && !(inst.flags & flag::reorder) && units.of(inst.type).fuses ? host_fuses : fused;
         const bool is_step = exact && lowering.needs_region(program[value]);
         if (is_step || region.feeds(program[value])) {
             if (region.take(value, is_step)) return;
@@ -139,7 +179,12 @@ private:
 }  // namespace
 
 void fit_floats(Builder& b, const Host& host) {
-    if (asks_anything(b.program)) Fitter(b, host).run();
+    Program& program = b.program;
+    if (!asks_anything(program)) return;
+    std::vector<Demand> demands = demands_for(program, host);
+    if (has_only_colours(program, demands)) return floats::choose_modes_for_colours(program, host);
+    split_multiply_adds(program, demands);
+    Fitter(b, host, std::move(demands)).run();
 }
 
 }  // namespace dragoman::passes

@@ -10,8 +10,7 @@ using namespace ir;
 
 void fit_offsets(Builder& b, const Host& host) {
     Program& program = b.program;
-    const auto passes_limit = [&](const Inst& inst) {
-        if (inst.op != Op::Sample && inst.op != Op::SampleLod && inst.op != Op::Gather) return false;
+    const auto has_large_offset = [&](const Inst& inst) {
         const Value offset = program.resolve(program.operands(inst)[image_operand::offset]);
         if (!offset) return false;
         const bool gathers = inst.op == Op::Gather;
@@ -24,6 +23,9 @@ void fit_offsets(Builder& b, const Host& host) {
         };
         if (!program.is(offset, Op::Vector)) return !is_within(offset);
         return !std::ranges::all_of(program.operands(program[offset]), is_within);
+    };
+    const auto passes_limit = [&](const Inst& inst) {
+        return (inst.op == Op::Sample || inst.op == Op::SampleLod || inst.op == Op::Gather) && has_large_offset(inst);
     };
     const OpSummary& summary = program.summary();
     if (!summary.has(Op::Sample) && !summary.has(Op::SampleLod) && !summary.has(Op::Gather)) return;

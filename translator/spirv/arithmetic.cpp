@@ -184,7 +184,8 @@ inline void Emitter::note_float(const Inst& inst, Id result) {
         return plain(begin(simple.opcode, inst.count % 4, simple.gives_float));
     switch (simple.form) {
         case Form::extended: {
-            if (inst.imm != 0 && !module.host.fuses_fma && module.host.has(fma_features[width(inst.type) / 32]))
+            if (inst.imm == host_fuses && !module.host.fuses_fma &&
+                module.host.has(fma_features[width(inst.type) / 32]))
                 return false;
             Word* const at = begin(spv::OpExtInst, 2 + inst.count % 4, simple.gives_float);
             at[0] = module.glsl();

@@ -125,7 +125,9 @@ Id Emitter::descriptor_type(uint32_t index, Type view) {
         case ResourceKind::uniform_buffer:
             return module.block(module.array(module.type(vector_of(Type::b32, 4), contents), resource.length(16), 16),
                                 0);
-        case ResourceKind::storage_buffer: return module.block(module.array(element(), 0, element_size), 0);
+        case ResourceKind::storage_buffer:
+            if (view == Type::b16) module.need(spv::CapabilityStorageBuffer16BitAccess);
+            return module.block(module.array(element(), 0, element_size), 0);
         case ResourceKind::shader_record:
         case ResourceKind::push_constants: return module.block(module.array(element(), elements, 4), resource.binding);
         case ResourceKind::sampler: return module.type(spv::OpTypeSampler, {});
@@ -212,7 +214,9 @@ void Emitter::count_on_robustness(Value descriptor) {
     const bool is_buffer = resource.kind <= ResourceKind::storage_buffer || resource.image.dim == Dim::buffer;
     if (!is_bound(resource) || program[current].is_in_bounds()) return;
     const Feature feature = is_buffer ? Feature::robustBufferAccess2 : Feature::robustImageAccess2;
-    if (module.host.has(feature)) return module.need(feature);
+    if (resource.kind == ResourceKind::storage_buffer ? host_checks_storage(program.resources, module.host)
+                                                      : module.host.has(feature))
+        return module.need(feature);
     if (has_unknown_length(resource, module.host) && module.host.has(Feature::robustBufferAccess))
         module.need(Feature::robustBufferAccess);
 }

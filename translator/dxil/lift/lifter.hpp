@@ -186,7 +186,7 @@ public:
         ir::Program& program = b.program;
         const ir::Value made = program.make_blank();
         ir::Inst& inst = program[made];
-        ir::Head(op, type, float_flags(type), 0).write(inst, 0);
+        ir::Head{op, type, float_flags(type)}.write(inst, 0);
         inst.count = y ? 2 : 1;
         inst.args = {x, y};
         inst.pool = inst.uses = 0;

@@ -84,11 +84,10 @@ private:
     const ir::Plan& plan_;
     std::vector<Context> contexts_;
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> callees_;  // by context and return address
-    std::pmr::monotonic_buffer_resource arena_{4096};
     // These three are by context and offset.
-    std::pmr::unordered_map<uint64_t, ir::BlockId> starts_{64, &arena_};
+    std::unordered_map<uint64_t, ir::BlockId> starts_;
     std::unordered_map<uint64_t, std::vector<uint32_t>> jumps_;
-    std::pmr::map<uint64_t, Run> runs_{&arena_};
+    std::map<uint64_t, Run> runs_;
     std::array<std::optional<uint32_t>, 128> addresses_;  // a guess at the code address in each SGPR
     bool has_addresses_ = false;
     std::vector<uint32_t> quad_users_;  // in `code`

@@ -53,12 +53,6 @@ void Attributes::note(Ref value, Qualifier qualifier) {
 
 // Notes what an instruction asks of the attributes.
 void Attributes::survey(Ref value) {
-    Builder& b = *value.builder;
-    // A select may only be what a write under EXEC leaves of the register.
-    if (!is(value, Op::Select) && !is(value, Guest::interpolated))
-        for (const Value operand : b.program.operands(inst_of(value)))
-            if (operand && is(b.ref(b.program.resolve(operand)), Guest::partial))
-                note_obstacle(value, "the code computes with half an interpolation");
     if (!is_attribute(value)) return;
     const uint32_t which = detail(value) % channels;
     if (is_point_coordinate(which)) return;
@@ -131,8 +125,17 @@ Ref Attributes::by_hand(Ref value) {
 
 void Attributes::lower(Builder& b, const Host& host) {
     if (!has_placeholders_) return;
-    for (const BlockId block : b.program.order)
-        for (const Value value : b.program.each(b.program.blocks[block].body)) survey(b.ref(value));
+    const ir::Program& program = b.program;
+    const auto is_partial = [&](Value operand) { return is(program[program.resolve(operand)], Guest::partial); };
+    for (const BlockId block : program.order)
+        for (const Value value : program.each(program.blocks[block].body)) {
+            const ir::Inst& inst = program[value];
+            // A select may only be what a write under EXEC leaves of the register.
+            if (inst.op != Op::Select && !is(inst, Guest::interpolated) &&
+                std::ranges::any_of(program.operands(inst), is_partial))
+                note_obstacle(b.ref(value), "the code computes with half an interpolation");
+            if (inst.op == Op::GuestValue) survey(b.ref(value));
+        }
     const bool has_barycentrics = host.has(Feature::fragmentShaderBarycentric);
     if (obstacle_ && !has_barycentrics)
         fail_at(obstacle_->origin, "{}, so it needs fragmentShaderBarycentric, which the device lacks",

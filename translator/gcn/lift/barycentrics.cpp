@@ -51,12 +51,13 @@ void refuse_computing_with_barycentrics(Builder& b, const Host& host) {
 
 void lower_barycentrics(Builder& b, const Host& host) {
     const bool has_barycentrics = host.has(Feature::fragmentShaderBarycentric);
-    if (has_barycentrics && find_use(b.program, Op::GuestValue, Uses::all))
+    const bool may_be_read = !has_barycentrics || find_use(b.program, Op::GuestValue, Uses::all);
+    if (has_barycentrics && may_be_read)
         b.replace_all({Op::GuestValue}, [&](Value value) -> Value {
             const Ref made = from_host(b.ref(value));
             return made ? Value{made} : value;
         });
-    if (const std::optional<uint32_t> user = find_use(b.program, Op::GuestValue, Uses::computed))
+    if (const auto user = may_be_read ? find_use(b.program, Op::GuestValue, Uses::computed) : std::nullopt)
         fail_at(*user, "in some lanes this may depend on a register that still holds {}",
                 has_barycentrics ? "the line stipple or half an interpolation"
                                  : "I or J, so it needs fragmentShaderBarycentric, which the device lacks");

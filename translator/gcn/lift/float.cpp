@@ -265,8 +265,9 @@ Ref product_or_sum(Lifter& l) {
     if (name == Name::v_mul_f32 || name == Name::v_add_f32)
         return l.b.emit(name == Name::v_mul_f32 ? Op::FMul : Op::FAdd, Type::b32, {x, y}, 0, flags);
     const Value addend = name == Name::v_mac_f32 ? l.read(l.in->result) : l.src(2);
-    const Value product = l.b.emit(Op::FMul, Type::b32, {x, y}, 0, flags | flush);
-    return l.b.emit(Op::FAdd, Type::b32, {product, addend}, 0, flags | flush);
+    // A directed rounding is kept even in a colour.
+    if (flags & ir::flag::rounding) return l.b(Op::FAdd, {l.b(Op::FMul, {x, y}, flags | flush), addend}, flags | flush);
+    return l.b.emit(Op::FFma, Type::b32, {x, y, addend}, ir::rounds_twice, flags | flush);
 }
 
 }  // namespace

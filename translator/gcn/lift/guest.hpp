@@ -31,7 +31,8 @@ inline const ir::Inst& inst_of(Ref value) { return value.builder->program[value]
 inline Ref arg(Ref value, size_t index) { return value.builder->ref(value.builder->program.operand(value, index)); }
 inline bool is(Ref value, Op op) { return inst_of(value).op == op; }
 inline Guest kind_of(const ir::Inst& inst) { return static_cast<Guest>(inst.imm & 0xff); }
-inline bool is(Ref value, Guest kind) { return is(value, Op::GuestValue) && kind_of(inst_of(value)) == kind; }
+inline bool is(const ir::Inst& inst, Guest kind) { return inst.op == Op::GuestValue && kind_of(inst) == kind; }
+inline bool is(Ref value, Guest kind) { return is(inst_of(value), kind); }
 inline uint32_t detail(Ref value) { return inst_of(value).imm >> 8; }
 
 }  // namespace dragoman::gcn

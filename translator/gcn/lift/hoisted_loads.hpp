@@ -15,8 +15,7 @@ private:
 
     Ref fetch(Ref memory, uint32_t offset, Fetch how);
 
-    std::pmr::monotonic_buffer_resource arena_{1024};
-    std::pmr::unordered_map<uint64_t, Value> made_{&arena_};  // by resource, offset and Fetch
+    std::unordered_map<uint64_t, Value> made_;  // by resource, offset and Fetch
 };
 
 }  // namespace dragoman::gcn

@@ -29,7 +29,8 @@ Address::Address(Ref given) : value(given) {
     const ir::SplitOffset split = ir::split_offset(b.program, given);
     constant = split.constant;
     rest = split.rest;
-    const uint64_t end = uint64_t{constant} + (rest ? ir::upper_bound(b.program, rest, b.block(), b.guard()) : 0);
+    const uint64_t end =
+        uint64_t{constant} + (rest ? ir::Ranges(b.program).upper_bound(rest, b.block(), b.guard()) : 0);
     least = end > UINT32_MAX ? 0 : constant;
     most = static_cast<uint32_t>(std::min<uint64_t>(end, UINT32_MAX));
 }

@@ -73,6 +73,7 @@ uint32_t Stack::size() const {
 void Stack::trim(ir::Program& program) const {
     uint64_t reach = known_bytes_;
     ir::Resource* stack = nullptr;
+    ir::Ranges ranges(program);
     for (const ir::BlockId id : program.order)
         for (const ir::Value value : program.each(program.blocks[id].body)) {
             const ir::Inst& inst = program[value];
@@ -81,7 +82,7 @@ void Stack::trim(ir::Program& program) const {
             if (resource.kind != ir::ResourceKind::scratch) continue;
             stack = &resource;
             if (!open_code_.contains(inst.origin)) continue;
-            const uint64_t word = ir::upper_bound(program, program.operand(value, 1), id, program.guard_of(inst));
+            const uint64_t word = ranges.upper_bound(program.operand(value, 1), id, program.guard_of(inst));
             reach = std::max(reach, 4 * (word + 1));
         }
     if (stack) stack->size = static_cast<uint32_t>(std::min<uint64_t>(stack->size, reach));

@@ -80,10 +80,14 @@ Substitution::Term Substitution::of(Ref i, Ref j, unsigned depth) {
             }
             return {};
         case Op::FMul:
+        case Op::FFma:
             for (size_t pair = 0; pair < 4; ++pair) {
                 const Value factor = first.args[pair / 2];
                 const Term x = factor == second.args[pair % 2] ? part(1 - pair / 2, 1 - pair % 2) : Term{};
-                if (x.value && x.weight == 0) return {same({x.value, factor}), 0};
+                if (!x.value || x.weight != 0) continue;
+                if (first.op == Op::FMul) return {same({x.value, factor}), 0};
+                const Term addend = part(2, 2);
+                return addend.value ? Term{same({x.value, factor, addend.value}), addend.weight} : addend;
             }
             return {};
         default: {

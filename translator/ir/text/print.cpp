@@ -162,7 +162,7 @@ private:
     void print_block(BlockId id) {
         const Block& block = program.blocks[id];
         text += fmt::format("B{}:{}{}{}\n", id, block.predecessors.empty() ? "" : " from", labels(block.predecessors),
-                            members_text(block, Block(std::pmr::get_default_resource())));
+                            members_text(block, Block{}));
         for (const List& list : {block.phis, block.body})
             for (const Value value : program.each(list)) print_instruction(value);
         text += "        " + member_text(block.exit);

@@ -102,7 +102,7 @@ std::string name_of(Type type) {
 uint32_t implied_bits(const Program& program, const Inst& inst) {
     const auto rule = rules(program.optimises)[static_cast<size_t>(inst.op)].nonzero_bits;
     if (!rule || inst.type != Type::b32 || inst.count > 3) return ~0U;
-    return rule(program, Head(inst), program.resolve(inst.args[0]), program.resolve(inst.args[1]),
+    return rule(program, Head::of(inst), program.resolve(inst.args[0]), program.resolve(inst.args[1]),
                 program.resolve(inst.args[2]));
 }
 

@@ -37,9 +37,18 @@ public:
         : program(source), demands(source.insts.size()), cells(source.resources.size() + source.varyings.size()) {}
 
     std::vector<Demand> run() {
+        demands[0] = demand::colour;  // an absent operand
         for (const BlockId id : program.order)
-            for (const Value value : program.each(program.blocks[id].body))
-                if (program[value].has_side_effect()) add_effect(value);
+            for (const Value value : program.each(program.blocks[id].body)) {
+                const Inst& inst = program[value];
+                if (inst.has_side_effect()) add_effect(value);
+                if (!info(inst.op).is_float_arithmetic) continue;
+                // Most of a shader is these, and they reach only colours. Taken as alive, they need no walk.
+                demands[value.id] |= demand::colour;
+                const auto [x, y, z] = inst.args;
+                if (!(demands[x.id] & demands[y.id] & demands[z.id] & demand::colour))
+                    for (const Value arg : {x, y, z}) raise(arg, demand::colour);
+            }
         // Which branch decides which store is not worked out. Few shaders have both stores and colours.
         for (const BlockId id : program.order)
             raise(program.blocks[id].condition, keeps_data ? demand::data : demand::colour);
@@ -104,7 +113,7 @@ private:
     }
 
     void pass_on(const Inst& inst, Demand wanted) {
-        if (info(inst.op).is_float && inst.family() != Family::convert) {
+        if (info(inst.op).is_float_arithmetic) {
             const Demand on_each = (wanted & demand::data) | on_float(wanted);
             for (const Value arg : program.operands(inst)) raise(arg, on_each);
             return;
@@ -181,13 +190,16 @@ std::vector<Value> slice_of_position(const Program& program) {
 
 std::vector<Demand> find_demands(const Program& program) { return DemandFinder(program).run(); }
 
-void separate_position(Program& program, std::vector<Demand>& demands) {
+void separate_position(Program& program, std::vector<Demand>& demands, bool host_fuses) {
+    if (program.stage == Stage::fragment || program.stage == Stage::compute) return;
     std::vector<Value> slice = slice_of_position(program);
     const auto is_shared = [&](Value value) {
         return is_exact(demands[value.id]) && !program.is(value, Op::StoreOutput);
     };
-    if (std::ranges::none_of(slice, [&](Value value) { return program.is(value, Op::FFma) && is_shared(value); }))
-        return;
+    const auto differs_from_host = [&](Value value) {
+        return program.is(value, Op::FFma) && is_shared(value) && (!host_fuses || program[value].imm == rounds_twice);
+    };
+    if (std::ranges::none_of(slice, differs_from_host)) return;
     std::vector<Value> copies(program.insts.size());
     for (Value& value : slice) {
         if (!is_shared(value)) continue;

@@ -7,8 +7,8 @@
 
 namespace dragoman::floats {
 
-// What becomes of a value: a set of these. It is empty for a dead one.
-using Demand = uint8_t;
+// What becomes of a value: a set of these. It is empty for a dead one, unless that is float arithmetic.
+using Demand = uint16_t;  // a store of a byte may alias anything, which would slow the walk
 namespace demand {
 // It goes on as a float to a colour, a varying, a position or a texture coordinate, which hide its last bit.
 inline constexpr Demand colour = 1;
@@ -28,6 +28,6 @@ std::vector<Demand> find_demands(const ir::Program& program);
 
 // A position has to come out the same in every shader that computes it in the same way, whatever else each does with
 // the values on the way. So it gets inexact copies of those that are exact.
-void separate_position(ir::Program& program, std::vector<Demand>& demands);
+void separate_position(ir::Program& program, std::vector<Demand>& demands, bool host_fuses);
 
 }  // namespace dragoman::floats

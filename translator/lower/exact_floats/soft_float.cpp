@@ -27,7 +27,7 @@ Ref rounds_away(Ref is_negative, Flags rounding) {
                                   : is_negative.builder->boolean(false);
 }
 
-Ref fused(Ref x, Ref y, Ref z) { return x.builder->emit(Op::FFma, x.type(), {x, y, z}, 1); }
+Ref fused(Ref x, Ref y, Ref z) { return x.builder->emit(Op::FFma, x.type(), {x, y, z}, host_fuses); }
 
 // Without a fused multiply-add, each factor is cut in two halves whose products are exact (Dekker).
 Ref product_error(const MultiplyAdd& terms, Ref product) {

@@ -28,24 +28,17 @@ class Chooser {
 public:
     Chooser(Program& source, const Host& target) : program(source), host(target), modes(source.modes.floats) {}
 
-    // An inexact operation on singles wishes what the last one with its flags did.
-    bool is_repeat(const Inst& inst) {
-        if (inst.type != Type::b32 || program[inst.args[0]].type != Type::b32) return false;
-        uint32_t& sets = noted_flags[static_cast<size_t>(inst.op)];
-        return std::exchange(sets, sets | 1U << inst.flags % 32) >> inst.flags % 32 & 1;
-    }
-
-    void note(const Inst& inst, bool exact, const Grains& grains) {
-        const Type type = float_type(program, inst);
+    // `meets_denormals` counts only for an exact one.
+    void note(const Inst& inst, Type type, bool exact, bool meets_denormals) {
         if (inst.op == Op::FNeg || inst.op == Op::FAbs) return;
         // Only exact values have grains. For the others, a mode follows the common operations.
         const bool is_common = inst.family() == Family::rounded || inst.op == Op::FConvert ||
                                (inst.family() == Family::algebra && inst.op != Op::FCmp);
-        const bool meets_denormals = exact ? grains.meets_denormals(inst) : is_common;
+        if (!exact) meets_denormals = is_common;
         exact |= host.exact_floats == ExactFloats::never;  // a mode costs nothing
         Wishes& own = wishes[width(type) / 32];
         own.is_used = true;
-        own.must_fuse |= exact && inst.op == Op::FFma && !(inst.flags & flag::reorder);
+        own.must_fuse |= exact && inst.op == Op::FFma && inst.imm != rounds_twice && !(inst.flags & flag::reorder);
         note_rounding(inst, type);
         if (inst.op == Op::UnpackHalves) wishes[halves].must_keep |= exact;
         if (inst.op == Op::ToHalf) wishes[halves].must_keep = wishes[halves].is_used = true;
@@ -146,7 +139,6 @@ private:
     const Host& host;
     std::array<FloatMode, 3>& modes;
     std::array<Wishes, 3> wishes;
-    std::array<uint32_t, op_table.size()> noted_flags{};
 };
 
 }  // namespace
@@ -161,9 +153,17 @@ Units choose_units(Program& program, const Host& host, std::span<const Demand> d
     for (uint32_t id = 0; id < demands.size(); ++id) {
         const Inst& inst = program[Value{id}];
         if (demands[id] == 0 || !info(inst.op).is_float) continue;
-        if (is_exact(demands[id]) || !chooser.is_repeat(inst)) chooser.note(inst, is_exact(demands[id]), grains);
+        const bool exact = is_exact(demands[id]);
+        chooser.note(inst, float_type(program, inst), exact, exact && grains.meets_denormals(inst));
     }
     return chooser.choose();
+}
+
+void choose_modes_for_colours(Program& program, const Host& host) {
+    Chooser chooser(program, host);
+    program.summary().each_float(
+        [&](Op op, Flags flags) { chooser.note({op, Type::b32, flags}, Type::b32, false, false); });
+    chooser.choose();
 }
 
 }  // namespace dragoman::floats

@@ -40,5 +40,7 @@ Type float_type(const ir::Program& program, const ir::Inst& inst);
 
 // Sets the program's float modes. `grains` are up to date for the exact values.
 Units choose_units(ir::Program& program, const Host& host, std::span<const Demand> demands, const Grains& grains);
+// The same for a program whose floats all have 32 bits and are not exact. It need not look at the instructions.
+void choose_modes_for_colours(ir::Program& program, const Host& host);
 
 }  // namespace dragoman::floats

@@ -46,12 +46,18 @@ constexpr auto by_top_bits = [] {
 }();
 
 template <class Structure>
-void summarise(Instruction& instruction) {
+[[gnu::flatten]] void summarise(Instruction& instruction) {
     const auto fields = fields_of<Structure>(instruction);
     instruction.has_predicate = fields.has_predicate;
     instruction.written = fields.written;
     if (!fields.is_valid) instruction.opcode = Opcode::invalid;
 }
+
+// By Opcode, from the first that is valid.
+constexpr std::array summarisers{
+#define ROW(name, ...) summarise<op::name>,
+#include "maxwell/decoder/instructions.inc"
+};
 
 }  // namespace
 
@@ -65,12 +71,7 @@ std::string_view OpcodeInfo::mnemonic() const {
 Instruction decode(uint64_t word, uint32_t offset) {
     const Decoded decoded = by_top_bits[word >> 51];
     Instruction instruction{word, offset, decoded.opcode, decoded.form};
-    switch (decoded.opcode) {
-#define ROW(name, ...) \
-    case Opcode::name: summarise<op::name>(instruction); break;
-#include "maxwell/decoder/instructions.inc"
-        case Opcode::invalid: break;
-    }
+    if (decoded.opcode != Opcode::invalid) summarisers[static_cast<size_t>(decoded.opcode) - 1](instruction);
     return instruction;
 }
 

@@ -1,6 +1,5 @@
 #include "maxwell/decoder/flow.hpp"
 
-#include <memory_resource>
 #include <unordered_map>
 
 namespace dragoman::maxwell {
@@ -253,10 +252,9 @@ private:
     uint32_t rounds = 0;
     size_t taken = 0;  // instructions, in all blocks
     PodVector<Token> stacks{1, {}};
-    std::pmr::monotonic_buffer_resource arena{4096};
-    std::pmr::map<std::tuple<uint32_t, Opcode, uint32_t>, uint32_t> tokens{&arena};
+    std::map<std::tuple<uint32_t, Opcode, uint32_t>, uint32_t> tokens;
     PodVector<Node> nodes;
-    std::pmr::unordered_map<uint64_t, Number> numbers{&arena};
+    std::unordered_map<uint64_t, Number> numbers;
     flow::Graph edges;
     Instruction at;
     Control control;  // of `at`, if it has one

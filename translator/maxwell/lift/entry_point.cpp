@@ -5,6 +5,23 @@
 
 namespace dragoman::maxwell {
 
+namespace {
+
+template <class Structure, Support support>
+void lift_as(Lifter& l, const Instruction& instruction) {
+    if constexpr (support == Support::translated) lift(l, fields_of<Structure>(instruction));
+    if constexpr (support == Support::refused) l.refuse("{}", instruction.info().why);
+}
+
+// By Opcode.
+constexpr std::array handlers{
+    lift_as<void, Support::refused>,
+#define ROW(name, encodings, support, ...) lift_as<op::name, Support::support>,
+#include "maxwell/decoder/instructions.inc"
+};
+
+}  // namespace
+
 // One lifting: the walk over the blocks, and what it leaves for the steps after it.
 class EntryPoint::Walk {
 public:
@@ -29,19 +46,6 @@ public:
     Banks banks;
 
 private:
-    void dispatch(const Instruction& instruction) {
-        switch (instruction.opcode) {
-#define ROW(name, encodings, support, ...)                             \
-    case Opcode::name:                                                 \
-        if constexpr (Support::support == Support::translated)         \
-            return maxwell::lift(l, fields_of<op::name>(instruction)); \
-        break;
-#include "maxwell/decoder/instructions.inc"  // NOLINT(bugprone-branch-clone)
-            case Opcode::invalid: break;
-        }
-        if (instruction.info().support == Support::refused) l.refuse("{}", instruction.info().why);
-    }
-
     // R1 is the stack pointer, from when the code loads it. The file's size for the stack counts only the constants
     // that are taken off it.
     void check_stack_pointer(const Instruction& instruction) {
@@ -64,7 +68,7 @@ private:
         for (const Instruction& instruction : code) {
             b.origin = instruction.offset;
             b.set_guard(l.get(instruction.predicate()));
-            if (b.guard() != ir::no) dispatch(instruction);
+            if (b.guard() != ir::no) handlers[static_cast<size_t>(instruction.opcode)](l, instruction);
             if (checks_stack && b.guard() != ir::no) check_stack_pointer(instruction);
             b.set_guard(ir::yes);
         }
