@@ -375,7 +375,10 @@ Value Folder::of_mask() const {
     const auto is_word = [&](Ref word, uint32_t which) { return is(word, Op::MaskWord) && program[word].imm == which; };
     if (x != y && (is_word(x, 0) || is_word(y, 1))) {
         const auto idle = [&](Ref word, uint32_t which) { return is_word(word, which) ? arg(word, 1) : word; };
-        if (!is_bit) return b.pack(idle(x, 0), idle(y, 1));
+        if (!is_bit) {
+            const Ref low = idle(x, 0);
+            return b.pack(low, idle(y, 1));
+        }
         const auto own = [&](Ref word, uint32_t which) {
             return is_word(word, which) ? arg(word, 0) : again(Op::OwnBit, {word, word});
         };

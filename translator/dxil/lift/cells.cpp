@@ -46,8 +46,11 @@ void Cells::store_packed(Ref value, uint32_t byte) {
         b_.emit(Op::Store, ir::Type::none, {b_.descriptor(object_.wide_resource), wide_index(byte), value});
         return;
     }
-    ir::store(b_, memory_, index_ + byte, type == b64 ? value.half(0) : value.resize(b32), type == b16 ? 2 : 4);
-    if (type == b64) ir::store(b_, memory_, index_ + (byte + 4), value.half(1));
+    const Ref low = type == b64 ? value.half(0) : value.resize(b32);
+    ir::store(b_, memory_, index_ + byte, low, type == b16 ? 2 : 4);
+    if (type != b64) return;
+    const Ref high = value.half(1);
+    ir::store(b_, memory_, index_ + (byte + 4), high);
 }
 
 void Cells::store(Ref value, uint32_t byte) {

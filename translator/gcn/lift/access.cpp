@@ -54,8 +54,8 @@ Words access(Ref memory, Ref offset, Ref limit, Access how, const Words& data, R
                 access(memory, offset + 4 * i, limit, {how.action, 4, how.coherent, how.unaligned}, {data[i]}, base)[0];
         return result;
     }
-    return access_if(limit ? offset.ult(limit) : memory.builder->boolean(true), memory, base ? offset + base : offset,
-                     how, data);
+    const Ref inside = limit ? offset.ult(limit) : memory.builder->boolean(true);
+    return access_if(inside, memory, base ? offset + base : offset, how, data);
 }
 
 Words access_if(Ref inside, Ref memory, Ref offset, Access how, const Words& data) {

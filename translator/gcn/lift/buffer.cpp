@@ -165,7 +165,8 @@ void lift_buffer(Lifter& l) {
         const Ref value = row.action == Action::load_signed ? result[0].field(0, 8 * how.bytes, true) : result[0];
         const Ref base = (l.read(operand::m0) & 0xffff) + fields.offset;
         const Ref address = base + (ir::wave_lane(l.b) << 2);
-        access(lds_of(l), address, l.tables.descriptors.lds_size(l.b), {Action::store, 4}, {value});
+        const Ref lds = lds_of(l);
+        access(lds, address, l.tables.descriptors.lds_size(l.b), {Action::store, 4}, {value});
         return;
     }
     if (!writes_memory(row.action) || fields.glc) l.write_result(how, result);

@@ -41,7 +41,8 @@ private:
     Ref with_high(Ref of, Ref word) { return wide ? b.pack(of.half(0), word) : word; }
     Ref is_zero(Ref of) { return b.fcmp(ir::equal, of, b.float_constant(type, 0), flags & ir::flag::flush); }
     Ref is_infinite(Ref of) {
-        return b.fcmp(ir::equal, b(Op::FAbs, {of}), b.float_constant(type, INFINITY), ir::flag::relaxed);
+        const Ref size = b(Op::FAbs, {of});
+        return b.fcmp(ir::equal, size, b.float_constant(type, INFINITY), ir::flag::relaxed);
     }
     Ref same(Ref p, Ref q) { return b.fcmp(ir::equal, p, q, flags & ir::flag::flush); }
 
@@ -80,7 +81,8 @@ void Division::scale() {
     factor = is_huge.select(is_below.select(up, one), factor);
     const Ref has_zero = is_zero(y);
     const Ref is_void = has_zero | is_zero(z);
-    l.put(is_void.select(b.float_constant(type, NAN), b(Op::FMul, {x, factor}, flags)));
+    const Ref scaled = b(Op::FMul, {x, factor}, flags);
+    l.put(is_void.select(b.float_constant(type, NAN), scaled));
     l.write_mask(l.in->flag, (is_huge | is_tiny).with(Op::And, ~is_void));
 }
 

@@ -50,8 +50,8 @@ void dispatch(Lifter& l) {
 Ref fork_condition(Lifter& l) {
     if (l.has_whole_waves()) l.refuse("a fork is not supported in a shader whose lanes look at each other");
     // With no lane on, the jump is taken.
-    const Ref is_on = l.own_bit(operand::exec);
-    return l.read_own_bit(l.in->source[0]) | ~is_on;
+    const Ref is_off = ~l.own_bit(operand::exec);
+    return l.read_own_bit(l.in->source[0]) | is_off;
 }
 
 // Where each invocation is a wave of its own, a branch on whether any lane has a bit is one on this lane's.

@@ -74,7 +74,8 @@ Words flat_access(Lifter& l, Pair address, Access how, const Words& data) {
         if (target.entry) {
             const Ref memory = tables.descriptor(b, bound[0], *target.entry);
             const Ref start = tables.misalignment(b, *target.entry, tables.element(b, bound[0], *target.entry));
-            return results_of(access(memory, tables.moved(b, bound[0]) + start, bound_bytes(memory), how, given));
+            const Ref offset = tables.moved(b, bound[0]) + start;
+            return results_of(access(memory, offset, bound_bytes(memory), how, given));
         }
         if (target.place && tables.module.resources.is_pointer(*target.place))
             fail("the pointer at {} is the guest's, and needs a resource of kind \"memory\"",

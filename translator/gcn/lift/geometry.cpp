@@ -73,7 +73,8 @@ void start_copy(Lifter& l) {
     Builder& b = l.b;
     const Copied copied(l);
     if (has_strips(l)) {
-        const Ref cut = ir::load(b, b.descriptor(l.cuts), place_of_cut(l, copied.stream, copied.vertex));
+        const Ref place = place_of_cut(l, copied.stream, copied.vertex);
+        const Ref cut = ir::load(b, b.descriptor(l.cuts), place);
         on_stream(l, Op::EndPrimitive, copied.stream, cut.ne(0));
     }
     uint32_t sgpr = 0;
@@ -97,7 +98,10 @@ void access_in_copy_shader(Lifter& l) {
     const Ref index = fields.idxen ? l.read(in.source[0]) : b.u32(0);
     Ref address = fields.offen ? l.read(in.source[0] + uint32_t{fields.idxen}) : b.u32(0);
     address = address + l.read(in.source[2]) + fields.offset;
-    const auto load = [&](Ref at) { return ir::load(b, l.tables.rings.emitted_words(b), at >> row_shift); };
+    const auto load = [&](Ref at) {
+        const Ref emitted = l.tables.rings.emitted_words(b);
+        return ir::load(b, emitted, at >> row_shift);
+    };
     // Without a V# there is no stride, so an index can only be stream-out's 0.
     const auto store = [&](Ref at, Ref value) {
         b.emit(Op::GuestEffect, Type::none, {at + index, value}, static_cast<uint32_t>(Guest::capture));
@@ -143,8 +147,11 @@ void lift_message(Lifter& l) {
         const Ref count = old & ~cut_bit;
         const Ref has_room = count.ult(l.program.modes.output_vertices);
         b.set_guard(is_on & has_room);
-        if (has_strips(l) && message.stream < l.tables.stream_out.count_streams())
-            ir::store(b, b.descriptor(l.cuts), place_of_cut(l, b.u32(message.stream), count), old & cut_bit);
+        if (has_strips(l) && message.stream < l.tables.stream_out.count_streams()) {
+            const Ref place = place_of_cut(l, b.u32(message.stream), count);
+            const Ref cut = old & cut_bit;
+            ir::store(b, b.descriptor(l.cuts), place, cut);
+        }
         b.set_guard(ir::yes);
         next = has_room.select(count + 1, old);
     }

@@ -119,7 +119,8 @@ Ref lds_of(Lifter& l) {
 Ref read_lds_direct(Lifter& l) {
     const Ref m0 = l.read(operand::m0);
     const Ref address = m0 & 0xffff;
-    const Ref word = access(lds_of(l), address, l.tables.descriptors.lds_size(l.b), {Action::load, 4})[0];
+    const Ref lds = lds_of(l);
+    const Ref word = access(lds, address, l.tables.descriptors.lds_size(l.b), {Action::load, 4})[0];
     const Ref bytes = l.b.u32(1) << m0.field(16, 2).with(Op::UMin, 2);
     const Ref first = (address & 3).with(Op::And, -bytes) << 3;
     const Ref extended = word.field(first, bytes << 3, true);

@@ -55,7 +55,8 @@ Words Rings::access(const Entry& ring, Ref moved, Ref address, Access how, const
     const bool stores = writes_memory(how.action);
     if (ring.kind == Kind::gsvs_ring && stage == HardwareStage::gs) {
         const Ref start = (moved + start_of_stream(ring)) >> std::countr_zero(lanes);
-        return gcn::access(emitted_words(b), address + start, {}, {how.action, how.bytes}, data);
+        const Ref emitted = emitted_words(b);
+        return gcn::access(emitted, address + start, {}, {how.action, how.bytes}, data);
     }
     if (ring.kind == Kind::esgs_ring && stage == (stores ? HardwareStage::es : HardwareStage::gs))
         return access_words(

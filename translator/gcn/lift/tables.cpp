@@ -155,8 +155,8 @@ Ref Tables::plain_word(Builder& b, uint32_t table, Ref offset) {
     }
     if (module.run_time.place && !shader.user_data)
         return b.run_time({RunTimeValue::Kind::user_data, static_cast<uint32_t>(inst_of(offset).constant() / 4)});
-    return ir::load(b, descriptors.unbound(b, ir::ResourceKind::push_constants),
-                    ir::in_block(shader.user_data.value_or(BlockPlace{}), offset));
+    const Ref block = descriptors.unbound(b, ir::ResourceKind::push_constants);
+    return ir::load(b, block, ir::in_block(shader.user_data.value_or(BlockPlace{}), offset));
 }
 
 Value Tables::expand_word(Builder& b, Value word) {

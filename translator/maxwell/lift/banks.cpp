@@ -163,10 +163,13 @@ Ref Banks::indexed_word(Builder& b, Value word, uint32_t bank) {
     const auto planned = indexed_reads_.find(word);
     if (planned != indexed_reads_.end() && !planned->second.constants.empty()) {
         const IndexedRead& read = planned->second;
-        return load(b, descriptors_.of_constants(b, &read, read.constants), offset - (read.offsets[0] & ~3U));
+        const Ref table = descriptors_.of_constants(b, &read, read.constants);
+        return load(b, table, offset - (read.offsets[0] & ~3U));
     }
-    if (shader_.driver == Driver::cuda && bank == 0)
-        return load(b, descriptors_.kernel_arguments(b), offset - shader_.arguments_offset);
+    if (shader_.driver == Driver::cuda && bank == 0) {
+        const Ref arguments = descriptors_.kernel_arguments(b);
+        return load(b, arguments, offset - shader_.arguments_offset);
+    }
     if (is_sample_table(shader_, start) && !slots_.constants_at(start)) return b.u32(0);
     if (const Slot* array = slot_at(start); array && array->is_buffer() && array->count > 1)
         return buffer_word(b, *array, array->word_at(start), offset - array->place.offset);
