@@ -14,7 +14,10 @@ set_target_properties(dragoman_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVE
 get_property(rooms GLOBAL PROPERTY DRAGOMAN_ROOMS)
 list(TRANSFORM rooms REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(dragoman_static STATIC ${objects})
-set(static_needs SPIRV-Tools fmt absl_strings lz4 zstd z stdc++ m)
+get_property(static_needs GLOBAL PROPERTY DRAGOMAN_STATIC_NEEDS)
+list(APPEND static_needs ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER static_needs EXCLUDE REGEX "^(c|gcc.*|-.*|.*/.*)$")  # a C compiler adds these itself
+list(REMOVE_DUPLICATES static_needs)
 list(TRANSFORM static_needs REPLACE ".+" "$<INSTALL_INTERFACE:\\0>" OUTPUT_VARIABLE installed_needs)
 target_link_libraries(dragoman_static PUBLIC dragoman_headers
                       INTERFACE $<BUILD_INTERFACE:$<LINK_ONLY:dragoman_cache>> ${installed_needs})

@@ -5,7 +5,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-option(DRAGOMAN_WERROR "Treat warnings in Dragoman's source as errors" ${PROJECT_IS_TOP_LEVEL})
+option(DRAGOMAN_WERROR "Treat warnings in Dragoman's source as errors, as the presets do" OFF)
 option(DRAGOMAN_UNITY "Compile each room as one file, which builds faster from scratch and runs faster" ON)
 
 function(dragoman_warnings target)
@@ -29,8 +29,20 @@ function(dragoman_room name)
     set_property(GLOBAL APPEND PROPERTY DRAGOMAN_ROOMS dragoman_${name})
 endfunction()
 
+# Passes a flag on if the linker has it.
+include(CheckLinkerFlag)
+function(dragoman_link_flag target flag)
+    string(REGEX REPLACE "=.*" "" name ${flag})
+    string(MAKE_C_IDENTIFIER DRAGOMAN_HAS_${name} has_it)
+    check_linker_flag(CXX ${flag} ${has_it})
+    if(${has_it})
+        target_link_options(${target} PRIVATE ${flag})
+    endif()
+endfunction()
+
 # Lets a shared library export what the version script `map` lists, and nothing of what it links.
 function(dragoman_exports target map)
-    target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${map} LINKER:--gc-sections)
+    dragoman_link_flag(${target} LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${map})
+    dragoman_link_flag(${target} LINKER:--gc-sections)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${map})
 endfunction()

@@ -1,25 +1,25 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(dragoman_layer MODULE ${sources})
-# An application may bring an older C++ library, or an allocator of its own.
-option(DRAGOMAN_STATIC_RUNTIME "Link the C++ library, fmt and Abseil into the layer" ON)
-if(DRAGOMAN_STATIC_RUNTIME)
-    set_property(SOURCE own_fmt.cpp PROPERTY COMPILE_DEFINITIONS DRAGOMAN_STATIC_RUNTIME)
-    target_link_options(dragoman_layer PRIVATE -static-libstdc++ LINKER:--as-needed)
-    target_link_libraries(dragoman_layer PRIVATE dragoman_static :libabsl_strings.a :libabsl_strings_internal.a
-                                                 :libabsl_raw_logging_internal.a :libabsl_throw_delegate.a)
-endif()
-target_link_libraries(dragoman_layer PRIVATE dragoman_api Vulkan::Headers ${CMAKE_DL_LIBS})
+set_property(SOURCE instance.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # for the macros of windows.h
+set_target_properties(dragoman_layer PROPERTIES UNITY_BUILD ${DRAGOMAN_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(dragoman_layer PRIVATE dragoman_api ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Android>:log>)
 dragoman_warnings(dragoman_layer)
 dragoman_exports(dragoman_layer exports.map)
+# An application may bring an older C++ library, or an allocator of its own. A shared SPIRV-Tools needs the shared one.
+option(DRAGOMAN_STATIC_RUNTIME "Link the C++ library into the layer, where that can be done" ON)
+if(DRAGOMAN_STATIC_RUNTIME AND TARGET SPIRV-Tools-static)
+    dragoman_link_flag(dragoman_layer -static-libstdc++)
+endif()
 # The loader unloads a layer with its last instance. Staying keeps the registries, which are never destroyed, reachable.
-target_link_options(dragoman_layer PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+dragoman_link_flag(dragoman_layer LINKER:-z,nodelete)
 set_property(TARGET dragoman_layer PROPERTY OUTPUT_NAME VkLayer_dragoman)
 
 add_library(dragoman_order MODULE order/order.c)
 target_compile_definitions(dragoman_order PRIVATE LAYER_FILE="$<TARGET_FILE_NAME:dragoman_layer>")
-target_link_libraries(dragoman_order PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+target_include_directories(dragoman_order SYSTEM PRIVATE ${Vulkan_INCLUDE_DIR})
+target_link_libraries(dragoman_order PRIVATE ${CMAKE_DL_LIBS})
 dragoman_warnings(dragoman_order)
-dragoman_exports(dragoman_order exports.map)
+dragoman_exports(dragoman_order order/exports.map)
 set_property(TARGET dragoman_order PROPERTY OUTPUT_NAME VkLayer_dragoman_order)
 add_dependencies(dragoman_layer dragoman_order)
 
@@ -38,6 +38,12 @@ function(dragoman_manifest name folder switches)
     configure_file(${PROJECT_SOURCE_DIR}/manifest/${name}.json.in ${manifest} @ONLY)
 endfunction()
 
+# A loader refuses an instance extension that is newer than itself, and some applications enable all that are listed.
+# So the manifest lists this one where the headers have it, which come with the loader. Its structure is read anyway.
+file(STRINGS ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h has_layer_settings REGEX "define VK_EXT_layer_settings ")
+if(has_layer_settings)
+    set(instance_extensions [[{"name": "VK_EXT_layer_settings", "spec_version": "2"}]])
+endif()
 set(switches [[
         "enable_environment": {"DRAGOMAN_ENABLE": "1"},
         "disable_environment": {"DRAGOMAN_DISABLE": "1"},

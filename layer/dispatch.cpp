@@ -1,4 +1,5 @@
 // The loader's way in.
+#include <dragoman_vulkan.h>
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
@@ -60,6 +61,19 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance handle
     return next && ours ? ours : next;
 }
 
+// What the manifest says.
+constexpr std::array<VkLayerProperties, 1> own_layers{
+    {{VK_DRAGOMAN_LAYER_NAME, VK_API_VERSION_1_4, 2, "Translates Maxwell, GCN and DXIL shaders to SPIR-V"}}};
+constexpr VkExtensionProperties own_instance_extension{VK_EXT_LAYER_SETTINGS_EXTENSION_NAME, 2};
+constexpr VkExtensionProperties own_device_extension{VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME,
+                                                     VK_DRAGOMAN_GUEST_SHADERS_SPEC_VERSION};
+
+VkResult enumerate_own(const VkExtensionProperties& extension, const char* layer, uint32_t* count,
+                       VkExtensionProperties* properties) {
+    if (!layer || std::string_view(layer) != VK_DRAGOMAN_LAYER_NAME) return VK_ERROR_LAYER_NOT_PRESENT;
+    return enumerate(std::span(&extension, 1), count, properties);
+}
+
 }  // namespace
 
 Registry<void*, std::shared_ptr<Instance>>& instances() {
@@ -69,12 +83,44 @@ Registry<void*, std::shared_ptr<Device>>& devices() { return immortal<Registry<v
 
 }  // namespace dragoman
 
-extern "C" __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
+#define DRAGOMAN_EXPORT(Result) extern "C" __attribute__((visibility("default"))) VKAPI_ATTR Result VKAPI_CALL
+
+DRAGOMAN_EXPORT(VkResult) vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
     if (pVersionStruct->loaderLayerInterfaceVersion < 2) return VK_ERROR_INITIALIZATION_FAILED;
     pVersionStruct->loaderLayerInterfaceVersion = 2;
     pVersionStruct->pfnGetInstanceProcAddr = dragoman::get_instance_function;
     pVersionStruct->pfnGetDeviceProcAddr = dragoman::get_device_function;
     pVersionStruct->pfnGetPhysicalDeviceProcAddr = nullptr;
     return VK_SUCCESS;
+}
+
+// Android's loader reads no manifest and does not negotiate. It looks these up by name.
+
+DRAGOMAN_EXPORT(PFN_vkVoidFunction) vkGetInstanceProcAddr(VkInstance instance, const char* pName) {
+    return dragoman::get_instance_function(instance, pName);
+}
+
+DRAGOMAN_EXPORT(PFN_vkVoidFunction) vkGetDeviceProcAddr(VkDevice device, const char* pName) {
+    return dragoman::get_device_function(device, pName);
+}
+
+DRAGOMAN_EXPORT(VkResult) vkEnumerateInstanceLayerProperties(uint32_t* pPropertyCount, VkLayerProperties* pProperties) {
+    return dragoman::enumerate<VkLayerProperties>(dragoman::own_layers, pPropertyCount, pProperties);
+}
+
+DRAGOMAN_EXPORT(VkResult)
+vkEnumerateDeviceLayerProperties(VkPhysicalDevice, uint32_t* pPropertyCount, VkLayerProperties* pProperties) {
+    return dragoman::enumerate<VkLayerProperties>(dragoman::own_layers, pPropertyCount, pProperties);
+}
+
+DRAGOMAN_EXPORT(VkResult)
+vkEnumerateInstanceExtensionProperties(const char* pLayerName, uint32_t* pPropertyCount,
+                                       VkExtensionProperties* pProperties) {
+    return dragoman::enumerate_own(dragoman::own_instance_extension, pLayerName, pPropertyCount, pProperties);
+}
+
+DRAGOMAN_EXPORT(VkResult)
+vkEnumerateDeviceExtensionProperties(VkPhysicalDevice, const char* pLayerName, uint32_t* pPropertyCount,
+                                     VkExtensionProperties* pProperties) {
+    return dragoman::enumerate_own(dragoman::own_device_extension, pLayerName, pPropertyCount, pProperties);
 }

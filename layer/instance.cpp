@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "layer.hpp"
+#include "layer_settings.hpp"
 
 #ifdef _WIN32
 #include <windows.h>
@@ -51,7 +52,7 @@ void begin_device(const std::shared_ptr<Device>& device, VkDevice handle, PFN_vk
 
 VkResult hooks::CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
                                VkInstance* handle) try {
-    const auto instance = std::make_shared<Instance>(read_settings());
+    const auto instance = std::make_shared<Instance>(read_settings(settings_chained_to(*info)));
     for (const std::string& complaint : instance->settings.complaints)
         instance->messages.send(Level::warning, complaint);
     auto*& links = links_in<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
@@ -111,9 +112,7 @@ VkResult hooks::EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, co
             all ? PhysicalDevice{instance->queries, physical}.extensions() : std::vector<VkExtensionProperties>();
         if (!lists(list, VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME))
             list.push_back({VK_DRAGOMAN_GUEST_SHADERS_EXTENSION_NAME, VK_DRAGOMAN_GUEST_SHADERS_SPEC_VERSION});
-        *count = properties ? std::min(*count, size32(list)) : size32(list);
-        if (properties) std::copy_n(list.begin(), *count, properties);
-        return *count < list.size() ? VK_INCOMPLETE : VK_SUCCESS;
+        return enumerate<VkExtensionProperties>(list, count, properties);
     });
 }
 

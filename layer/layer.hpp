@@ -80,6 +80,14 @@ Registry<void*, std::shared_ptr<Instance>>& instances();
 Registry<void*, std::shared_ptr<Device>>& devices();
 inline std::shared_ptr<Device> device_of(void* handle) { return devices().find(dispatch_key(handle)); }
 
+// Answers one of Vulkan's calls that give either the count or the items.
+template <class T>
+VkResult enumerate(std::span<const T> all, uint32_t* count, T* items) {
+    *count = items ? std::min(*count, size32(all)) : size32(all);
+    if (items) std::copy_n(all.begin(), *count, items);
+    return *count < all.size() ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
 // Ends a hook with a result that needs no message: the driver's own, for one.
 struct Failure {
     VkResult result;

@@ -2,6 +2,10 @@
 
 #include <cstdio>
 
+#ifdef __ANDROID__
+#include <android/log.h>
+#endif
+
 namespace dragoman {
 namespace {
 
@@ -16,6 +20,15 @@ VkDebugUtilsMessageSeverityFlagBitsEXT severity_of(Level level) {
 VkFlags types_of(Level level) {
     const VkFlags general = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT;
     return level == Level::error ? general | VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT : general;
+}
+
+void write_to_log(Level level, const std::string& text) {
+#ifdef __ANDROID__  // an application's standard error goes nowhere there
+    constexpr std::array priorities{ANDROID_LOG_ERROR, ANDROID_LOG_WARN, ANDROID_LOG_INFO, ANDROID_LOG_DEBUG};
+    __android_log_write(priorities[static_cast<size_t>(level)], "dragoman", text.c_str());
+#else
+    std::fprintf(stderr, "dragoman: %s: %s\n", level_names[static_cast<size_t>(level)].data(), text.c_str());
+#endif
 }
 
 }  // namespace
@@ -41,8 +54,7 @@ void Messages::count_severities() {
 bool Messages::wants(Level level) const { return level <= log_ || (severities_ & severity_of(level)) != 0; }
 
 void Messages::send(Level level, const std::string& text) const {
-    if (level <= log_)
-        std::fprintf(stderr, "dragoman: %s: %s\n", level_names[static_cast<size_t>(level)].data(), text.c_str());
+    if (level <= log_) write_to_log(level, text);
     const auto listeners = [&] {
         const std::lock_guard lock(mutex_);
         return messengers_;

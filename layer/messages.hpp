@@ -13,7 +13,7 @@ namespace dragoman {
 
 class Messages {
 public:
-    explicit Messages(Level log) : log_(log) {}
+    explicit Messages(std::optional<Level> log) : log_(log) {}
 
     void add(VkDebugUtilsMessengerEXT messenger, const VkDebugUtilsMessengerCreateInfoEXT& info);
     void remove(VkDebugUtilsMessengerEXT messenger);
@@ -24,7 +24,7 @@ public:
 private:
     void count_severities();
 
-    const Level log_;
+    const std::optional<Level> log_;
     mutable std::mutex mutex_;
     std::map<VkDebugUtilsMessengerEXT, VkDebugUtilsMessengerCreateInfoEXT> messengers_;
     std::atomic<VkFlags> severities_ = 0;  // that any of them listens for

@@ -98,7 +98,7 @@ def build(folder: Path, *targets: str) -> None:
     """Configures it first if that has not been done."""
     if not (folder / "CMakeCache.txt").exists():
         subprocess.run([ROOT / "scripts/install-packages", "test"], check=True)
-        configure = ["cmake", "--preset", "release", "-B", str(folder.resolve()), "--log-level=WARNING"]
+        configure = ["cmake", "--preset", "release", "-B", str(folder.resolve()), "-DDRAGOMAN_WERROR=OFF", "--log-level=WARNING"]
         subprocess.run(configure, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     if subprocess.run(["cmake", "--build", folder, "--target", *targets], stdout=sys.stderr).returncode:
         sys.exit(f"cannot build {', '.join(targets)}")

@@ -1,11 +1,13 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Vulkan REQUIRED)
 get_property(rooms GLOBAL PROPERTY DRAGOMAN_ROOMS)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC ${rooms} Vulkan::Vulkan GTest::gmock)
-target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <vulkan/vulkan_core.h> <fmt/core.h> <span> <bit> <cmath>)
+target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <vulkan/vulkan_core.h> <fmt/format.h> <span> <bit> <cmath>)
 set_property(SOURCE support/blobs.cpp PROPERTY COMPILE_DEFINITIONS
              SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 

@@ -1,5 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
 
 # Each folder is a room, and names the rooms that it may see.
 file(GLOB rooms CONFIGURE_DEPENDS */CMakeLists.txt)

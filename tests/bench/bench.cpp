@@ -98,8 +98,8 @@ public:
 
     void Finalize() override {
         fmt::print("\n| µs, geometric mean of the best times | Maxwell | GCN | DXIL |\n| --- | --- | --- | --- |\n");
-        for (const char* what :
-             {"translate", "validate", "create_first", "create_from_disk", "create_again", "hash", "hit"})
+        for (const char* what : {"translate", "validate", "validate_fully", "create_first", "create_from_disk",
+                                 "create_again", "hash", "hit"})
             print_row(what, [&](const std::string& guest) { return mean(what, guest); });
         print_row("what the layer adds to a hit on a small shader",
                   [&](const std::string& guest) { return mean("small_again", guest) - mean("small_as_spirv", guest); });
@@ -154,7 +154,9 @@ int main(int count, char** arguments) {
     const Target target;
     for (const auto& [name, code] : shaders) {
         add("translate/" + name, [&blob = code] { benchmark::DoNotOptimize(translate(blob, {})); });
-        add("check/" + name, [spirv = translate(code, {}).spirv] { validate(spirv); });
+        const std::vector<uint32_t> spirv = translate(code, {}).spirv;
+        add("validate/" + name, [spirv] { validate(spirv, Validation::linear); });
+        add("validate_fully/" + name, [spirv] { validate(spirv, Validation::full); });
         add_creation("create_first/" + name, *uncached, code);
         add_creation("create_from_disk/" + name, *from_disk, code);
         add_creation("create_again/" + name, *from_memory, code);

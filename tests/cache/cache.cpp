@@ -9,7 +9,6 @@
 
 #include "cache/eviction.hpp"
 #include "cache/files.hpp"
-#include "cache/settings.hpp"
 #include "support/samples.hpp"
 
 namespace dragoman::test {
@@ -298,29 +297,6 @@ TEST_F(Disk, IsSharedByProcessesThatEvictEachOthersEntries) {
             }
         }));
     for (const pid_t child : children) EXPECT_EQ(status_of(child), 0);
-}
-
-TEST(Settings, PutTheDiskCacheUnderXdgCacheHome) {
-    const Setting unset("DRAGOMAN_DISK_CACHE", "");
-    const Setting home("HOME", "/home/me");
-    {
-        const Setting base("XDG_CACHE_HOME", "/my cache");
-        EXPECT_EQ(read_settings().cache.disk_folder, "/my cache/dragoman");
-    }
-    const Setting base("XDG_CACHE_HOME", "");
-    EXPECT_EQ(read_settings().cache.disk_folder, "/home/me/.cache/dragoman");
-    const Setting off("DRAGOMAN_DISK_CACHE", "0");
-    EXPECT_EQ(read_settings().cache.disk_folder, "");
-}
-
-TEST(Settings, NameAValueThatMakesNoSense) {
-    const Setting level("DRAGOMAN_LOG", "loud");
-    const Setting size("DRAGOMAN_MEMORY_CACHE_MB", "1G");
-    const Settings settings = read_settings();
-    EXPECT_EQ(settings.log, Level::warning);
-    EXPECT_EQ(settings.cache.memory_bytes, 128U << 20);
-    EXPECT_THAT(settings.complaints, testing::UnorderedElementsAre(HasSubstr("DRAGOMAN_LOG=loud"),
-                                                                   HasSubstr("DRAGOMAN_MEMORY_CACHE_MB=1G")));
 }
 
 }  // namespace

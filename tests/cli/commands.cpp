@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
-#include "cache/files.hpp"
-#include "support/samples.hpp"
+
+#include "command.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -10,25 +10,6 @@ using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
-
-class Command : public testing::Test {
-protected:
-    static std::string output(std::initializer_list<std::string> words) {
-        const Ran ran = run_command(words);
-        EXPECT_EQ(ran.status, 0) << ran.text;
-        return ran.text;
-    }
-
-    static std::string complaint(std::initializer_list<std::string> words) {
-        const Ran ran = run_command(words);
-        EXPECT_GT(ran.status, 0) << ran.text;
-        return ran.text;
-    }
-
-    std::string text_of(std::string_view name) const { return std::string(as_text(read_file(folder / name))); }
-
-    Folder folder;
-};
 
 TEST_F(Command, TranslateWritesAModuleThatRuns) {
     for (const Sample& sample : samples) {
@@ -43,7 +24,7 @@ TEST_F(Command, FailuresNameTheirCauseAndWriteNothing) {
     write_file(folder / "short", std::span<const uint8_t>(maxwell_sample.code()).first(100));
     EXPECT_THAT(complaint({"translate", folder / "short", "-o", folder / "out.spv"}), HasSubstr("truncated"));
     EXPECT_THAT(complaint({"translate", folder / "none", "-o", folder / "out.spv"}), HasSubstr("No such file"));
-    EXPECT_THAT(complaint({"translate", folder.path(), "-o", folder / "out.spv"}), HasSubstr("Is a directory"));
+    EXPECT_THAT(complaint({"info", folder.path()}), HasSubstr("Is a directory"));
     EXPECT_THAT(complaint({"translate", maxwell_sample.path(), "-o", "/dev/full"}), HasSubstr("No space left"));
     EXPECT_THAT(complaint({"warm", folder / "none"}), HasSubstr("error"));
     EXPECT_THAT(folder.files(".spv"), testing::IsEmpty());
@@ -118,6 +99,7 @@ TEST_F(Command, RunSetsTheOrderOfLayersAndPassesArgumentsOn) {
                      "sh", "--help", "a b", "[x,y]", "", "--", "info"});
     EXPECT_EQ(ran.text, "VK_LAYER_KHRONOS_validation:VK_LAYER_other 1 1\n<--help><a b><[x,y]><><--><info>");
     EXPECT_EQ(ran.status, 7);
+    EXPECT_EQ(output({"run", "--validate", "echo", "--renderdoc", "--"}), "--renderdoc --\n");
     EXPECT_THAT(complaint({"run", "--", folder / "none"}), HasSubstr("cannot start"));
 }
 

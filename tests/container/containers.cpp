@@ -94,7 +94,7 @@ TEST(State, ReadsNestedValuesAndTheLastOfARepeatedKey) {
     EXPECT_TRUE(items[0].items().empty());
     EXPECT_EQ(items[1]["x"].items().at(1).u32(), 2U);
     EXPECT_EQ(items[2].text(), "t\xC3\xA9");
-    EXPECT_THAT([&] { members[2].u32(); }, ThrowsMessage<Error>(HasSubstr("\"z2\" must be a whole number")));
+    EXPECT_THAT([&] { members[2].u32(); }, ThrowsMessage<Error>(HasSubstr("\"a.z2\" must be a whole number")));
     EXPECT_THAT([] { Stated{"[]"}; }, ThrowsMessage<Error>(HasSubstr("must be a JSON object, not array")));
     EXPECT_THAT([] { Stated{"{} x"}; }, ThrowsMessage<Error>(HasSubstr("not JSON, at offset 3")));
 }

@@ -11,8 +11,9 @@ Blob assemble(std::string text) {
     std::ranges::replace(text, ';', '\n');
     const Folder folder;
     write_file(folder / "code.s", bytes_of(text + "\ns_endpgm\n"));
-    const Ran ran = shell(fmt::format("llvm-mc-19 -triple=amdgcn -mcpu=bonaire -filetype=obj {} -o {}",
-                                      test::quoted(folder / "code.s"), test::quoted(folder / "code.o")));
+    const Ran ran = shell(
+        fmt::format("$(command -v llvm-mc-19 || echo llvm-mc) -triple=amdgcn -mcpu=bonaire -filetype=obj {} -o {}",
+                    test::quoted(folder / "code.s"), test::quoted(folder / "code.o")));
     if (ran.status != 0) fail("{}", ran.text);
     const Blob object = read_file(folder / "code.o");
     return blob(Elf(object).find(".text")->bytes);

@@ -1,6 +1,6 @@
 #include "assembler.hpp"
 
-#include <absl/strings/escaping.h>
+#include "base/base64.hpp"
 
 #include <cstdlib>
 #include <map>
@@ -177,8 +177,7 @@ std::vector<Words> run(std::string_view body, const std::vector<Words>& rows) {
 }
 
 std::string constants(uint32_t bank, uint32_t offset, const Words& words) {
-    return fmt::format(R"({{"bank": {}, "offset": {}, "data": "{}"}})", bank, offset,
-                       absl::Base64Escape({reinterpret_cast<const char*>(words.data()), 4 * words.size()}));
+    return fmt::format(R"({{"bank": {}, "offset": {}, "data": "{}"}})", bank, offset, to_base64(bytes_of(words)));
 }
 
 }  // namespace dragoman::maxwell

@@ -1,4 +1,4 @@
-#include <absl/strings/escaping.h>
+#include "base/base64.hpp"
 
 #include "assembler.hpp"
 #include "translate/translate.hpp"
@@ -39,8 +39,8 @@ TEST(MaxwellControl, FindsCodeAfterAnExit) {
 
 TEST(MaxwellControl, AbsoluteTargetsCountFromTheCodeRegion) {
     const Blob library = assemble("IADD R0, R1, 10; LEPC R2; IADD R0, R0, R2; RET;");
-    const std::string keys = fmt::format(R"(, "address": 4096, "libraries": [{{"address": 64, "data": "{}"}}])",
-                                         absl::Base64Escape(std::string(as_text(library))));
+    const std::string keys =
+        fmt::format(R"(, "address": 4096, "libraries": [{{"address": 64, "data": "{}"}}])", to_base64(library));
     const std::string body = fmt::format("JCAL 64; R2P PR, R1, 1; @P0 JMP {}; MOV R0, 5; NOP;", 4096 + at(4));
     EXPECT_THAT(for_each_input(kernel(body, "", keys), 2), ElementsAre(5, 1 + 10 + 64 + 16));
     EXPECT_THAT(test::refusal(kernel(body, "", R"(, "address": 4096)")),

@@ -1,7 +1,6 @@
-find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 add_executable(case_runner main.cpp names.cpp run.cpp statistics.cpp)
-target_link_libraries(case_runner PRIVATE test_support absl::strings CLI11::CLI11)
+target_link_libraries(case_runner PRIVATE test_support CLI11::CLI11)
 target_precompile_headers(case_runner REUSE_FROM test_support)
 dragoman_test_options(case_runner)
 add_dependencies(case_runner dragoman_layer)

@@ -1,6 +1,6 @@
 #include "runner/run.hpp"
 
-#include <absl/strings/escaping.h>
+#include "base/base64.hpp"
 
 #include <chrono>
 
@@ -9,15 +9,13 @@
 namespace dragoman::test {
 namespace {
 
-Blob from_base64(const std::string& text) {
-    std::string bytes;
-    if (!absl::Base64Unescape(text, &bytes)) fail("the case has data that is not base64");
-    return blob(bytes);
+Blob bytes_in(const std::string& text) {
+    const auto bytes = from_base64(text);
+    if (!bytes) fail("the case has data that is not base64");
+    return *bytes;
 }
 
-std::string to_base64(Bytes bytes) { return absl::Base64Escape(std::string(bytes.begin(), bytes.end())); }
-
-Blob data_of(const Json& object) { return from_base64(object.value("data", "")); }
+Blob data_of(const Json& object) { return bytes_in(object.value("data", "")); }
 
 std::span<uint8_t> part_of(const Buffer& buffer, size_t offset, size_t size) {
     if (offset + size > buffer.bytes.size()) fail("the case goes past the end of a buffer");
@@ -58,7 +56,7 @@ public:
 
     Json run() {
         for (const auto& [stage, code] : member("shaders").items())
-            job_.shader(stage_named(stage), from_base64(code), test_.value("entry", "main"));
+            job_.shader(stage_named(stage), bytes_in(code), test_.value("entry", "main"));
         job_.specialize(test_.value("spec", std::vector<uint32_t>()));
         if (mode_ == Mode::statistics) {
             const auto capture = [](auto& info) {

@@ -69,7 +69,7 @@ void Gpu::create_instance(const Options& options) {
     const char* const layer = "VK_LAYER_KHRONOS_validation";
     const char* const extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
     const VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                    nullptr,
+                                    options.instance_chain,
                                     0,
                                     options.api_version ? &application : nullptr,
                                     options.validate,

@@ -24,6 +24,7 @@ public:
         bool layer = true;
         bool validate = true;
         uint32_t api_version = VK_API_VERSION_1_3;
+        const void* instance_chain = nullptr;
         // Is given a create-info with one queue and nothing else. Without it, all the device's features are on.
         std::function<void(VkDeviceCreateInfo&)> device;
         // Enables the features that a Job's own calls need and none that shaders need, which the layer then has to.

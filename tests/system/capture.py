@@ -1,17 +1,22 @@
 """Captures the demo with RenderDoc, and replays each capture in this process, which has no Dragoman."""
 
 import os
+import unittest
 from pathlib import Path
 from typing import Any
 
-import renderdoc
-from common import BUILD, LAYER, SCENES, Case
-from PIL import Image
+from common import BUILD, LAYER, SCENES, Case, has_renderdoc
+
+if has_renderdoc():
+    import renderdoc
+    from PIL import Image
 
 DEMO = (BUILD / "examples/example_demo", SCENES, "out", "mountain-lake")
 
 
 def setUpModule() -> None:
+    if not has_renderdoc():
+        raise unittest.SkipTest("RenderDoc is not installed")
     os.environ.pop("DRAGOMAN_ENABLE", None)
     os.environ.setdefault("VK_DRIVER_FILES", ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd.*"))))
     renderdoc.InitialiseReplay(renderdoc.GlobalEnvironment(), [])

@@ -1,5 +1,6 @@
 """What the tests of whole programs share."""
 
+import importlib.util
 import os
 import subprocess
 import tempfile
@@ -13,6 +14,10 @@ LAYER = "VK_LAYER_DRAGOMAN_guest_shaders"
 LOOPS = SCENES / "maxwell/loops.comp.dksh"
 # What loops.comp makes of the seeds 1000 and 1001.
 LOOP_RESULTS = "2051 8773 2052 257641"
+
+
+def has_renderdoc() -> bool:
+    return all(importlib.util.find_spec(name) for name in ("renderdoc", "PIL"))
 
 
 class Case(unittest.TestCase):

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import unittest
 from pathlib import Path
 
 from common import BUILD, LAYER, LOOP_RESULTS, LOOPS, SCENES, Case, ROOT
@@ -26,9 +27,10 @@ class Installed(Case):
         self.output("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", BUILD / "packages")
         return max((BUILD / "packages").glob(pattern), key=lambda path: path.stat().st_mtime)
 
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "this is not Debian")
     def test_deb(self) -> None:
         package = self.package("DEB", "*.deb")
-        self.assertRegex(self.output("dpkg-deb", "--field", package, "Depends"), "libvulkan1.*libfmt")
+        self.assertRegex(self.output("dpkg-deb", "--field", package, "Depends"), "libvulkan1.*libstdc")
         self.output("dpkg-deb", "--extract", package, "root")
         self.check_prefix(self.folder / "root/usr", XDG_CONFIG_DIRS=self.folder / "root/etc")
 

@@ -1,7 +1,7 @@
 // The one error type. It is thrown inside the translator and becomes a value at the edges.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <optional>
@@ -18,6 +18,7 @@ struct Error : std::runtime_error {
     // Where the instruction at fault stands in the guest's listing. translate() adds the guest and the instruction's
     // text to the message.
     std::optional<uint32_t> offset;
+    size_t cause_at = 0;  // where the message goes on after those
 };
 
 [[noreturn]] void throw_error(std::optional<uint32_t> offset, fmt::string_view format, fmt::format_args arguments);

@@ -42,9 +42,12 @@ void Limits::require(Limit limit, uint64_t needed) const {
         fail("the shader needs a {} of {}, and the device has only {}", name_of(limit), needed, (*this)[limit]);
 }
 
-void Host::add(std::string_view name) {
-    if (const auto feature = named<Feature>(name)) features.add(*feature);
-    if (const auto trait = named<Trait>(name)) traits.add(*trait);
+bool Host::add(std::string_view name) {
+    const auto feature = named<Feature>(name);
+    const auto trait = named<Trait>(name);
+    if (feature) features.add(*feature);
+    if (trait) traits.add(*trait);
+    return feature || trait;
 }
 
 void Host::require_workgroup(const std::array<uint64_t, 3>& size, uint32_t lanes) const {

@@ -101,8 +101,8 @@ struct Host {
 
     bool has(Feature feature) const { return features.has(feature); }
     bool has(Trait trait) const { return traits.has(trait); }
-    // Callers give features and traits in one list of names. One that we do not know is ignored.
-    void add(std::string_view name);
+    // Callers give features and traits in one list of names. Gives false for one that we do not know.
+    bool add(std::string_view name);
     // Refuses a compute shader's workgroup that passes a limit. `lanes` is the subgroup size that it asks for, or 0.
     void require_workgroup(const std::array<uint64_t, 3>& size, uint32_t lanes) const;
     // The nearest that a compute pipeline can have.

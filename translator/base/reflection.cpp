@@ -1,6 +1,6 @@
 #include "base/reflection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace dragoman {
 

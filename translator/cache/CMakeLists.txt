@@ -1,4 +1,3 @@
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 dragoman_room(cache PUBLIC dragoman_translate dragoman_state dragoman_check PRIVATE PkgConfig::xxhash)
 

@@ -21,16 +21,20 @@ using File = std::unique_ptr<FILE, Close>;
 
 }  // namespace
 
-std::vector<uint8_t> read_file(const std::string& path) {
+std::vector<uint8_t> read_file(const std::string& path, size_t most) {
     const File file(std::fopen(path.c_str(), "rb"));
     if (!file) cannot("read", path);
+    return read_stream(file.get(), path, most);
+}
+
+std::vector<uint8_t> read_stream(FILE* stream, const std::string& name, size_t most) {
     std::vector<uint8_t> bytes;
     size_t size = 0;
-    while (size == bytes.size()) {
-        bytes.resize(2 * size + 65536);
-        size += std::fread(bytes.data() + size, 1, bytes.size() - size, file.get());
+    while (size == bytes.size() && size < most) {
+        bytes.resize(std::min(2 * size + 65536, most));
+        size += std::fread(bytes.data() + size, 1, bytes.size() - size, stream);
     }
-    if (std::ferror(file.get())) cannot("read", path);
+    if (std::ferror(stream)) cannot("read", name);
     bytes.resize(size);
     return bytes;
 }

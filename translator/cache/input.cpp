@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/spelling.hpp"
 #include "container/magic.hpp"
 #include "state/envelope.hpp"
 
@@ -36,7 +37,18 @@ std::string to_json(const Target& target) {
                          {"debug_info", fmt::format("{}", target.debug_info())}});
 }
 
-Target read_target(Node node) {
+// It is no error, as a caller may well list all that its device has.
+template <class Enum>
+void note_unknown(std::string_view name, const Node& place, std::vector<std::string>& ignored) {
+    constexpr size_t most_notes = 64;
+    if (ignored.size() == most_notes) return;
+    EnumSet<Enum> all;
+    all.set();
+    ignored.push_back(fmt::format("\"{}\" in the state's \"{}\" is ignored, as no translation depends on it{}",
+                                  printable(name), place.path(), suggestion(name, names_of(all))));
+}
+
+Target read_target(Node node, std::vector<std::string>& ignored) {
     node.allow({"features", "limits", "spirv_version", "subgroup_size", "min_subgroup_size", "max_subgroup_size",
                 "subgroup_stages", "descriptor_sets", "fuses_fma", "kept_denormals", "exact_floats", "debug_info"});
     Host host;
@@ -44,11 +56,14 @@ Target read_target(Node node) {
         host.features.reset();
         host.traits.reset();
     }
-    for (const Node& name : node["features"].items()) host.add(name.text());
+    for (const Node& name : node["features"].items())
+        if (!host.add(name.text())) note_unknown<Feature>(name.text(), node["features"], ignored);
     if (const Node sets = node["descriptor_sets"]) host.limits[Limit::maxBoundDescriptorSets] = sets.u32();
     for (const Node& value : node["limits"].members())
         if (const auto limit = named<Limit>(value.key()))
             host.limits[*limit] = static_cast<int64_t>(std::clamp(value.number(), -0x1p32, 0x1p32));
+        else
+            note_unknown<Limit>(value.key(), node["limits"], ignored);
     host.spirv_version = node["spirv_version"].u32(host.spirv_version);
     host.subgroup_size = node["subgroup_size"].u32(host.subgroup_size);
     host.min_subgroup_size = node["min_subgroup_size"].u32(host.subgroup_size);
@@ -142,8 +157,7 @@ std::vector<uint8_t> Input::envelope(const Target* made_for, const json::Members
 Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     const Format format = identify(blob);
     if (format == Format::spirv) fail("this is SPIR-V already");
-    constexpr size_t most_bytes = 64 << 20;
-    if (blob.size() > most_bytes) fail("the code is larger than the limit of {} bytes", most_bytes);
+    if (blob.size() > most_blob_bytes) fail("the code is larger than the limit of {} bytes", most_blob_bytes);
     if (format == Format::unknown && more.empty() && !has_oracle)
         fail("this is neither SPIR-V nor a guest's shader: it seems to be {}", describe_foreign(blob));
 
@@ -151,7 +165,7 @@ Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     const auto stated = std::make_shared<Stated>(envelope.state);
     stated->add(more);
     Input input{.stated = stated};
-    if (const Node host = stated->take("host")) input.target = read_target(host);
+    if (const Node host = stated->take("host")) input.target = read_target(host, input.ignored);
     if (const Node answers = stated->take("answers")) input.answers = read_answers(answers);
     if (input.answers && has_oracle) fail("a state with \"answers\" cannot have a callback as well");
     for (const auto& [key, value] : stated->members()) input.keys.emplace(key);

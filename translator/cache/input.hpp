@@ -43,6 +43,7 @@ struct Input {
     Hash blob_hash;
     std::optional<Answers> answers;           // absent where there was no oracle
     std::optional<Target> target;             // what a dump was translated for
+    std::vector<std::string> ignored;         // a sentence for each feature or limit of that host that we do not know
     std::set<std::string, std::less<>> keys;  // of the envelope in `blob`
     std::shared_ptr<const Stated> stated;     // the same with their values, until a cache keeps this
 
@@ -59,6 +60,8 @@ struct Input {
     // `defaults` are for the keys that it does not have.
     std::vector<uint8_t> envelope(const Target* made_for = nullptr, const json::Members& defaults = {}) const;
 };
+
+inline constexpr size_t most_blob_bytes = 64 << 20;
 
 // `state` is JSON that overrides the envelope's. With that or with an oracle, `blob` may be bare code.
 Input open_input(Bytes blob, std::string_view state = {}, bool has_oracle = false);

@@ -7,9 +7,9 @@
 namespace dragoman::cli {
 
 struct Arguments {
-    std::string input;
-    std::string output;
-    std::string state;  // a file
+    std::vector<std::string> inputs;  // one, but for `translate`; "-" is standard input
+    std::string output;               // "-" is standard output
+    std::string state;                // a file
     std::string isa;
     std::string stage;
     std::string entry;
@@ -33,5 +33,6 @@ void info(const Arguments& arguments);
 void explain(const Arguments& arguments);
 void warm(const Arguments& arguments);
 void run(const Arguments& arguments);
+void doctor(const Arguments& arguments);
 
 }  // namespace dragoman::cli

@@ -8,7 +8,7 @@ namespace {
 
 using Ordered = nlohmann::ordered_json;
 
-Ordered describe(const RootLayout::Parameter& parameter, const RootLayout& layout) {
+Ordered json_of(const RootLayout::Parameter& parameter, const RootLayout& layout) {
     constexpr std::array types{"table", "constants", "cbv", "srv", "uav"};
     constexpr std::array classes{"t", "u", "b", "s"};
     Ordered object{{"type", types.at(parameter.type)},
@@ -25,7 +25,7 @@ Ordered describe(const RootLayout::Parameter& parameter, const RootLayout& layou
     return object;
 }
 
-Ordered describe(const RootLayout::Sampler& one) {
+Ordered json_of(const RootLayout::Sampler& one) {
     const auto number = [](uint32_t bits) { return std::bit_cast<float>(bits); };
     return {{"space", one.space},
             {"register", one.first_register},
@@ -46,7 +46,7 @@ Ordered describe(const RootLayout::Sampler& one) {
             {"reductionMode", one.reduction_mode}};
 }
 
-Ordered describe(const RootLayout& layout) {
+Ordered json_of(const RootLayout& layout) {
     const auto [set, binding, offset] = layout.place;
     Ordered object{{"size", layout.size}};
     if (!layout.is_local)
@@ -54,8 +54,8 @@ Ordered describe(const RootLayout& layout) {
                                   ? Ordered{{"push", offset}}
                                   : Ordered{{"set", set}, {"binding", binding}, {"offset", offset}};
     for (const RootLayout::Parameter& parameter : layout.parameters)
-        object["parameters"].push_back(describe(parameter, layout));
-    for (const RootLayout::Sampler& sampler : layout.samplers) object["static_samplers"].push_back(describe(sampler));
+        object["parameters"].push_back(json_of(parameter, layout));
+    for (const RootLayout::Sampler& sampler : layout.samplers) object["static_samplers"].push_back(json_of(sampler));
     for (const RootLayout::Binding& one : layout.bindings) {
         const std::string_view type = descriptor_names[std::min<size_t>(one.type, descriptor_names.size() - 1)];
         object["bindings"].push_back(
@@ -66,7 +66,7 @@ Ordered describe(const RootLayout& layout) {
 
 }  // namespace
 
-Ordered describe(const Direct3D& direct3d) {
+Ordered describe_direct3d(const Direct3D& direct3d) {
     Ordered object = Ordered::object();
     for (const Semantic& one : direct3d.semantics)
         object["semantics"].push_back({{"name", one.name},
@@ -78,7 +78,7 @@ Ordered describe(const Direct3D& direct3d) {
                                        {"patch", one.patch},
                                        {"per_primitive", one.per_primitive}});
     for (const RootLayout& layout : direct3d.root_layouts)
-        object[layout.is_local ? "local_root_layout" : "root_layout"] = describe(layout);
+        object[layout.is_local ? "local_root_layout" : "root_layout"] = json_of(layout);
     return object;
 }
 

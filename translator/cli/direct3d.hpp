@@ -8,6 +8,6 @@
 namespace dragoman::cli {
 
 // The members `semantics`, `root_layout` and `local_root_layout`, of which those that it has.
-nlohmann::ordered_json describe(const Direct3D& direct3d);
+nlohmann::ordered_json describe_direct3d(const Direct3D& direct3d);
 
 }  // namespace dragoman::cli

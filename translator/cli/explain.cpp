@@ -1,16 +1,14 @@
 // One page with every form of a shader. Each line carries the number of the guest's line that it came from, counted as
 // in the listing that debug info embeds, and the page's script marks those that share one.
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 #include <spirv/unified1/spirv.hpp>
 
-#include "cache/files.hpp"
 #include "check/validate.hpp"
 #include "flow_graph.hpp"
 #include "load.hpp"
+#include "paths.hpp"
 
 namespace dragoman::cli {
 namespace {
@@ -19,11 +17,29 @@ constexpr const char* page_template =
 #include "explain.html.inc"
     ;
 
-std::string escaped(std::string_view text) {
-    return absl::StrReplaceAll(std::string(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+// In one pass, so that nothing is replaced within a replacement.
+std::string replaced(std::string_view text, std::initializer_list<std::pair<std::string_view, std::string>> changes) {
+    std::string result;
+    while (!text.empty()) {
+        const auto* const change =
+            std::ranges::find_if(changes, [&](const auto& one) { return text.starts_with(one.first); });
+        const bool matches = change != changes.end();
+        result += matches ? change->second : text.substr(0, 1);
+        text.remove_prefix(matches ? change->first.size() : 1);
+    }
+    return result;
 }
 
-std::vector<std::string> lines_of(const std::string& text) { return absl::StrSplit(text, '\n', absl::SkipEmpty()); }
+std::string escaped(std::string_view text) {
+    return replaced(text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+    std::vector<std::string> lines;
+    for (const auto line : std::views::split(text, '\n'))
+        if (!line.empty()) lines.emplace_back(line.begin(), line.end());
+    return lines;
+}
 
 std::string row(std::string_view text, size_t guest_line = 0, std::string_view block = {}) {
     return fmt::format("<div{}{}>{}</div>\n", guest_line ? fmt::format(" data-line={}", guest_line) : "",
@@ -138,30 +154,35 @@ private:
     Translation translation_;
 };
 
+void write_page(const Arguments& arguments, const Input& input) {
+    const Page page(input);
+    const Outputs outputs(arguments);
+    const bool writes_files = arguments.output != standard_stream;
+    const auto picture = [&](const std::string& name, const Pass& pass) {
+        const std::string graph = flow_graph(name, pass.programs);
+        if (writes_files)
+            outputs.write(std::filesystem::path(arguments.output).replace_extension(name + ".dot").string(),
+                          bytes_of(graph));
+        return lay_out(graph);
+    };
+    const std::string title = std::filesystem::path(arguments.inputs[0]).filename().string();
+    const std::string html = replaced(page_template, {{"@TITLE@", escaped(title)},
+                                                      {"@HASH@", input.name().text()},
+                                                      {"@ERROR@", escaped(page.error)},
+                                                      {"@GUEST@", page.guest()},
+                                                      {"@BEFORE@", picture("before", page.before())},
+                                                      {"@AFTER@", picture("after", page.after())},
+                                                      {"@IR@", page.ir()},
+                                                      {"@SPIRV@", page.spirv()}});
+    outputs.write(arguments.output, bytes_of(html));
+    if (writes_files) fmt::print("Wrote {}, and its two graphs beside it\n", shown(arguments.output));
+    if (!page.error.empty()) fail("{}", page.error);
+}
+
 }  // namespace
 
 void explain(const Arguments& arguments) {
-    const Input input = load(arguments);
-    const Page page(input);
-    const auto write_graph = [&](const std::string& name, const Pass& pass) {
-        const std::string path = std::filesystem::path(arguments.output).replace_extension(name + ".dot").string();
-        write_file(path, bytes_of(flow_graph(name, pass.programs)));
-        return path;
-    };
-    const std::string before = write_graph("before", page.before());
-    const std::string after = write_graph("after", page.after());
-    const std::string title = std::filesystem::path(arguments.input).filename().string();
-    const std::string html = absl::StrReplaceAll(page_template, {{"@TITLE@", escaped(title)},
-                                                                 {"@HASH@", input.name().text()},
-                                                                 {"@ERROR@", escaped(page.error)},
-                                                                 {"@GUEST@", page.guest()},
-                                                                 {"@BEFORE@", lay_out(before)},
-                                                                 {"@AFTER@", lay_out(after)},
-                                                                 {"@IR@", page.ir()},
-                                                                 {"@SPIRV@", page.spirv()}});
-    write_file(arguments.output, bytes_of(html));
-    fmt::print("Wrote {}, {} and {}\n", arguments.output, before, after);
-    if (!page.error.empty()) fail("{}", page.error);
+    with_input(arguments, [&](const Input& input) { write_page(arguments, input); });
 }
 
 }  // namespace dragoman::cli

@@ -47,13 +47,24 @@ std::string flow_graph(std::string_view name, std::span<const std::string> progr
     return text + "}\n";
 }
 
-std::string lay_out(const std::string& path) {
-    const std::string graph = std::filesystem::absolute(path).string();
-    const std::string picture = fmt::format("{}.{:08x}.tmp", graph, std::random_device()());
-    const int status = call({"dot", "-Tsvg", graph, "-o", picture});
-    const std::string svg = status == 0 ? std::string(as_text(read_file(picture))) : "";
-    std::filesystem::remove(picture);
-    if (svg.find("<svg") == std::string::npos) fail("Graphviz's `dot` could not lay out {}", path);
+std::string lay_out(const std::string& graph) {
+    // A folder that we made is ours alone.
+    struct Scratch {
+        std::filesystem::path folder =
+            std::filesystem::temp_directory_path() / fmt::format("dragoman-{:08x}", std::random_device()());
+        Scratch() {
+            if (!create_directory(folder)) fail("cannot make {}", folder.string());
+        }
+        ~Scratch() {
+            std::error_code ignored;
+            remove_all(folder, ignored);
+        }
+    } const scratch;
+    const std::string text = (scratch.folder / "graph.dot").string(), picture = (scratch.folder / "graph.svg").string();
+    write_file(text, bytes_of(graph));
+    const std::string svg =
+        call({"dot", "-Tsvg", text, "-o", picture}) == 0 ? std::string(as_text(read_file(picture))) : "";
+    if (svg.find("<svg") == std::string::npos) fail("Graphviz's `dot` could not lay the graph out");
     return svg.substr(svg.find("<svg"));
 }
 

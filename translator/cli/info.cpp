@@ -1,7 +1,7 @@
-#include <absl/strings/escaping.h>
 
 #include <nlohmann/json.hpp>
 
+#include "base/base64.hpp"
 #include "direct3d.hpp"
 #include "load.hpp"
 
@@ -93,7 +93,7 @@ Ordered to_json(const ModuleVariable& variable) {
     const auto& [name, offset, size, is_constant, is_built_in, data] = variable;
     Ordered object{
         {"name", name}, {"offset", offset}, {"size", size}, {"constant", is_constant}, {"built_in", is_built_in}};
-    if (!data.empty()) object["data"] = absl::Base64Escape(std::string(as_text(data)));
+    if (!data.empty()) object["data"] = to_base64(data);
     return object;
 }
 
@@ -126,7 +126,7 @@ Ordered to_json(const Reflection& entry) {
                      {"subgroup_size", entry.waves.subgroup_size},
                      {"full_subgroups", entry.waves.full_subgroups}}},
                    {"features", names_of(entry.features)}};
-    object.update(describe(entry.direct3d));
+    object.update(describe_direct3d(entry.direct3d));
     return object;
 }
 
@@ -150,6 +150,18 @@ void print(const Reflection::Descriptor& one) {
         fmt::print("    the guest's   {}\n", to_json(one.guest, one.count).dump());
 }
 
+void print(const RootLayout& layout) {
+    const Ordered described = describe_direct3d({.root_layouts{layout}}).front();
+    if (layout.is_local)
+        fmt::print("  local signature {} bytes in the shader record\n", layout.size);
+    else
+        fmt::print("  root signature  {} bytes at {}\n", layout.size, described["root_data"].dump());
+    for (const auto& [key, label] :
+         {std::pair{"parameters", "parameter"}, {"static_samplers", "sampler"}, {"bindings", "binding"}})
+        for (const Ordered& one : described.value(key, Ordered::array()))
+            fmt::print("    {:<14}{}\n", label, one.dump());
+}
+
 void print(const Reflection& entry) {
     fmt::print("{} shader \"{}\"\n", name_in(stage_names, entry.stage), printable(entry.name));
     if (const auto& [x, y, z] = entry.workgroup_size; x != 0)
@@ -170,8 +182,7 @@ void print(const Reflection& entry) {
     for (const Semantic& one : entry.direct3d.semantics)
         fmt::print("  semantic        {}: {} at location {}\n", printable(one.name), one.output ? "output" : "input",
                    one.location);
-    for (const RootLayout& layout : entry.direct3d.root_layouts)
-        fmt::print("  root signature  {}\n", describe({.root_layouts{layout}}).dump());
+    for (const RootLayout& layout : entry.direct3d.root_layouts) print(layout);
     for (const std::string& name : entry.builtin_inputs) fmt::print("  input           {}\n", name);
     for (const std::string& name : entry.builtin_outputs) fmt::print("  output          {}\n", name);
     for (const std::string_view feature : names_of(entry.features)) fmt::print("  feature         {}\n", feature);
@@ -184,13 +195,10 @@ void print(const ModuleMemory& memory) {
                    one.is_constant ? " in bank 3" : "", one.is_built_in ? ", built in" : "");
 }
 
-}  // namespace
-
-void info(const Arguments& arguments) {
-    const Input input = load(arguments);
+void print_reflection(const Input& input, bool as_json) {
     const Translation translation = translate_input(input);
     const size_t size = bytes_of(translation.spirv).size();
-    if (arguments.json) {
+    if (as_json) {
         Ordered all{{"hash", input.name().text()}, {"spirv_size", size}, {"entry_points", Ordered::array()}};
         for (const Reflection& entry : translation.entry_points) all["entry_points"].push_back(to_json(entry));
         for (const auto& [name, error] : translation.refused)
@@ -205,6 +213,12 @@ void info(const Arguments& arguments) {
         for (const auto& [name, error] : translation.refused)
             fmt::print("refused \"{}\"\n  {}\n", printable(name), error);
     }
+}
+
+}  // namespace
+
+void info(const Arguments& arguments) {
+    with_input(arguments, [&](const Input& input) { print_reflection(input, arguments.json); });
 }
 
 }  // namespace dragoman::cli

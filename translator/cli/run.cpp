@@ -1,27 +1,25 @@
-#include <cstdlib>
+#include <dragoman_vulkan.h>
+
 #include <ranges>
 
 #include "base/error.hpp"
+#include "cache/setting_sources.hpp"
 #include "commands.hpp"
 #include "system.hpp"
 
 namespace dragoman::cli {
 namespace {
 
-constexpr std::string_view our_layer = "VK_LAYER_DRAGOMAN_guest_shaders";
+constexpr std::string_view our_layer = VK_DRAGOMAN_LAYER_NAME;
 constexpr bool is_windows = std::filesystem::path::preferred_separator != '/';
 constexpr char separator = is_windows ? ';' : ':';
-
-std::string variable(const char* name, const char* otherwise = "") {
-    const char* value = std::getenv(name);
-    return value && *value ? value : otherwise;
-}
 
 void search_first(const char* name, const std::filesystem::path& folder, const char* usual) {
     if (!std::filesystem::exists(folder)) fail("the layer's manifest is not under {}", folder.string());
     if (folder.string().find(separator) != std::string::npos)
         fail("the loader cannot search {}: it has a {}", folder.string(), is_windows ? "semicolon" : "colon");
-    set_variable(name, folder.string() + separator + variable(name, usual));
+    const std::string others = environment_variable(name);
+    set_variable(name, folder.string() + separator + (others.empty() ? usual : others));
 }
 
 }  // namespace
@@ -30,8 +28,8 @@ void search_first(const char* name, const std::filesystem::path& folder, const c
 // places where others are installed. Naming ours in VK_INSTANCE_LAYERS would move it down. On Windows implicit layers
 // come from the registry, so there it has to be named.
 void run(const Arguments& arguments) {
-    if (arguments.application.empty()) fail("no application is named: use `dragoman run [OPTIONS] -- APP`");
-    const auto data = (own_path().parent_path() / DRAGOMAN_DATA_FOLDER).lexically_normal();
+    if (arguments.application.empty()) fail("no application is named: use `dragoman run [OPTIONS] APP`");
+    const auto data = own_data_folder();
     std::string layers;
     const auto name_layer = [&](std::string_view name) {
         layers += (layers.empty() ? "" : std::string(1, separator)).append(name);
@@ -48,7 +46,7 @@ void run(const Arguments& arguments) {
 
     constexpr std::string_view validation = "VK_LAYER_KHRONOS_validation";
     if (arguments.validate) name_layer(validation);
-    const std::string asked = variable("VK_INSTANCE_LAYERS");
+    const std::string asked = environment_variable("VK_INSTANCE_LAYERS");
     for (const auto part : std::views::split(asked, separator)) {
         const std::string_view name(part.begin(), part.end());
         if (name != our_layer && !(arguments.validate && name == validation)) name_layer(name);

@@ -1,12 +1,17 @@
 #include "system.hpp"
 
+#include <array>
 #include <cstdlib>
 
 #include "base/error.hpp"
 
 #ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
 #include <process.h>
+#include <windows.h>
 #else
+#include <dlfcn.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,11 +31,37 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
     fail("cannot start {}: {}", program, std::generic_category().message(error));
 }
 
+std::filesystem::path data_folder_beside(const std::filesystem::path& program) {
+    return (program.parent_path() / DRAGOMAN_DATA_FOLDER).lexically_normal();
+}
+
 }  // namespace
 
 #ifdef _WIN32
 
-std::filesystem::path own_path() { return std::filesystem::absolute(_pgmptr); }
+std::filesystem::path own_data_folder() { return data_folder_beside(std::filesystem::absolute(_pgmptr)); }
+
+bool is_terminal(FILE* stream) { return _isatty(_fileno(stream)) != 0; }
+
+FILE* as_binary(FILE* stream) {
+    _setmode(_fileno(stream), _O_BINARY);
+    return stream;
+}
+
+void* loader_function(const char* name) {
+    const HMODULE loader = LoadLibraryA("vulkan-1.dll");
+    if (!loader) fail("there is no Vulkan loader: vulkan-1.dll cannot be opened");
+    return reinterpret_cast<void*>(GetProcAddress(loader, name));
+}
+
+std::string library_of(const void* function) {
+    HMODULE library = nullptr;
+    std::array<char, MAX_PATH> path{};
+    const DWORD how = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+    if (GetModuleHandleExA(how, static_cast<const char*>(function), &library))
+        GetModuleFileNameA(library, path.data(), MAX_PATH);
+    return path.data();
+}
 
 void set_variable(const char* name, const std::string& value) { _putenv_s(name, value.c_str()); }
 
@@ -57,7 +88,22 @@ void become(std::vector<std::string> words) { std::exit(call(std::move(words)));
 
 #else
 
-std::filesystem::path own_path() { return std::filesystem::canonical("/proc/self/exe"); }
+std::filesystem::path own_data_folder() { return data_folder_beside(std::filesystem::canonical("/proc/self/exe")); }
+
+bool is_terminal(FILE* stream) { return isatty(fileno(stream)) != 0; }
+
+FILE* as_binary(FILE* stream) { return stream; }
+
+void* loader_function(const char* name) {
+    void* const loader = dlopen("libvulkan.so.1", RTLD_NOW);
+    if (!loader) fail("there is no Vulkan loader: {}", dlerror());
+    return dlsym(loader, name);
+}
+
+std::string library_of(const void* function) {
+    Dl_info library{};
+    return dladdr(function, &library) != 0 ? library.dli_fname : "";
+}
 
 void set_variable(const char* name, const std::string& value) {
     value.empty() ? unsetenv(name) : setenv(name, value.c_str(), 1);

@@ -2,36 +2,13 @@
 // as the `fatbinary` of CUDA 12 writes them.
 #include "container/archives.hpp"
 
-#include <lz4.h>
-#include <zlib.h>
-#include <zstd.h>
-
 #include <optional>
 #include <utility>
 
+#include "container/compression.hpp"
+
 namespace dragoman {
 namespace {
-
-enum class Compression : uint8_t { zlib, zstd, lz4 };
-
-std::vector<uint8_t> decompress(Compression method, Bytes packed, uint64_t size) {
-    constexpr uint64_t most_bytes = 256 << 20;
-    if (size > most_bytes || packed.size() > most_bytes)
-        fail("the compressed code is larger than the limit of {} bytes", most_bytes);
-    std::vector<uint8_t> bytes(size);
-    uint64_t made = 0;
-    if (method == Compression::zstd) {
-        made = ZSTD_decompress(bytes.data(), size, packed.data(), packed.size());
-    } else if (method == Compression::lz4) {
-        made = static_cast<uint64_t>(LZ4_decompress_safe(as_text(packed).data(), reinterpret_cast<char*>(bytes.data()),
-                                                         static_cast<int>(packed.size()), static_cast<int>(size)));
-    } else if (auto length = static_cast<uLongf>(size);
-               uncompress(bytes.data(), &length, packed.data(), static_cast<uLong>(packed.size())) == Z_OK) {
-        made = length;
-    }
-    if (made != size) fail("truncated or corrupt: the compressed code does not give its {} bytes", size);
-    return bytes;
-}
 
 // For a message.
 void add_to_list(std::string& list, std::string_view item) {
@@ -81,11 +58,7 @@ std::vector<uint8_t> decompress_bundle(Bytes file) {
     if (version > 1) file = slice(file, 0, next_size(), "the compressed bundle");
     const uint64_t plain_size = next_size();
     at += slice(file, at, 8, "the bundle's hash").size();
-    Bytes packed = file.subspan(at);
-    // Version 1 does not say where it ends, and Zstandard would take padding for another frame.
-    if (static_cast<Compression>(method) == Compression::zstd)
-        packed = packed.first(std::min(packed.size(), ZSTD_findFrameCompressedSize(packed.data(), packed.size())));
-    return decompress(static_cast<Compression>(method), packed, plain_size);
+    return decompress(static_cast<Compression>(method), file.subspan(at), plain_size);
 }
 
 }  // namespace

@@ -42,6 +42,38 @@ using PFN_vkCmdBindShadersEXT = void(VKAPI_PTR*)(VkCommandBuffer, uint32_t, cons
                                                  const VkShaderEXT*);
 #endif
 
+#ifndef VK_EXT_layer_settings
+#define VK_EXT_LAYER_SETTINGS_EXTENSION_NAME "VK_EXT_layer_settings"
+constexpr auto VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT = VkStructureType(1000496000);
+
+enum VkLayerSettingTypeEXT {
+    VK_LAYER_SETTING_TYPE_BOOL32_EXT,
+    VK_LAYER_SETTING_TYPE_INT32_EXT,
+    VK_LAYER_SETTING_TYPE_INT64_EXT,
+    VK_LAYER_SETTING_TYPE_UINT32_EXT,
+    VK_LAYER_SETTING_TYPE_UINT64_EXT,
+    VK_LAYER_SETTING_TYPE_FLOAT32_EXT,
+    VK_LAYER_SETTING_TYPE_FLOAT64_EXT,
+    VK_LAYER_SETTING_TYPE_STRING_EXT,
+    VK_LAYER_SETTING_TYPE_MAX_ENUM_EXT = 0x7FFFFFFF
+};
+
+struct VkLayerSettingEXT {
+    const char* pLayerName;
+    const char* pSettingName;
+    VkLayerSettingTypeEXT type;
+    uint32_t valueCount;
+    const void* pValues;
+};
+
+struct VkLayerSettingsCreateInfoEXT {
+    VkStructureType sType;
+    const void* pNext;
+    uint32_t settingCount;
+    const VkLayerSettingEXT* pSettings;
+};
+#endif
+
 #ifndef VK_KHR_maintenance5
 constexpr auto VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR = VkStructureType(1000470005);
 constexpr auto VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR = VkStructureType(1000470000);

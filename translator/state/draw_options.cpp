@@ -11,7 +11,7 @@ constexpr uint32_t last_block_offset = 65536 - 64;
 
 Floats4 read_floats(const Node& list) {
     const std::vector<Node> items = list.items();
-    if (items.size() != 4) fail("the state's \"{}\" needs four numbers, not {}", list.key(), items.size());
+    if (items.size() != 4) fail("the state's \"{}\" needs four numbers, not {}", list.path(), items.size());
     Floats4 floats{};
     for (size_t i = 0; i < 4; ++i) floats[i] = static_cast<float>(items[i].number());
     return floats;
@@ -31,7 +31,7 @@ BlockPlace read_block_place(const Node& given) {
     const bool is_pushed = !given["set"] && !given["binding"];
     const Node offset = given[is_pushed ? "push" : "offset"];
     const uint32_t byte = offset || is_pushed ? offset.within(0, last_block_offset) : 0;
-    if (byte % 4 != 0) fail("the state's \"{}\" starts at byte {}, which is no multiple of 4", given.key(), byte);
+    if (byte % 4 != 0) fail("the state's \"{}\" starts at byte {}, which is no multiple of 4", given.path(), byte);
     if (is_pushed) return {.offset = byte};
     return {given["set"].within(0, BlockPlace::pushed - 1), given["binding"].u32(), byte};
 }

@@ -1,10 +1,9 @@
 #include "state/json.hpp"
 
-#include <absl/strings/escaping.h>
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/base64.hpp"
 #include "state/tree.hpp"
 
 namespace dragoman::json {
@@ -49,7 +48,7 @@ std::string string(std::string_view text) {
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string base64(Bytes bytes) { return string(absl::Base64Escape({as_text(bytes).data(), bytes.size()})); }
+std::string base64(Bytes bytes) { return string(to_base64(bytes)); }
 
 std::string list(std::span<const std::string> items) {
     std::string text = "[";

@@ -14,7 +14,7 @@ std::map<uint32_t, Number> numbers_by_location(const Node& object) {
         uint32_t location = 0;
         const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), location);
         if (error != std::errc() || end != key.data() + key.size())
-            fail("the key \"{}\" in the state's \"{}\" is no Location", printable(key), object.key());
+            fail("the key \"{}\" in the state's \"{}\" is no Location", printable(key), object.path());
         numbers[location] = static_cast<Number>(member.choice(number_names));
     }
     return numbers;

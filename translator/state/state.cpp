@@ -1,12 +1,13 @@
 #include "state/state.hpp"
 
-#include <absl/strings/escaping.h>
-
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 
+#include "base/base64.hpp"
 #include "base/error.hpp"
+#include "base/spelling.hpp"
 #include "state/tree.hpp"
 
 namespace dragoman {
@@ -16,11 +17,38 @@ bool among(std::initializer_list<std::string_view> keys, std::string_view key) {
     return std::ranges::find(keys, key) != keys.end();
 }
 
+std::string joined(const std::string& path, std::string_view key) {
+    return fmt::format("{}{}{}", path, path.empty() ? "" : ".", printable(key));
+}
+
+// Nesting is limited, and so is this recursion.
+std::string path_of(const Item& item) {
+    const Item* const holder = item.holder();
+    if (!holder) return printable(item.key());
+    if (holder->kind == Item::object) return joined(path_of(*holder), item.key());
+    size_t index = 0;
+    holder->each_inside([&](const Item& other) { index += &other < &item; });
+    return fmt::format("{}[{}]", path_of(*holder), index);
+}
+
+std::optional<double> number_in(const Item* item) {
+    if (item && item->kind == Item::number) return item->value;
+    if (!item || item->kind != Item::string) return {};
+    const std::string_view text = item->text();
+    if (!text.starts_with("0x") && !text.starts_with("0X")) return {};
+    uint32_t number = 0;
+    const auto [end, error] = std::from_chars(text.data() + 2, text.data() + text.size(), number, 16);
+    if (error != std::errc() || end != text.data() + text.size()) return {};
+    return number;
+}
+
 }  // namespace
 
-void Node::mismatch(std::string_view expected) const {
-    if (!item_) fail("the state lacks \"{}\", which must be {}", printable(key_), expected);
-    fail("the state's \"{}\" must be {}, not {}", printable(key_), expected, describe(*item_));
+std::string Node::path() const { return item_ ? path_of(*item_) : joined(holder_ ? path_of(*holder_) : "", key_); }
+
+void Node::mismatch(std::string_view expected, std::string_view hint) const {
+    if (!item_) fail("the state lacks \"{}\", which must be {}", path(), expected);
+    fail("the state's \"{}\" must be {}, not {}{}", path(), expected, describe(*item_), hint);
 }
 
 // Of a key that comes twice, the last counts.
@@ -31,7 +59,7 @@ Node Node::operator[](std::string_view key) const {
     item_->each_inside([&](const Item& member) {
         if (member.key() == key) found = &member;
     });
-    return {found, found ? found->key() : key};
+    return {found, found ? found->key() : key, item_};
 }
 
 std::vector<Node> Node::items() const {
@@ -60,22 +88,24 @@ void Node::allow(std::initializer_list<std::string_view> keys) const {
     if (item_->kind != Item::object) mismatch("an object");
     item_->each_inside([&](const Item& member) {
         if (!among(keys, member.key()))
-            fail("unknown key \"{}\" in the state's \"{}\"", printable(member.key()), printable(key_));
+            fail("unknown key \"{}\" in the state's \"{}\"{}", printable(member.key()), path(),
+                 suggestion(member.key(), keys));
     });
 }
 
 uint32_t Node::u32() const { return within(0, UINT32_MAX); }
 
 uint32_t Node::within(uint32_t least, uint32_t most) const {
-    const double value = item_ && item_->kind == Item::number ? item_->value : -1;
+    const double value = number_in(item_).value_or(-1);
     if (!(value >= least && value <= most) || value != static_cast<uint32_t>(value))
         mismatch(fmt::format("a whole number from {} to {}", least, most));
     return static_cast<uint32_t>(value);
 }
 
 double Node::number() const {
-    if (!item_ || item_->kind != Item::number) mismatch("a number");
-    return item_->value;
+    const auto number = number_in(item_);
+    if (!number) mismatch("a number");
+    return *number;
 }
 
 bool Node::flag() const {
@@ -89,17 +119,16 @@ std::string_view Node::text() const {
 }
 
 std::vector<uint8_t> Node::base64() const {
-    std::string bytes;
-    if (!absl::Base64Unescape({text().data(), text().size()}, &bytes)) mismatch("base64");
-    return {bytes.begin(), bytes.end()};
+    auto bytes = from_base64(text());
+    if (!bytes) mismatch("base64");
+    return std::move(*bytes);
 }
 
 uint32_t Node::choice(std::span<const std::string_view> names) const {
-    const auto found = item_ && item_->kind == Item::string ? std::ranges::find(names, text()) : names.end();
+    const bool is_text = item_ && item_->kind == Item::string;
+    const auto found = is_text ? std::ranges::find(names, text()) : names.end();
     if (found != names.end()) return static_cast<uint32_t>(found - names.begin());
-    std::string all;
-    for (const std::string_view name : names) all += fmt::format("{} {}", all.empty() ? "one of" : ",", name);
-    mismatch(all);
+    mismatch(fmt::format("one of {}", fmt::join(names, ", ")), is_text ? suggestion(text(), names) : "");
 }
 
 Stated::Stated(std::string_view json) { add(json); }
@@ -132,10 +161,14 @@ void GuestState::allow(std::initializer_list<std::string_view> keys, bool has_dr
     const std::initializer_list<std::string_view> of_draws{"by_use",       "run_time",      "bindings",
                                                            "table_length", "shared_buffer", "dual_source_blending",
                                                            "viewport",     "clip_planes"};
-    for (const auto& [key, value] : envelope_.members())
-        if (!among(keys, key) && !among({"isa", "stage", "interface", "entry"}, key) &&
-            !(has_draw_options && among(of_draws, key)))
-            fail("unknown key \"{}\" in the state", printable(key));
+    const std::initializer_list<std::string_view> of_all{"isa", "stage", "interface", "entry"};
+    for (const auto& [key, value] : envelope_.members()) {
+        if (among(keys, key) || among(of_all, key) || (has_draw_options && among(of_draws, key))) continue;
+        std::vector known(keys);
+        known.insert(known.end(), of_all);
+        if (has_draw_options) known.insert(known.end(), of_draws);
+        fail("unknown key \"{}\" in the state{}", printable(key), suggestion(key, known));
+    }
 }
 
 Node GuestState::get(std::string_view key) {
@@ -164,7 +197,7 @@ Node GuestState::ask(const Question& question) {
     const std::string answer = oracle_ ? oracle_(key, question.text()) : "";
     if (answer.empty()) return {nullptr, key};
     const std::string what = fmt::format("the answer for \"{}\"", key);
-    return answers_.emplace_back(std::make_unique<Tree>(Tree::of_json(answer, what)))->root(key);
+    return answers_.emplace_back(std::make_unique<Tree>(Tree::of_json(answer, what, key)))->root();
 }
 
 }  // namespace dragoman

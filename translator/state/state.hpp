@@ -19,20 +19,24 @@ namespace dragoman {
 struct Item;
 class Tree;
 
-// A part of the state, which may be absent. Reading it as what it is not is an error that names its key.
+// A part of the state, which may be absent. Reading it as what it is not is an error that names its path.
 class Node {
 public:
     Node() = default;
-    Node(const Item* item, std::string_view key) : item_(item), key_(key) {}
+    // `holder` is the object that lacks an absent one.
+    Node(const Item* item, std::string_view key, const Item* holder = nullptr)
+        : item_(item), holder_(holder), key_(key) {}
 
     explicit operator bool() const { return item_ != nullptr; }
     std::string_view key() const { return key_; }
+    std::string path() const;  // for a message: resources[1].binding
     Node operator[](std::string_view key) const;
     std::vector<Node> items() const;    // of a list; none if absent
     std::vector<Node> members() const;  // of an object, in the order of their keys; none if absent
     // Refuses an object with any other key.
     void allow(std::initializer_list<std::string_view> keys) const;
 
+    // A whole number may also be text in hexadecimal, as in "0x1F".
     uint32_t u32() const;
     uint32_t u32(uint32_t absent) const { return item_ ? u32() : absent; }
     uint32_t within(uint32_t least, uint32_t most) const;
@@ -47,9 +51,10 @@ public:
     }
 
 private:
-    [[noreturn]] void mismatch(std::string_view expected) const;
+    [[noreturn]] void mismatch(std::string_view expected, std::string_view hint = {}) const;
 
     const Item* item_ = nullptr;
+    const Item* holder_ = nullptr;
     std::string_view key_;
 };
 

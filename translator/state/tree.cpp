@@ -10,7 +10,7 @@ using Json = nlohmann::json;
 class Tree::Reader {
 public:
     Reader(Tree& filled, std::string_view what, std::string_view format)
-        : tree_(filled), what_(what), format_(format) {}
+        : tree_(filled), what_(what), format_(format), key_size_(size32(filled.letters_)) {}
 
     bool null() { return add(Item::null, 0); }
     bool boolean(bool truth) { return add(Item::flag, truth); }
@@ -34,13 +34,16 @@ public:
         tree_.items_[first].value = static_cast<double>(tree_.items_.size() - first);
         return true;
     }
-    bool parse_error(size_t end, const std::string&, const Json::exception& error) const {
-        fail("{} is not {}, at offset {} of it: {}", what_, format_, end - 1, printable(error.what()));
+    bool parse_error(size_t end, const std::string& token, const Json::exception& error) const {
+        fail("{} is not {}, at offset {} of it: {}{}", what_, format_, end - 1, printable(error.what()),
+             token.ends_with("0x") ? "; a hexadecimal number needs quotes, as in \"0x1F\"" : "");
     }
 
 private:
     bool add(Item::Kind kind, double value) {
-        tree_.items_.push_back({tree_.letters_.end() - key_size_, key_size_, kind, value});
+        // The source's size is limited so that this has 24 bits.
+        const auto distance = static_cast<uint32_t>(depth_ == 0 ? 0 : tree_.items_.size() - open_[depth_ - 1]);
+        tree_.items_.push_back({tree_.letters_.end() - key_size_, key_size_, kind, distance & 0xffffff, value});
         key_size_ = 0;
         return true;
     }
@@ -50,27 +53,29 @@ private:
     }
     bool open(Item::Kind kind) {
         if (depth_ == open_.size()) fail("{} is nested more than {} deep", what_, open_.size());
-        open_[depth_++] = tree_.items_.size();
-        return add(kind, 0);
+        add(kind, 0);
+        open_[depth_++] = tree_.items_.size() - 1;
+        return true;
     }
 
     Tree& tree_;
     std::string_view what_;
     std::string_view format_;
-    uint32_t key_size_ = 0;
+    uint32_t key_size_;
     size_t depth_ = 0;
     std::array<size_t, 64> open_{};  // MessagePack is read, and JSON written, by recursion
 };
 
-Tree::Tree(size_t source_size, std::string_view what) {
+Tree::Tree(size_t source_size, std::string_view what, std::string_view key) {
     constexpr size_t most_bytes = 16 << 20;
     if (source_size > most_bytes) fail("{} is larger than the limit of {} bytes", what, most_bytes);
-    letters_.reserve(source_size + 1);
+    letters_.reserve(key.size() + source_size + 1);
+    key.copy(letters_.extend(key.size()), key.size());
     items_.reserve(128);
 }
 
-Tree Tree::of_json(std::string_view text, std::string_view what) {
-    Tree tree(text.size(), what);
+Tree Tree::of_json(std::string_view text, std::string_view what, std::string_view key) {
+    Tree tree(text.size(), what, key);
     Reader reader(tree, what, "JSON");
     Json::sax_parse(text, &reader);
     return tree;
@@ -82,8 +87,8 @@ Tree Tree::of_state(std::string_view text) {
     return tree;
 }
 
-Tree Tree::of_message_pack(Bytes bytes, std::string_view what) {
-    Tree tree(bytes.size(), what);
+Tree Tree::of_message_pack(Bytes bytes, std::string_view what, std::string_view key) {
+    Tree tree(bytes.size(), what, key);
     Reader reader(tree, what, "MessagePack");
     Json::sax_parse(bytes.data(), bytes.data() + bytes.size(), &reader, Json::input_format_t::msgpack, false);
     return tree;

@@ -67,10 +67,13 @@ public:
     // The same error, with the guest's name and the instruction at fault.
     Error explained(const Error& error, std::string_view entry, bool quotes = true) const {
         const std::string kernel = entry == "main" ? "" : fmt::format(" in {}", printable(entry));
-        if (!error.offset) return Error(fmt::format("{}{}: {}", guest->name, kernel, error.what()));
-        return Error(fmt::format("{}{}, offset {:#x}{}: {}", guest->name, kernel, *error.offset,
-                                 quotes ? instruction_at(entry, *error.offset) : "", error.what()),
-                     error.offset);
+        std::string place = fmt::format("{}{}", guest->name, kernel);
+        if (error.offset)
+            place += fmt::format(", offset {:#x}{}", *error.offset, quotes ? instruction_at(entry, *error.offset) : "");
+        place += ": ";
+        Error whole(place + error.what(), error.offset);
+        whole.cause_at = place.size();
+        return whole;
     }
 
 private:

@@ -2,6 +2,7 @@
 // draws a fourth with GCN's tessellation.
 //
 //     dragoman run -- example_demo tests/fixtures/scenes out [SCENE]
+#define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image_write.h>
 
 #include <algorithm>

@@ -12,7 +12,7 @@ constexpr size_t most_entries = 4096;
 
 uint32_t aligned(const Node& node, uint32_t most) {
     const uint32_t bytes = node.within(0, most);
-    if (bytes % 4 != 0) fail("the state's \"{}\" must be a multiple of 4, not {}", node.key(), bytes);
+    if (bytes % 4 != 0) fail("the state's \"{}\" must be a multiple of 4, not {}", node.path(), bytes);
     return bytes;
 }
 

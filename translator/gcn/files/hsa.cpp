@@ -19,7 +19,7 @@ Tree metadata(const Elf& elf) {
             const Bytes body = slice(section.bytes, body_at, note.n_descsz, "a note");
             at = body_at + padded(note.n_descsz);
             if (note.n_type != metadata_note) continue;
-            return Tree::of_message_pack(body, "the code object's metadata");
+            return Tree::of_message_pack(body, "the code object's metadata", "metadata");
         }
     fail("the code object has no AMDGPU metadata note");
 }
@@ -140,7 +140,7 @@ Module open_hsa(const Source& source) {
     const auto marker = symbols.lower_bound("__hip_cuid_");
     module.is_hip = marker != symbols.end() && marker->first.starts_with("__hip_cuid_");
     const Tree tree = metadata(elf);
-    for (const Node& kernel : tree.root("metadata")["amdhsa.kernels"].items()) {
+    for (const Node& kernel : tree.root()["amdhsa.kernels"].items()) {
         Shader& shader =
             module.shaders.emplace_back(Shader{.name = std::string(kernel[".name"].text()), .stage = Stage::compute});
         try {

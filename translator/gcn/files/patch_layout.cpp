@@ -11,10 +11,10 @@ std::optional<RecordPlace> read_place(const Node& list) {
     constexpr uint32_t most = 1 << 24;
     if (!list) return {};
     const std::vector<Node> items = list.items();
-    if (items.size() != 3) fail("the state's \"{}\" needs a base and two strides", list.key());
+    if (items.size() != 3) fail("the state's \"{}\" needs a base and two strides", list.path());
     const RecordPlace place{items[0].within(0, most), items[1].within(0, most), items[2].within(16, most)};
     if ((place.base | place.point | place.attribute) % 4 != 0)
-        fail("the state's \"{}\" must have multiples of 4", list.key());
+        fail("the state's \"{}\" must have multiples of 4", list.path());
     return place;
 }
 
@@ -24,7 +24,7 @@ RecordLayout read_record(const Node& given) {
     const RecordLayout record{given["size"].within(0, 16 * most_locations), read_place(given["lds"]),
                               read_place(given["offchip"])};
     if (record.size % 4 != 0)
-        fail("the size of the state's \"{}\" is {}, which is no multiple of 4", given.key(), record.size);
+        fail("the size of the state's \"{}\" is {}, which is no multiple of 4", given.path(), record.size);
     return record;
 }
 

@@ -13,7 +13,7 @@ void read_numbers(const Node& object, std::span<Number> numbers) {
         size_t location = numbers.size();
         if (std::from_chars(key.data(), key.data() + key.size(), location).ptr != key.data() + key.size() ||
             location >= numbers.size())
-            fail("the key \"{}\" in the state's \"{}\" is no Location below {}", printable(key), object.key(),
+            fail("the key \"{}\" in the state's \"{}\" is no Location below {}", printable(key), object.path(),
                  numbers.size());
         numbers[location] = static_cast<Number>(member.choice(number_names));
     }
@@ -21,7 +21,7 @@ void read_numbers(const Node& object, std::span<Number> numbers) {
 
 uint32_t attribute_at(const Node& address) {
     const uint32_t bytes = address.within(0, 4 * attribute::end - 4);
-    if (bytes % 4 != 0) fail("the state's \"{}\" has the address {}, which is no multiple of 4", address.key(), bytes);
+    if (bytes % 4 != 0) fail("the state's \"{}\" has the address {}, which is no multiple of 4", address.path(), bytes);
     return bytes / 4;
 }
 
