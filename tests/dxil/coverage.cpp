@@ -43,8 +43,8 @@ std::string coverage_table() {
 }
 
 TEST(DxilManual, HasTheCoverageTable) {
-    const test::Blob page = test::fixture("../../docs/dxil.md");
-    EXPECT_NE(as_text(page).find(coverage_table()), std::string::npos) << "docs/dxil.md should have:\n"
+    const test::Blob page = test::fixture("../../docs/reference/dxil.md");
+    EXPECT_NE(as_text(page).find(coverage_table()), std::string::npos) << "docs/reference/dxil.md should have:\n"
                                                                        << coverage_table();
 }
 

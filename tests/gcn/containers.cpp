@@ -134,7 +134,8 @@ TEST(Gcn, TheManualHasTheCoverageTable) {
         table += fmt::format("| {} | {} | {} |{} |\n", encodings[encoding], all, translated - before, refused);
     }
     table += fmt::format("| all | {} | {} | {} |\n", gcn::rows.size(), translated, gcn::rows.size() - translated);
-    EXPECT_TRUE(shell("cat " + test::quoted(source_path("docs/gcn.md"))).text.find(table) != std::string::npos)
+    EXPECT_TRUE(shell("cat " + test::quoted(source_path("docs/reference/gcn.md"))).text.find(table) !=
+                std::string::npos)
         << table;
 }
 

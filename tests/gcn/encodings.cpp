@@ -1,4 +1,5 @@
-// No bit of an encoding is ignored: each is reserved and refused, or has the meaning that docs/gcn.md gives it.
+// No bit of an encoding is ignored: each is reserved and refused, or has the meaning that docs/reference/gcn.md gives
+// it.
 #include <algorithm>
 
 #include "gcn/decoder/isa.hpp"

@@ -30,8 +30,8 @@ std::string coverage_table() {
 }
 
 TEST(MaxwellManual, HasTheCoverageOfTheInstructionTable) {
-    const test::Blob page = test::fixture("../../docs/maxwell.md");
-    EXPECT_NE(as_text(page).find(coverage_table()), std::string::npos) << "docs/maxwell.md should have:\n"
+    const test::Blob page = test::fixture("../../docs/reference/maxwell.md");
+    EXPECT_NE(as_text(page).find(coverage_table()), std::string::npos) << "docs/reference/maxwell.md should have:\n"
                                                                        << coverage_table();
 }
 

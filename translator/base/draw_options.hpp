@@ -1,4 +1,4 @@
-// What an emulator wants of a shader beside the guest's own code: docs/emulators.md.
+// What an emulator wants of a shader beside the guest's own code: docs/reference/emulators.md.
 #pragma once
 
 #include <map>

@@ -1,5 +1,5 @@
-/* For Direct3D 12 ports and runtimes: the Vulkan layout that follows from a root signature. docs/direct3d.md is the
- * guide. */
+/* For Direct3D 12 ports and runtimes: the Vulkan layout that follows from a root signature. docs/guides/direct3d.md is
+ * the guide. */
 #ifndef DRAGOMAN_D3D12_H
 #define DRAGOMAN_D3D12_H
 

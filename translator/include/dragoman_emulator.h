@@ -1,4 +1,4 @@
-/* Dragoman in place of an emulator's recompiler, for Maxwell and GCN. docs/emulators.md is the guide.
+/* Dragoman in place of an emulator's recompiler, for Maxwell and GCN. docs/guides/emulator.md is the guide.
  *
  * Open a program once, where the guest has its code. Then, for each draw, find the variant that fits the guest's state,
  * bind what its reflection names, and fill its block of values. Every function is thread-safe, and calls back only on
@@ -84,7 +84,7 @@ typedef enum DragomanPrimitive {
     DRAGOMAN_PRIMITIVE_TRIANGLES_ADJACENCY
 } DragomanPrimitive;
 
-/* The engine's registers, as far as shaders depend on them. docs/maxwell.md explains each by its key. */
+/* The engine's registers, as far as shaders depend on them. docs/reference/maxwell.md explains each by its key. */
 typedef struct DragomanMaxwellState {
     size_t struct_size;
     uint32_t texture_bank;

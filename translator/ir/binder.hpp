@@ -1,4 +1,4 @@
-// Raw accesses, and the guest's part in finding their resources. docs/resources.md has the whole story.
+// Raw accesses, and the guest's part in finding their resources. docs/internals/resource-pass.md tells more.
 //
 // A guest keeps handles, descriptors and addresses in tables: Maxwell in its constant banks, GCN in the user SGPRs and
 // in what they point to. Its code loads those words, moves them about, and hands them to an access. A front end lifts

@@ -113,13 +113,15 @@ inline DescriptorType type_of_descriptor(const Resource& resource) {
 inline bool is_bound(const Resource& resource) { return resource.kind < ResourceKind::push_constants; }
 
 // Whether the host's second robustness is to check a storage buffer. Where that slows every load of the stage down, and
-// the stage has constants in storage buffers, as GCN's have, the few loads that need it are checked in the code.
+// the stage has all its constants in storage buffers, as GCN's have, the few loads that need it are checked in the
+// code.
 inline bool host_checks_storage(std::span<const Resource> resources, const Host& host) {
+    if (!host.has(Feature::robustBufferAccess2)) return false;
     const auto holds_constants = [](const Resource& one) {
         return one.kind == ResourceKind::storage_buffer && one.is_constant;
     };
-    return host.has(Feature::robustBufferAccess2) &&
-           !(host.has(Trait::splits_robust_loads) && std::ranges::any_of(resources, holds_constants));
+    return !host.has(Trait::splits_robust_loads) || std::ranges::none_of(resources, holds_constants) ||
+           std::ranges::count(resources, ResourceKind::uniform_buffer, &Resource::kind) != 0;
 }
 
 // Whether a shader has no way to ask how much of the buffer is bound.
@@ -194,7 +196,7 @@ struct FloatMode {
     Rounding rounding = Rounding::any;
 };
 
-// How a guest whose code handles masks of lanes is lifted. docs/gcn.md explains the forms.
+// How a guest whose code handles masks of lanes is lifted. docs/reference/gcn.md explains the forms.
 enum class ExecForm : uint8_t {
     one_lane,    // each invocation is taken for a wave of its own: a mask is a boolean, and lanes branch alone
     whole_wave,  // a mask's bits are a ballot, and a branch is a vote

@@ -1,4 +1,4 @@
-// Chooses the cheapest form of the guest's wave that is exact on the host. docs/waves.md has the reasons.
+// Chooses the cheapest form of the guest's wave that is exact on the host. docs/reference/waves.md has the reasons.
 #include <algorithm>
 
 #include "passes/passes.hpp"

@@ -1,5 +1,5 @@
 // The questions for an emulator that answers by use. Each answer is part of the variant's key, so none asks for more
-// bits than the code depends on. docs/emulators.md has their text.
+// bits than the code depends on. docs/reference/emulators.md has their text.
 #pragma once
 
 #include "gcn/files/module.hpp"

@@ -1,5 +1,5 @@
-// The rings through which the stages before the copy shader hand their vertices on. docs/gcn-stages.md has their
-// addresses.
+// The rings through which the stages before the copy shader hand their vertices on. docs/reference/gcn-stages.md has
+// their addresses.
 #pragma once
 
 #include "gcn/lift/patch.hpp"

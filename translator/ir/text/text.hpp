@@ -1,4 +1,4 @@
-// The IR as text, which docs/ir.md describes.
+// The IR as text, which docs/internals/ir.md describes.
 #pragma once
 
 #include <memory>
