@@ -18,8 +18,8 @@ constexpr char char6_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRST
 
 void corrupt(std::string_view what) { fail("the bitcode is corrupt: {}", what); }
 
-// A local copy of the position, which stays in a register. Past the block's end it stays there for its loads, so
-// that one check after each record is enough.
+// A local copy of the position, which stays in a register. Once it is past the block's end, loads read at that end, so
+// one check after each record is enough.
 struct Bitstream::Cursor::Bits {
     const uint8_t* bytes;
     uint64_t end;

@@ -72,14 +72,14 @@ inline void Reader::add_label(uint64_t label) {
     module_.lists.push_back(static_cast<uint32_t>(label));
 }
 
-// A comparison's record is like it. Returns the operands' type.
+// Also reads a comparison, whose record has the same form. Returns the operands' type.
 uint32_t Reader::read_binary(const Record& record, Instruction& instruction) {
     uint32_t at = 0;
     const uint32_t operand = add_typed(record, at);
     add_relative(record[at]);
     instruction.detail = up_to(record[at + 1], record.code == binary_record ? last_binary : UINT8_MAX);
     instruction.precise = record.size <= at + 2 || !(record[at + 2] & fast_math_flag);
-    instruction.on_reals = module_.types[operand].kind == Type::Kind::floating;
+    instruction.on_floats = module_.types[operand].kind == Type::Kind::floating;
     return operand;
 }
 
@@ -99,7 +99,7 @@ uint32_t Reader::read_binary(const Record& record, Instruction& instruction) {
     const Value result{Value::Kind::result, module_.values[left].type, size32(module_.instructions)};
     const Instruction instruction{.detail = static_cast<uint8_t>(fields[2]),
                                   .precise = record.size == 3 || !(fields[3] & fast_math_flag),
-                                  .on_reals = module_.types[result.type].kind == Type::Kind::floating,
+                                  .on_floats = module_.types[result.type].kind == Type::Kind::floating,
                                   .result = next + skipped_values_,
                                   .operands = {size32(module_.lists), 2}};
     next_number_ = next + 1;
@@ -239,7 +239,7 @@ uint32_t Reader::read_aggregate_access(const Record& record, Instruction& instru
         uint32_t part = whole;
         for (const uint64_t index : record.from(at)) {
             part = module_.member_type(part, index);
-            module_.lists.push_back(static_cast<uint32_t>(std::min<uint64_t>(index, none)));
+            module_.lists.push_back(saturate(index));
         }
         return inserts ? whole : part;
     }
@@ -308,7 +308,7 @@ void Reader::read_terminator(const Record& record, Instruction& instruction) {
         add_label(record[0]);
         if (record.size > 1) add_label(record[1]);
     } else if (record.code == switch_record) {
-        instruction.code = Code::multiway;
+        instruction.code = Code::switch_;
         add_relative(record[1]);
         add_label(record[2]);
         for (uint32_t at = 3; at < record.size; at += 2) {
@@ -316,7 +316,7 @@ void Reader::read_terminator(const Record& record, Instruction& instruction) {
             add_label(record[at + 1]);
         }
     } else if (record.code == return_record) {
-        instruction.code = Code::leave;
+        instruction.code = Code::return_;
         if (record.size > 0) add_relative(record[0]);
     } else {
         instruction.code = Code::unreachable;

@@ -50,7 +50,7 @@ constexpr std::array<std::string_view, 11> atomic_names{"xchg", "add", "sub", "a
                                                         "xor",  "max", "min", "umax", "umin"};
 constexpr std::array<std::string_view, 5> hint_names{"", " [branch]", " [flatten]", " [unroll]", " [loop]"};
 
-std::string_view pick(std::span<const std::string_view> names, uint32_t index) {
+std::string_view name_at(std::span<const std::string_view> names, uint32_t index) {
     return index < names.size() ? names[index] : "?";
 }
 
@@ -92,12 +92,13 @@ private:
             case Code::binary:
                 if (module_.type_of(operands[0]).kind != Type::Kind::floating)
                     return std::string(binary_names[instruction.detail]);
-                return fmt::format("{}{}", pick(float_binary_names, instruction.detail), precise);
+                return fmt::format("{}{}", name_at(float_binary_names, instruction.detail), precise);
             case Code::cast: return std::string(cast_names[instruction.detail]);
             case Code::compare:
-                if (instruction.detail < 32) return fmt::format("fcmp {}", pick(float_predicates, instruction.detail));
-                return fmt::format("icmp {}", pick(integer_predicates, instruction.detail - 32U));
-            case Code::atomic: return fmt::format("atomicrmw {}", pick(atomic_names, instruction.detail));
+                if (instruction.detail < 32)
+                    return fmt::format("fcmp {}", name_at(float_predicates, instruction.detail));
+                return fmt::format("icmp {}", name_at(integer_predicates, instruction.detail - 32U));
+            case Code::atomic: return fmt::format("atomicrmw {}", name_at(atomic_names, instruction.detail));
             case Code::call:
                 if (const Operation* known = operation(instruction)) return fmt::format("{}{}", known->name, precise);
                 return "call @" + printable(unmangled(module_.text(module_.functions[operands[0]].name)));
@@ -108,7 +109,7 @@ private:
     std::string operand(const Instruction& instruction, uint32_t position, unsigned depth) const {
         const uint32_t number = module_.list(instruction.operands)[position];
         const Code code = instruction.code;
-        if (((code == Code::phi || code == Code::multiway) && position % 2 == 1) ||
+        if (((code == Code::phi || code == Code::switch_) && position % 2 == 1) ||
             (code == Code::branch && (position > 0 || instruction.operands.count == 1)))
             return fmt::format("block{}", number);
         if ((code == Code::extract_value && position > 0) || (code == Code::insert_value && position > 1))

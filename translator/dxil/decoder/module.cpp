@@ -43,15 +43,13 @@ enum : uint32_t {
     metadata_kind = 6,
     metadata_named_node = 10
 };
-enum : uint32_t { attribute_plain = 0, attribute_number = 1, attribute_key = 3, attribute_key_and_value = 4 };
+enum : uint32_t { attribute_plain = 0, attribute_number = 1, attribute_key_and_value = 4 };
 constexpr uint32_t symbol_of_value = 1;
 constexpr size_t most_attribute_groups = 256;  // of those that say something to us
 
 bool spells(std::span<const uint64_t> letters, std::string_view word) {
     return std::ranges::equal(letters, word, {}, {}, [](char letter) { return static_cast<uint64_t>(letter); });
 }
-
-uint32_t saturate(uint64_t number) { return static_cast<uint32_t>(std::min<uint64_t>(number, none)); }
 
 }  // namespace
 

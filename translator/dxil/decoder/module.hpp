@@ -80,9 +80,9 @@ enum class Code : uint8_t {
     compare_exchange,  // pointer, expected, value
     fence,
     // Terminators.
-    branch,    // [block], or: condition, [if true], [if false]
-    multiway,  // selector, [default], value, [block], ...
-    leave,     // nothing, or the result
+    branch,   // [block], or: condition, [if true], [if false]
+    switch_,  // selector, [default], value, [block], ...
+    return_,  // nothing, or the result
     unreachable
 };
 
@@ -110,7 +110,7 @@ struct Instruction {
     Code code{};
     uint8_t detail = 0;  // Binary, Cast, or LLVM's number for the predicate or the atomic operation
     bool precise : 1 = false;
-    bool on_reals : 1 = false;  // of a binary instruction or a comparison
+    bool on_floats : 1 = false;  // of a binary instruction or a comparison
     Hint hint{};
     uint32_t result = none;
     Run operands;

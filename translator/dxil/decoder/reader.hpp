@@ -28,6 +28,8 @@ constexpr uint64_t unfold_sign(uint64_t number) {
     return !(number & 1) ? number >> 1 : number == 1 ? uint64_t{1} << 63 : -(number >> 1);
 }
 
+constexpr uint32_t saturate(uint64_t number) { return static_cast<uint32_t>(std::min<uint64_t>(number, none)); }
+
 class Reader {
 public:
     explicit Reader(Bytes bitcode) : stream_(bitcode) {}

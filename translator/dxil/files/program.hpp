@@ -100,6 +100,12 @@ enum class Shape : uint8_t {
     feedback_2d_array
 };
 
+constexpr bool is_multisampled(Shape shape) {
+    return shape == Shape::texture_2d_ms || shape == Shape::texture_2d_ms_array;
+}
+constexpr bool is_untyped(Shape shape) { return shape == Shape::raw_buffer || shape == Shape::structured_buffer; }
+constexpr bool is_texel_buffer(Shape shape) { return shape == Shape::typed_buffer || shape == Shape::texture_buffer; }
+
 struct ResourceType {
     ResourceClass kind{};
     Shape shape{};

@@ -121,7 +121,7 @@ Settings::Settings(const Source& source) : model(source.state) {
 }
 
 std::optional<Placement> Settings::place_of(const Range& range, bool of_counter) const {
-    const uint32_t kind = of_counter ? counter_class : static_cast<uint32_t>(range.type.kind);
+    const uint32_t kind = register_class(range, of_counter);
     std::optional<Placement> within;
     for (const auto& [its_kind, space, first, count, place] : resources) {
         if (its_kind != kind || space != range.space || first > range.first) continue;

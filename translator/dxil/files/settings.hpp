@@ -30,11 +30,15 @@ struct Export {
     std::optional<RootLayout> local_root;
 };
 
-struct Settings {
-    static constexpr uint32_t counter_class = 4;  // follows ResourceClass
+// A range's ResourceClass, or for its counter the number after those.
+constexpr uint32_t register_class(const Range& range, bool of_counter) {
+    constexpr uint32_t counter_class = 4;
+    return of_counter ? counter_class : static_cast<uint32_t>(range.type.kind);
+}
 
+struct Settings {
     struct Resource {
-        uint32_t kind;
+        uint32_t kind;  // as register_class() gives it
         uint32_t space;
         uint32_t first;
         std::optional<uint32_t> count;  // of the registers whose ranges it places; 0 for all from the first on

@@ -9,7 +9,7 @@ using Kind = ir::ResourceKind;
 
 constexpr uint32_t largest_constant_buffer = 65536;
 constexpr uint32_t last_register = none - 1024;
-// By ResourceClass, and then for counters.
+// By register_class().
 constexpr std::array<uint32_t, 5> first_bindings{128, 256, 0, 384, 512};
 constexpr std::array<std::string_view, 5> register_names{"t", "u", "b", "s", "the counter of u"};
 
@@ -27,10 +27,8 @@ Heap heap_of(const ir::Resource& resource) {
 
 GuestResource guest_of(const Range& range, bool of_counter) {
     using enum GuestResource::Kind;
-    constexpr std::array by_class{t, u, b, s};
-    return {.kind = of_counter ? counter : by_class[static_cast<size_t>(range.type.kind)],
-            .space = range.space,
-            .first_register = range.first};
+    constexpr std::array by_class{t, u, b, s, counter};
+    return {.kind = by_class[register_class(range, of_counter)], .space = range.space, .first_register = range.first};
 }
 
 ir::ImageType image_type(const ResourceType& type) {
@@ -43,7 +41,7 @@ ir::ImageType image_type(const ResourceType& type) {
                 : shape >= typed_buffer                          ? ir::Dim::buffer
                                                                  : ir::Dim::d2;
     image.arrayed = shape >= texture_1d_array && shape <= cube_array;
-    image.multisampled = shape == texture_2d_ms || shape == texture_2d_ms_array;
+    image.multisampled = is_multisampled(shape);
     image.number = number_of(type.component);
     if (type.component == ComponentType::f64) image.number = Number::uint;  // DXC splits them into words
     return image;
@@ -68,8 +66,7 @@ Placement Bindings::default_place(uint32_t range, bool of_counter) const {
         return {.binding = first_moved + stages * (2 * before + uint32_t{of_counter}) + static_cast<uint32_t>(stage)};
     }
     if (declared.first > last_register) fail("a resource has no register, or one past the last binding");
-    const size_t kind = of_counter ? Settings::counter_class : static_cast<size_t>(declared.type.kind);
-    return {.set = declared.space, .binding = first_bindings[kind] + declared.first};
+    return {.set = declared.space, .binding = first_bindings[register_class(declared, of_counter)] + declared.first};
 }
 
 Placement Bindings::place_of(uint32_t range, bool of_counter) const {
@@ -84,8 +81,7 @@ Placement Bindings::place_of(uint32_t range, bool of_counter) const {
     if (settings.root || l_.shader.local_root)
         fail("the root signature does not give a {} shader {}{}{} of space {}", stage_names[static_cast<size_t>(stage)],
              declared.count > 1 && declared.count != none ? fmt::format("{} registers from ", declared.count) : "",
-             register_names[of_counter ? Settings::counter_class : static_cast<size_t>(declared.type.kind)],
-             declared.first, declared.space);
+             register_names[register_class(declared, of_counter)], declared.first, declared.space);
     return default_place(range, of_counter);
 }
 
@@ -163,8 +159,7 @@ bool Bindings::has_view(const Binding& binding, bool Views::* part) const {
 
 Ref Bindings::texel_count(const Slot& handle) {
     const Binding& binding = bindings_[handle.object];
-    const bool is_buffer = binding.type.shape == Shape::typed_buffer || binding.type.shape == Shape::texture_buffer;
-    return is_buffer && has_view(binding, &Views::has_offsets)
+    return is_texel_buffer(binding.type.shape) && has_view(binding, &Views::has_offsets)
                ? root_data_.view_word(heap_index(binding.place, handle), Views::texels)
                : Ref{};
 }
@@ -261,8 +256,8 @@ void Bindings::finish() {
     const auto name = [&](const Claim& claim) -> std::string {
         if (claim.range == none) return "a heap";
         const Range& range = l_.shader.program.ranges[claim.range];
-        const size_t kind = claim.of_counter ? Settings::counter_class : static_cast<size_t>(range.type.kind);
-        return fmt::format("{}{} of space {}", register_names[kind], range.first, range.space);
+        return fmt::format("{}{} of space {}", register_names[register_class(range, claim.of_counter)], range.first,
+                           range.space);
     };
     const auto place = [](const Claim& claim) { return uint64_t{claim.set} << 32 | claim.binding; };
     std::ranges::sort(claims_, {}, place);

@@ -51,9 +51,7 @@ void load_row(Lifter& l) {
 
 void load(Lifter& l) {
     const Slot handle = l.bindings.handle(0);
-    if (const Shape shape = l.bindings.type(handle).shape;
-        shape == Shape::typed_buffer || shape == Shape::texture_buffer)
-        return load_texel(l, handle, l.word(1));
+    if (is_texel_buffer(l.bindings.type(handle).shape)) return load_texel(l, handle, l.word(1));
     const uint32_t mask = l.opcode == Opcode::RawBufferLoad ? l.literal(3) : 15;
     const Type& type = l.overload();
     const uint32_t wanted = wanted_members(l, 4);

@@ -5,8 +5,6 @@
 
 namespace dragoman::dxil {
 
-constexpr bool is_untyped(Shape shape) { return shape == Shape::raw_buffer || shape == Shape::structured_buffer; }
-
 class BufferAccess {
 public:
     using Four = std::array<ir::Value, 4>;
@@ -23,7 +21,7 @@ public:
 
     // `index` counts numbers of that type.
     Ref load(const Type& type, uint32_t index);
-    // Of the four from `first` on, those that the mask names, and those that are there.
+    // Of the four numbers from `first` on, a load takes those that the mask names, and a store those that are present.
     Four load(const Type& type, uint32_t first, uint32_t mask);
     void store(const Type& type, uint32_t first, const Four& values);
     Ref atomic(ir::AtomicOp op, Ref value, ir::Value comparand);

@@ -9,7 +9,7 @@ class Cells {
 public:
     Cells(Lifter& l, const Slot& pointer);
 
-    // Each moves on to the next number. In a packed object, `byte` says how far that is from the pointer.
+    // A load or a store moves on to the next number. In a packed object, `byte` says how far that is from the pointer.
     Ref load(ir::Type type, uint32_t byte = 0);
     void store(Ref value, uint32_t byte = 0);
 

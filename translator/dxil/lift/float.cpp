@@ -59,7 +59,7 @@ Ref dot_of_vectors(Lifter& l) {
 Ref compute_float(Lifter& l) {
     ir::Builder& b = l.b;
     const Ref x = l.number(0);
-    const auto unary = [&](Op op) { return l.real(op, x.type(), x); };
+    const auto unary = [&](Op op) { return l.float_operation(op, x.type(), x); };
     const auto single = [&](Op op) {
         if (x.type() == b64) Lifter::mistyped();
         return unary(op);
@@ -85,8 +85,8 @@ Ref compute_float(Lifter& l) {
         case Opcode::Round_ni: return unary(Op::FFloor);
         case Opcode::Round_pi: return unary(Op::FCeil);
         case Opcode::Round_z: return unary(Op::FTrunc);
-        case Opcode::FMax: return l.real(Op::FMax, x.type(), x, l.arg(1, x.type()));
-        case Opcode::FMin: return l.real(Op::FMin, x.type(), x, l.arg(1, x.type()));
+        case Opcode::FMax: return l.float_operation(Op::FMax, x.type(), x, l.arg(1, x.type()));
+        case Opcode::FMin: return l.float_operation(Op::FMin, x.type(), x, l.arg(1, x.type()));
         case Opcode::FMad: {
             const Ref y = l.arg(1, x.type());
             return multiply_add(l, x, y, l.arg(2, x.type()));

@@ -17,7 +17,7 @@ constexpr unsigned first_integer_predicate = 32;
     const bool negates =
         op == Op::FSub && first.op == Op::Const && first.constant() == uint64_t{1} << (ir::width(type) - 1);
     if (negates && l.denormal_flags(type) != ir::flag::flush) return l.b(Op::FNeg, {y}, l.denormal_flags(type));
-    return l.real(op, type, x, y);
+    return l.float_operation(op, type, x, y);
 }
 
 // SPIR-V's division has undefined behaviour for 0, and for -1 if it overflows. Direct3D only leaves the value open.
@@ -127,7 +127,7 @@ void compute_composite(Lifter& l, const Type& type) {
     if (code == Code::select && l.get(l.operands[1]).kind >= Slot::Kind::pointer) {
         Slot chosen = l.get(l.operands[1]);
         const Slot other = l.get(l.operands[2], chosen.kind);
-        if (chosen.object != other.object) fail("a choice between different resources or variables is not allowed");
+        if (chosen.object != other.object) Lifter::mixes_objects();
         chosen.non_uniform |= other.non_uniform;
         const Ref first = l.use(chosen.value);
         chosen.value = l.arg(0, b1).select(first, l.use(other.value));
@@ -173,7 +173,7 @@ Ref divide_unsigned(Op op, Ref dividend, Ref divisor) {
     return divisor.eq(0).select(low_mask(ir::width(result.type())), result);
 }
 
-// Most of a shader is these.
+// Most of a shader is such runs, so they have a loop of their own.
 uint32_t lift_float_binaries(Lifter& l, uint32_t at, uint32_t end) {
     const Instruction* instruction = &l.module.instructions[at];
     const uint32_t* const lists = l.module.lists.data();
@@ -184,7 +184,7 @@ uint32_t lift_float_binaries(Lifter& l, uint32_t at, uint32_t end) {
         const Ref x = l.scalar(operands[0]);
         l.give_unchecked(float_binary(l, x, l.typed(l.scalar(operands[1]), x.type())));
         ++instruction;
-    } while (++at < end && instruction->code == Code::binary && instruction->on_reals);
+    } while (++at < end && instruction->code == Code::binary && instruction->on_floats);
     return at;
 }
 

@@ -46,7 +46,7 @@ private:
         uint32_t at;
     };
 
-    void select(uint32_t at) {
+    void move_to(uint32_t at) {
         b_.origin = at;
         l_.instruction = &module_.instructions[at];
         l_.operands = module_.list(l_.instruction->operands);
@@ -61,11 +61,11 @@ private:
         if (segment.returned != none) take_result(segment.returned);
         for (uint32_t at = segment.instructions.first, end = at + segment.instructions.count; at < end; ++at) {
             const Code code = module_.instructions[at].code;
-            if (code == Code::binary && module_.instructions[at].on_reals) {
+            if (code == Code::binary && module_.instructions[at].on_floats) {
                 at = lift_float_binaries(l_, at, end) - 1;
                 continue;
             }
-            select(at);
+            move_to(at);
             if (code <= Code::select)
                 lift_arithmetic(l_);
             else if (code == Code::call)
@@ -157,7 +157,7 @@ private:
     }
 
     void take_result(uint32_t frame) {
-        select(plan_.frames[frame].call);
+        move_to(plan_.frames[frame].call);
         if (l_.instruction->result == none) return;
         std::vector<ir::Value> parts;
         for (const Leaf& leaf : l_.flatten(module_.values[l_.instruction->result].type))
@@ -169,7 +169,7 @@ private:
         const ir::Exit exit = b_.program.blocks[b_.block()].exit;
         if (exit == ir::Exit::branch) b_.set_condition(l_.arg(0, b1));
         if (exit == ir::Exit::switch_) lift_switch();
-        if (l_.instruction->code == Code::leave && plan_.frames[frame].call != none) give_result(frame);
+        if (l_.instruction->code == Code::return_ && plan_.frames[frame].call != none) give_result(frame);
     }
 
     // The IR's selectors have 32 bits, so a wider one is replaced by its case's number.
@@ -216,7 +216,7 @@ private:
     void complete(const Phi& phi) {
         const Frame& frame = plan_.frames[plan_.segments[phi.block].frame];
         l_.shift = frame.shift;
-        select(phi.at);
+        move_to(phi.at);
         const Slot result = l_.slot_of(l_.instruction->result);
         for (uint32_t position = 1; position < l_.operands.size(); position += 2)
             positions_[frame.entry + l_.operands[position]] = position;
@@ -242,8 +242,7 @@ private:
                 set(result.value, b_.u32(0));
             } else {
                 const Slot& slot = l_.get(operand, result.kind);
-                if (slot.object != result.object)
-                    fail("a choice between different resources or variables is not allowed");
+                if (slot.object != result.object) Lifter::mixes_objects();
                 set(result.value, l_.use(slot.value));
             }
         }

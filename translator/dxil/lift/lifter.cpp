@@ -42,11 +42,12 @@ Lifter::Lifter(const Shader& lifted, const EntryPoint& entry_point, const Plan& 
 }
 
 bool Lifter::gives_minimum_precision() const {
-    return instruction && !instruction->precise && instruction->result != none &&
-           is_half(number_type(instruction->result));
+    return !instruction->precise && instruction->result != none && is_half(number_type(instruction->result));
 }
 
 void Lifter::mistyped() { fail("an operand or the result has the wrong type"); }
+
+void Lifter::mixes_objects() { fail("a choice between different resources or variables is not allowed"); }
 
 void Lifter::not_computed() { fail("an operand is not computed on every path that leads here"); }
 
@@ -160,7 +161,7 @@ const Slot& Lifter::make_constant(uint32_t id) {
     return slot_of(id) = slot;
 }
 
-[[gnu::noinline]] const Slot& Lifter::make_constant(uint32_t value, Slot::Kind kind) {
+[[gnu::noinline]] const Slot& Lifter::get_slowly(uint32_t value, Slot::Kind kind) {
     const Slot& slot = get(value);
     if (slot.kind != kind) mistyped();
     return slot;

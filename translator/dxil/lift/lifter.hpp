@@ -112,7 +112,7 @@ public:
     void enter(ir::BlockId block) { user_ = block; }
     const Slot& get(uint32_t value, Slot::Kind kind) {
         const Slot& slot = slot_of(value);
-        return slot.kind == kind ? slot : make_constant(value, kind);
+        return slot.kind == kind ? slot : get_slowly(value, kind);
     }
     [[gnu::always_inline]] Ref scalar(uint32_t value) {
         const Slot& slot = get(value, Slot::Kind::scalar);
@@ -121,7 +121,7 @@ public:
             not_computed();
         return b.ref(slot.value);
     }
-    // A vector's member's, or else the value's own.
+    // The type of a vector's members, or of any other value itself.
     const Type& number_type(uint32_t value) const {
         const Type& type = module.type_of(value);
         return type.kind == Type::Kind::vector ? module.types[type.element] : type;
@@ -143,7 +143,7 @@ public:
             mistyped();
         return value;
     }
-    // Of 16 bits or more.
+    // An operand that is no boolean.
     Ref number(size_t index) {
         const Ref value = arg(index);
         if (value.type() == b1) mistyped();
@@ -155,7 +155,7 @@ public:
         if (instruction->result == none) mistyped();
         return module.type_of(instruction->result);
     }
-    // Its first number's.
+    // The type of the result's first number, which is what DXIL overloads an operation on.
     const Type& overload() const;
     bool wants(uint32_t member) const {
         return plan.moves_structures || plan.extracted[instruction->result] >> member & 1;
@@ -182,7 +182,7 @@ public:
     }
     // A float operation on one or two operands of the result's type. DXC has folded and shared these already, so they
     // are put in as they are.
-    [[gnu::always_inline]] Ref real(Op op, ir::Type type, ir::Value x, ir::Value y = {}) {
+    [[gnu::always_inline]] Ref float_operation(Op op, ir::Type type, ir::Value x, ir::Value y = {}) {
         ir::Program& program = b.program;
         const ir::Value made = program.make_blank();
         ir::Inst& inst = program[made];
@@ -201,10 +201,13 @@ public:
     Ref widen(Ref value, const Type& type, bool is_signed);
 
     [[noreturn]] static void mistyped();
+    // For a pointer or a handle that may lead into more than one object.
+    [[noreturn]] static void mixes_objects();
 
 private:
     const Slot& make_constant(uint32_t value);
-    const Slot& make_constant(uint32_t value, Slot::Kind kind);
+    // For a slot that is not of that kind: a constant that has not been made yet, or an error.
+    const Slot& get_slowly(uint32_t value, Slot::Kind kind);
     ir::Type other_scalar_type(const Type& type) const;
     uint64_t constant_bits(const Type& type, uint64_t bits) const;
     [[noreturn]] static void not_computed();
@@ -231,7 +234,7 @@ Ref divide_unsigned(Op op, Ref dividend, Ref divisor);
 void lift_memory(Lifter& l);
 Slot global_pointer(Lifter& l, uint32_t global);
 Slot element_pointer(Lifter& l, std::span<const uint32_t> operands);
-// Of the type that a pointer type leads to.
+// A variable whose contents have that type, and a pointer to it.
 Slot new_object(Lifter& l, ir::ResourceKind kind, uint32_t type);
 bool is_packed(const Lifter& l, ir::ResourceKind kind, uint32_t type);
 uint32_t size_of_object(const Lifter& l, ir::ResourceKind kind, uint32_t type);

@@ -60,7 +60,7 @@ void lift_load(Lifter& l) {
     if (object.is_break_condition) return l.give(l.b.emit(Op::Opaque, b32, {l.b.u32(0)}));
     Cells cells(l, pointer);
     if (l.result_type().bits != 0) return l.give(cells.load(l.scalar_type(l.result_type())));
-    // Each lane may have chosen another.
+    // A handle from memory counts as non-uniform, since each lane may have stored another.
     if (is_handle(l.module, l.result_type())) {
         const uint32_t binding = *(l.objects[pointer.object].binding = object.binding.value_or(Bindings::untyped));
         return l.give(Slot{Slot::Kind::handle, true, binding, cells.load(b32)});
@@ -80,7 +80,7 @@ void lift_store(Lifter& l) {
     if (stored.kind == Slot::Kind::handle) {
         const uint32_t binding = l.bindings.is_in_heap(stored) ? Bindings::untyped : stored.object;
         if (std::exchange(l.objects[pointer.object].binding, binding).value_or(binding) != binding)
-            fail("a choice between different resources or variables is not allowed");
+            Lifter::mixes_objects();
         return cells.store(l.use(stored.value));
     }
     uint32_t index = 0;

@@ -47,7 +47,7 @@ private:
     uint32_t returns(const Function& function) const {
         uint32_t count = 0;
         for (const Run& block : std::span(module_.blocks).subspan(function.blocks.first, function.blocks.count))
-            count += module_.instructions[block.first + block.count - 1].code == Code::leave;
+            count += module_.instructions[block.first + block.count - 1].code == Code::return_;
         return count;
     }
 
@@ -94,8 +94,8 @@ private:
             jump(0, gate);
         else
             plan_.frames[0].resume = gate;
-        plan_.patch_frame = add_frame({.function = entry_.patch_function, .resume = end});
-        branch(gate, plan_.frames[plan_.patch_frame].entry, end);
+        const uint32_t frame = add_frame({.function = entry_.patch_function, .resume = end});
+        branch(gate, plan_.frames[frame].entry, end);
     }
 
     // A call, and a wave operation that needs a loop, split their block.
@@ -123,7 +123,7 @@ private:
                 close(at + 1);
                 const ir::BlockId resume =
                     add_block({.frame = frame, .label = label, .returned = size32(plan_.frames)});
-                add_frame({callee, frame, at, 0, resume, 0, plan_.frames[frame].depth + 1});
+                add_frame({.function = callee, .call = at, .resume = resume, .depth = plan_.frames[frame].depth + 1});
                 jump(block, plan_.frames.back().entry);
                 block = resume;
                 continue;
@@ -201,7 +201,7 @@ private:
         block.hint = hints[static_cast<size_t>(exit.hint)];
         if (exit.code == Code::unreachable) {
             block.exit = ir::Exit::unreachable;
-        } else if (exit.code == Code::leave) {
+        } else if (exit.code == Code::return_) {
             if (frame.resume != none) jump(from, frame.resume);
         } else if (exit.code == Code::branch) {
             operands.size() == 1 ? jump(from, target(0)) : branch(from, target(1), target(2));

@@ -12,7 +12,6 @@ namespace dragoman::dxil {
 // One inlined copy of a function.
 struct Frame {
     uint32_t function = 0;
-    uint32_t caller = none;
     uint32_t call = none;       // the instruction in the caller
     ir::BlockId entry = 0;      // its blocks with labels follow this one
     ir::BlockId resume = none;  // where it returns to; `none` if that ends the shader
@@ -44,8 +43,7 @@ struct Plan {
     std::vector<Frame> frames;
     std::vector<Segment> segments;  // by block
     uint32_t slots = 0;
-    uint32_t module_values = 0;  // they have the first slots
-    uint32_t patch_frame = none;
+    uint32_t module_values = 0;      // they have the first slots
     std::vector<uint8_t> extracted;  // by value: a bit for each member that extractvalue takes
     bool moves_structures = false;   // so any member may be needed
     bool uses_quads = false;

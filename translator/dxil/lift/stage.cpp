@@ -258,7 +258,7 @@ void lift_stage(Lifter& l) {
         case Opcode::EmitIndices: return emit_indices(l);
         case Opcode::GetMeshPayload:
             if (l.task_payload.kind == Slot::Kind::unset) {
-                l.result_type();
+                l.result_type();  // refuses a call without a result
                 const uint32_t type = pointee(l, l.module.values[l.instruction->result].type);
                 l.task_payload = new_object(l, ir::ResourceKind::task_payload, type);
             }

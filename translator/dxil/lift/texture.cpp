@@ -31,8 +31,6 @@ Layout layout_of(Opcode opcode) {
     }
 }
 
-bool is_multisampled(Shape shape) { return shape == Shape::texture_2d_ms || shape == Shape::texture_2d_ms_array; }
-
 // Only so many of an offset's bits count.
 constexpr unsigned offset_bits = 4;
 constexpr unsigned gather_offset_bits = 6;
@@ -163,13 +161,13 @@ void lift_dimensions(Lifter& l) {
     const ResourceType& type = l.bindings.type(handle);
     const Ref zero = b.u32(0);
     std::array<ir::Value, 4> members{zero, zero, zero, zero};
-    if (type.shape == Shape::raw_buffer || type.shape == Shape::structured_buffer) {
+    if (is_untyped(type.shape)) {
         const Ref bytes = size_of_buffer(l, handle);
         members[0] = type.shape == Shape::raw_buffer ? bytes : divide_unsigned(Op::UDiv, bytes, b.u32(type.size));
         return l.give(members);
     }
     if (const Ref texels = l.bindings.texel_count(handle)) return l.give({texels, zero, zero, zero});
-    coordinate_count(type.shape);
+    coordinate_count(type.shape);  // refuses what is no texture or typed buffer
     const Ref image = l.bindings.descriptor(handle, Use::measure);
     const bool has_levels =
         type.kind == ResourceClass::srv && type.shape <= Shape::cube_array && !is_multisampled(type.shape);
@@ -205,7 +203,7 @@ unsigned coordinate_count(Shape shape) {
 }
 
 void load_texel(Lifter& l, const Slot& handle, Ref coordinates, ir::Value level, ir::Value sample) {
-    l.result_type();
+    l.result_type();  // refuses a call without a result
     const ir::ImageAccess access{
         .image = l.bindings.descriptor(
             l.plan.extracted[l.instruction->result] & 2 ? l.bindings.with_two_words(handle) : handle, Use::read),
