@@ -1,4 +1,4 @@
-// The front end for NVIDIA Maxwell: DKSH files, cubins and bare code.
+// The front end for NVIDIA Maxwell: DKSH, NVN and BNSH files, cubins and bare code.
 #pragma once
 
 #include "base/listing.hpp"

@@ -81,6 +81,7 @@ public:
     using ArithmeticFields::ArithmeticFields;
 
 protected:
+    // The arguments are the names of the codes 4, 6 and 7, which differ between instructions.
     Size size(unsigned at, const char* of_word = "", const char* seventh = ".128", const char* eighth = nullptr) {
         const uint32_t code = choice(at, 3, {".U8", ".S8", ".U16", ".S16", of_word, ".64", seventh, eighth});
         return code < 4 ? Size{1 + code / 2, code % 2 == 1} : Size{code == 4 ? 4U : code == 5 ? 8U : 16U};

@@ -37,14 +37,12 @@ void read_tessellation(ir::Modes& modes, uint32_t word) {
 }  // namespace
 
 Shader read_dksh(Bytes file) {
-    static constexpr std::array stages{Stage::vertex,       Stage::fragment,  Stage::geometry,
-                                       Stage::tess_control, Stage::tess_eval, Stage::compute};
     const auto header = read<FileHeader>(file, 0, "the DKSH header");
     if (header.programs != 1)
         fail("the DKSH file holds {} programs (offset 0x14), and a module takes one", header.programs);
     const auto record = read<Record>(file, header.programs_offset, "the program record");
     const Bytes section = slice(file, header.control_size, header.code_size, "the code section");
-    if (record.stage >= stages.size())
+    if (record.stage >= stages_in_files.size())
         fail("corrupt DKSH file: the stage {} at offset {:#x} is unknown", record.stage, header.programs_offset);
     const auto program_at = [&](uint32_t entry) {
         slice(section, entry, 8, "the program");
@@ -52,11 +50,9 @@ Shader read_dksh(Bytes file) {
         return section.first(data_follows ? record.constants_offset : section.size()).subspan(entry);
     };
 
-    Shader shader{.stage = stages[record.stage], .driver = Driver::deko3d, .texture_bank = 0};
-    if (record.constants_size != 0) {
-        const Bytes data = slice(section, record.constants_offset, record.constants_size, "the constant data");
-        shader.constants.push_back({1, 0, {data.begin(), data.end()}});
-    }
+    Shader shader{.stage = stages_in_files[record.stage], .driver = Driver::deko3d, .texture_bank = 0};
+    if (record.constants_size != 0)
+        add_constants(shader, slice(section, record.constants_offset, record.constants_size, "the constant data"));
     read_program(shader, program_at(record.entry));
     const auto& words = record.by_stage;
     switch (shader.stage) {
@@ -69,12 +65,7 @@ Shader read_dksh(Bytes file) {
             shader.modes.per_sample = field(words[0], 24, 8) != 0;
             break;
         case Stage::tess_eval: read_tessellation(shader.modes, words[0]); break;
-        case Stage::compute:
-            shader.modes.workgroup_size = {words[0], words[1], words[2]};
-            shader.shared_size = words[3];
-            shader.local_size = words[4];
-            shader.high_local_size = words[5];
-            break;
+        case Stage::compute: read_compute_sizes(shader, std::span(words).first<6>()); break;
         default: break;
     }
     return shader;

@@ -5,7 +5,7 @@ namespace {
 
 Header header_of(Bytes program, Stage stage) {
     const auto header = read<Header>(program, 0, "the program header");
-    const uint32_t type = header.bits(10, 4);
+    const uint32_t type = header.type();
     if (type != static_cast<uint32_t>(stage) + 1)
         fail("the program header has type {} at offset 0x1, which is not that of a {} shader", type,
              stage_names[static_cast<size_t>(stage)]);
@@ -29,7 +29,7 @@ Interpolated Header::interpolation(uint32_t word) const {
 }
 
 bool Shader::reads(uint32_t word) const {
-    if (stage != Stage::fragment) return word < 240 && header.bits(160 + word, 1);
+    if (stage != Stage::fragment) return word < 240 && header.input_bits(word, 1);
     if (attribute::is_distance(word) || word == attribute::fog) return header.bits(464 + word - attribute::distance, 1);
     return attribute::has_location(word) && header.interpolation(word) != Interpolated::unused;
 }
@@ -41,7 +41,7 @@ Interpolated Shader::interpolation(uint32_t word) const {
 }
 
 Stage stage_in_header(Bytes program) {
-    return static_cast<Stage>(read<Header>(program, 0, "the program header").bits(10, 4) - 1);
+    return static_cast<Stage>(read<Header>(program, 0, "the program header").type() - 1);
 }
 
 void read_program(Shader& shader, Bytes program) {
@@ -58,7 +58,7 @@ void read_program(Shader& shader, Bytes program) {
             fail("the program header gives {} output vertices at offset 0xb, not 1 to 32", threads);
         modes.output_vertices = threads;
     }
-    if (shader.stage != Stage::geometry || header.bits(24, 1)) return;
+    if (shader.stage != Stage::geometry || header.is_passthrough()) return;
     const uint32_t topology = header.bits(120, 4);
     if (topology != 1 && topology != 6 && topology != 7)
         fail("the program header has the unknown topology {} at offset 0xf", topology);

@@ -31,18 +31,12 @@ bool has_magic(Bytes file, uint64_t offset, uint32_t magic) {
     return offset + 4 <= file.size() && read<uint32_t>(file, offset, "a magic") == magic;
 }
 
-void add_constants(Shader& shader, Bytes data) {
-    if (!data.empty()) shader.constants.push_back({1, 0, {data.begin(), data.end()}});
-}
-
 Shader read_sections(Bytes control, Bytes code) {
-    static constexpr std::array stages{Stage::vertex,       Stage::fragment,  Stage::geometry,
-                                       Stage::tess_control, Stage::tess_eval, Stage::compute};
     if (!has_magic(control, 0, nvn_control_magic)) fail("NVN's control section lacks its magic");
     const auto given = read<Description>(control, description_offset, "NVN's control section");
-    if (given.stage >= stages.size())
+    if (given.stage >= stages_in_files.size())
         fail("NVN's control section has the unknown stage {} at offset 0x714", given.stage);
-    Shader shader{.stage = stages[given.stage]};
+    Shader shader{.stage = stages_in_files[given.stage]};
     read_program(shader, slice(code, given.program_offset, given.program_size, "NVN's program"));
     if (given.constants_size != 0)
         add_constants(shader, slice(code, given.constants_offset, given.constants_size, "the constants"));
@@ -53,10 +47,7 @@ Shader read_sections(Bytes control, Bytes code) {
         shader.modes.per_sample = field(words[0], 16, 8) != 0;
         shader.colour_targets = std::clamp(given.colour_results, 1U, 8U);
     } else if (shader.stage == Stage::compute) {
-        shader.modes.workgroup_size = {words[0], words[1], words[2]};
-        shader.shared_size = words[3];
-        shader.local_size = words[4];
-        shader.high_local_size = words[5];
+        read_compute_sizes(shader, std::span(words).first<6>());
     }
     return shader;
 }
@@ -89,6 +80,7 @@ std::vector<Shader> read_nvn(Bytes file) {
     std::vector<Shader> shaders;
     const bool starts_with_code = has_magic(file, 0, nvn_code_magic);
     if (!starts_with_code && !has_magic(file, 0, nvn_control_magic)) {
+        // A pair of programs, which was recognised by a magic at each of these offsets.
         const auto [fragment_control, vertex_control, fragment_code, vertex_code] =
             read<std::array<uint32_t, 4>>(file, 0, "the offsets");
         shaders.push_back(read_sections(file.subspan(vertex_control), file.subspan(vertex_code)));

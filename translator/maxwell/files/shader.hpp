@@ -26,7 +26,18 @@ struct Header {
     std::array<uint32_t, 20> words{};
 
     uint32_t bits(uint32_t first, uint32_t count) const { return field(words[first / 32], first % 32, count); }
-    bool writes(uint32_t word) const { return word < 240 && bits(400 + word, 1); }
+
+    // Its fields that are read in several places.
+    uint32_t type() const { return bits(10, 4); }  // one more than the Stage
+    bool is_passthrough() const { return bits(24, 1); }
+    uint32_t patch_words() const { return bits(56, 8); }
+    // Of the stages before rasterization, which have a bit for each attribute.
+    uint32_t input_bits(uint32_t word, uint32_t count) const { return bits(160 + word, count); }
+    uint32_t output_bits(uint32_t word, uint32_t count) const { return bits(400 + word, count); }
+    bool writes(uint32_t word) const { return word < 240 && output_bits(word, 1); }
+    // Of a fragment shader. Without several targets, its first colour goes to all of them.
+    bool has_several_targets() const { return bits(14, 1); }
+    bool writes_target(uint32_t target) const { return bits(576 + 4 * target, 4) != 0; }
     // Of a fragment shader's input that has a Location, or is a distance.
     Interpolated interpolation(uint32_t word) const;
 };
@@ -137,6 +148,22 @@ uint32_t add_segment(Shader& shader, Bytes code, uint32_t address);
 // Between offsets in the shader's code and addresses in the code region.
 std::optional<uint32_t> offset_of_address(const Shader& shader, uint32_t address);
 uint32_t address_of_offset(const Shader& shader, uint32_t offset);
+
+// DKSH and NVN's files number the stages alike, put a program's constants in bank 1, and list the same sizes for a
+// compute program.
+inline constexpr std::array stages_in_files{Stage::vertex,       Stage::fragment,  Stage::geometry,
+                                            Stage::tess_control, Stage::tess_eval, Stage::compute};
+
+inline void add_constants(Shader& shader, Bytes data) {
+    shader.constants.push_back({1, 0, {data.begin(), data.end()}});
+}
+
+inline void read_compute_sizes(Shader& shader, std::span<const uint32_t, 6> words) {
+    shader.modes.workgroup_size = {words[0], words[1], words[2]};
+    shader.shared_size = words[3];
+    shader.local_size = words[4];
+    shader.high_local_size = words[5];
+}
 
 Shader read_dksh(Bytes file);
 std::vector<Shader> read_nvn(Bytes file);

@@ -56,9 +56,10 @@ class Slots {
 public:
     Slots(Shader& described, GuestState& guest, const Host& host);
 
-    // Each gives nothing if nothing is there. The first three may ask the emulator.
+    // What lies at a place, or null. Where nothing is known yet, these ask the emulator.
     const Slot* at(Place place);
     const Constants* constants_at(Place place);
+    // Asks an emulator that answers with entries of `resources` and `constants`, once for each place.
     void ask(Place place);
     // These two ask an emulator that answers by use. The first fills in a texture's or an image's type and format, and
     // is false if there is none. The second makes a word a constant.

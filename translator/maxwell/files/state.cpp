@@ -43,10 +43,9 @@ void read_compute(Shader& shader, GuestState& state) {
 }
 
 void read_fragment(Shader& shader, GuestState& state) {
-    const bool goes_to_all = !shader.header.bits(14, 1);
+    const bool goes_to_all = !shader.header.has_several_targets();
     uint32_t written = goes_to_all ? 0xff : 0;
-    for (uint32_t target = 0; target < 8; ++target)
-        written |= uint32_t{shader.header.bits(576 + 4 * target, 4) != 0} << target;
+    for (uint32_t target = 0; target < 8; ++target) written |= uint32_t{shader.header.writes_target(target)} << target;
     read_numbers(state.get("outputs", written), shader.outputs);
     if (const Node count = state.get("colour_targets", goes_to_all)) shader.colour_targets = count.within(1, 8);
     const bool reads_colours = shader.header.bits(448, 16) != 0;
@@ -81,7 +80,7 @@ void read_geometry(Shader& shader, GuestState& state) {
     ir::Modes& modes = shader.modes;
     if (const Node primitive = state.get("primitive"))
         modes.input_primitive = static_cast<ir::Primitive>(primitive.choice(primitive_names));
-    if (!shader.header.bits(24, 1)) return;
+    if (!shader.header.is_passthrough()) return;
     using enum ir::Primitive;
     modes.output_primitive =
         std::array{points, lines, lines, triangles, triangles}[static_cast<size_t>(modes.input_primitive)];
@@ -98,7 +97,7 @@ void read_geometry(Shader& shader, GuestState& state) {
 void read_vertex_results(Shader& shader, GuestState& state) {
     if (const Node range = state.get("depth_range"))
         shader.converts_depth = range.choice({"zero_to_one", "minus_one_to_one"}) == 1;
-    const uint32_t distances = shader.header.bits(400 + attribute::distance, 8);
+    const uint32_t distances = shader.header.output_bits(attribute::distance, 8);
     if (const Node enabled = state.get("clip_distances", distances)) shader.clip_distances = enabled.within(0, 255);
     if (const Node size = state.get("point_size")) shader.point_size = static_cast<float>(size.number());
     for (const Node& entry : state.get("transform_feedback").items()) {
@@ -136,13 +135,13 @@ void read_locations(Shader& shader, const Node& given) {
 
 void read_graphics(Shader& shader, GuestState& state) {
     read_locations(shader, state.get("locations"));
-    const uint32_t distances = shader.header.bits(400 + attribute::distance, 8) |
+    const uint32_t distances = shader.header.output_bits(attribute::distance, 8) |
                                shader.header.bits(shader.stage == Stage::fragment ? 464 : 160 + attribute::distance, 8);
     if (const Node first = state.get("cull_from", distances)) shader.cull_from = first.within(0, 8);
     if (state.stated("y_direction")) y_direction_of(shader);
     uint32_t attributes = 0;  // a bit for each Location that a vertex shader reads
     for (uint32_t i = 0; i < 32 && shader.stage == Stage::vertex; ++i)
-        attributes |= uint32_t{shader.header.bits(160 + attribute::generic + 4 * i, 4) != 0} << i;
+        attributes |= uint32_t{shader.header.input_bits(attribute::generic + 4 * i, 4) != 0} << i;
     for (const Node& component : state.get("unwritten", attributes).items())
         shader.unwritten.set(component.within(0, 127));
     if (shader.stage == Stage::fragment) return read_fragment(shader, state);

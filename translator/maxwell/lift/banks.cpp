@@ -204,9 +204,9 @@ Value Banks::expand_word(Builder& b, Value word) {
     if (!offset) return indexed_word(b, word, bank);
     // Its offset may have become known only now.
     const Place place{bank, static_cast<uint32_t>(*offset) & ~3U};
-    if (slots_.is_plain(bank)) return fixed_word(b, place);
-    if (slots_.builtin_at(place) || (place.offset < bank_size && slots_.constants_at(place))) return read(b, place);
-    return fixed_word(b, place);
+    const bool is_known = !slots_.is_plain(bank) &&
+                          (slots_.builtin_at(place) || (place.offset < bank_size && slots_.constants_at(place)));
+    return is_known ? read(b, place) : fixed_word(b, place);
 }
 
 void Banks::check(const Program& program) const {

@@ -24,6 +24,10 @@ inline Ref guest_value(Builder& b, Guest which, Type type, std::initializer_list
     return b.emit(Op::GuestValue, type, operands, static_cast<uint32_t>(which));
 }
 
+// A handle has the texture's number in its low bits, and the sampler's above them.
+inline constexpr int sampler_shift = 20;
+inline constexpr uint32_t texture_bits = (1U << sampler_shift) - 1;
+
 // What an instruction wants of a handle.
 struct HandleUse {
     enum Kind : uint8_t { address, sampled, fetched, surface, queried };
@@ -106,7 +110,7 @@ private:
     Ref buffer_word(Builder& b, const Slot& slot, uint32_t word, Ref from_place);
     Ref kernel_word(Builder& b, uint32_t offset);
     Ref indexed_word(Builder& b, Value word, uint32_t bank);
-    std::vector<uint32_t> offsets_of(const ir::Term& term, const ir::PossibleValues& values);
+    static std::vector<uint32_t> offsets_of(const ir::Term& term, const ir::PossibleValues& values);
     std::optional<Slot> common_view(Slot like, uint32_t bank, std::span<const uint32_t> offsets);
 
     // kernels.cpp

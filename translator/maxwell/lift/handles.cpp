@@ -12,14 +12,17 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t texture_bits = 0xfffff;
 constexpr uint32_t longest_found_array = 256;
 constexpr size_t most_found = 2048;
+
+[[noreturn]] void refuse_unbounded_index() {
+    fail("the code does not bound its index into a table of resources: the state needs to list them in \"resources\"");
+}
 
 bool may_be_texture(const Term& term) { return term.shift == 0 && (term.mask & texture_bits) == texture_bits; }
 
 bool may_be_sampler(const Term& term) {
-    return (term.shift == 0 || term.shift == 20) && (term.mask | texture_bits) == ~0U && !term.index;
+    return (term.shift == 0 || term.shift == sampler_shift) && (term.mask | texture_bits) == ~0U && !term.index;
 }
 
 }  // namespace
@@ -174,9 +177,7 @@ void Banks::bind_address(const Word& high, const PossibleValues& values, std::ve
         fail("its address is a sum of several words of banks, and the state lists none of them as a buffer");
     if (best.size() != 1) return candidates.push_back({.id = number_of({}), .is_untraced = true});
     if (!bind_term(best[0], values, known, {.kind = SlotKind::storage, .stride = 16}, candidates))
-        fail(
-            "the code does not bound its index into a table of resources: the state needs to list them in "
-            "\"resources\"");
+        refuse_unbounded_index();
 }
 
 std::optional<Banks::Handle> Banks::parse_handle(const Word& word) {
@@ -249,9 +250,7 @@ void Banks::bind_image(const Word& word, HandleUse use, const PossibleValues& va
             return;
         }
         if (shader_.driver == Driver::deko3d && handle->texture.index && handle->texture.place.table == 0)
-            fail(
-                "the code does not bound its index into a table of resources: the state needs to list them in "
-                "\"resources\"");
+            refuse_unbounded_index();
     }
     if (!host_.has(Feature::runtimeDescriptorArray))
         fail(

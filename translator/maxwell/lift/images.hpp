@@ -15,8 +15,8 @@ ir::ImageType type_of(const Builder& b, const Image& image, std::optional<ir::Im
 Ref coordinates_for(Builder& b, const ir::ImageType& image, std::span<const Ref> given, Ref layer);
 
 // Of the handle of a heap.
-inline Ref texture_index(Ref handle) { return handle & 0xfffff; }
-inline Ref sampler_index(Ref handle) { return handle >> 20; }
+inline Ref texture_index(Ref handle) { return handle & texture_bits; }
+inline Ref sampler_index(Ref handle) { return handle >> sampler_shift; }
 
 // The result after the four channels: whether a texel was not resident.
 inline constexpr uint32_t fault_result = 4;

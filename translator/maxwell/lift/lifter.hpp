@@ -51,7 +51,7 @@ Ref sum(Registers& l, Addend x, Addend y, SumOptions options);
 // The high word of the pair, shifted by less than 32.
 Ref funnel_left(Ref low, Ref high, Ref count);
 Ref quad_lane(Builder& b);
-// `half` is `number` rounded, or `number` itself.
+// Gives `half`, or the hardware's own NaN where `number` is a NaN. `half` is `number` rounded, or `number` itself.
 Ref with_half_nan(Ref number, Ref half);
 Ref packed_halves(Ref low, Ref high);
 

@@ -83,7 +83,7 @@ void Outputs::note_viewport_mask(Ref mask) {
     viewports = std::max(viewports, needed);
 }
 
-// The bit of it that this invocation serves.
+// The bit of the viewport mask that this invocation serves.
 Ref Outputs::viewport_mask() {
     return guest_value(b, Guest::own_viewports, Type::b32, {get(attribute::viewport_mask) & all_viewports});
 }
@@ -176,7 +176,7 @@ void Outputs::store_fragment() {
                               .type = vector_of(Type::b32, 4)});
     };
     if (shader.alpha_relation != 15) {
-        const Ref alpha = header.bits(576, 4) != 0 ? l.get(3) : b.f32(1);
+        const Ref alpha = header.writes_target(0) ? l.get(3) : b.f32(1);
         const Ref reference = shader.run_time.fixed_function ? b.run_time({RunTimeValue::Kind::alpha_reference})
                                                              : b.f32(shader.alpha_reference);
         b.set_guard(~b.fcmp(shader.alpha_relation, alpha, reference));
@@ -185,10 +185,10 @@ void Outputs::store_fragment() {
     }
     uint32_t next = 0;
     for (uint32_t location = 0; location < 8; ++location) {
-        if (header.bits(576 + 4 * location, 4) == 0) continue;
+        if (!header.writes_target(location)) continue;
         const Ref colour = b.vector({l.get(next), l.get(next + 1), l.get(next + 2), l.get(next + 3)});
         next += 4;
-        const bool goes_to_all = !header.bits(14, 1);
+        const bool goes_to_all = !header.has_several_targets();
         for (uint32_t to = location; goes_to_all ? location == 0 && to < shader.colour_targets : to == location; ++to)
             b.output(target(to), colour);
     }

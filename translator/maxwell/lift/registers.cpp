@@ -67,9 +67,9 @@ void Registers::set_rare_float(Dest to, Ref value, bool saturates) {
 }
 
 Ref Registers::test_flags(uint32_t test) {
-    if (test == 0 || test == 15) return b.boolean(test != 0);
+    if (test == 0 || test == always) return b.boolean(test != 0);
     // The tests that also hold for a NaN are the opposites of those that do not.
-    if (test >= unordered && test < 15) return ~test_flags(15 - test);
+    if (test >= unordered && test < always) return ~test_flags(always - test);
     const Ref z = flag(variable::zero_flag);
     const Ref s = flag(variable::sign_flag);
     const Ref o = flag(variable::overflow_flag);

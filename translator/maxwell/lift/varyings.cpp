@@ -102,7 +102,7 @@ Varyings::Home Varyings::located_home(uint32_t word, bool output, bool patch) {
 // A crowded stage gets only the components that its header lists.
 uint32_t Varyings::components_of(attribute::Vector whole, bool output) const {
     const int of_patch =
-        shader.stage == Stage::tess_control ? std::max(static_cast<int>(shader.header.bits(56, 8)) - 5, 0) / 4 : 0;
+        shader.stage == Stage::tess_control ? std::max(static_cast<int>(shader.header.patch_words()) - 5, 0) / 4 : 0;
     const int input_count = shader.stage == Stage::vertex ? 0 : std::popcount(vertex_locations(false));
     if (std::max(std::popcount(vertex_locations(true)) + of_patch, input_count) < crowded) return whole.count;
     const auto is_listed = [&](uint32_t word) {
@@ -219,7 +219,7 @@ AttributeSet Varyings::attributes_in_use(bool output, bool patch) const {
     }
     // No header lists a patch's inputs, but they cannot lie where its vertices' do.
     const uint32_t taken = output ? 0 : vertex_locations(false);
-    const uint32_t end = output ? std::min(shader.header.bits(56, 8), attribute::patch_end) : attribute::patch_end;
+    const uint32_t end = output ? std::min(shader.header.patch_words(), attribute::patch_end) : attribute::patch_end;
     for (uint32_t word = 0; word < end; ++word)
         used[word] = word < attribute::patch_data || !(taken >> location_of(shader, word, true) & 1);
     return used;

@@ -32,7 +32,7 @@ public:
     uint32_t vertex_locations(bool output) const;
     void require_stage(bool holds) const;
 
-    // The attributes that a vertex is given, in whole vectors.
+    // The attributes that the stage puts out for each vertex, in whole vectors.
     const AttributeSet outputs;
 
 private:
