@@ -213,5 +213,21 @@ TEST(MaxwellFeedback, StreamsAreThoseThatTheCodeEmitsTo) {
     EXPECT_FALSE(translation.entry_points[0].features.has(Feature::geometryStreams));
 }
 
+// Each answer is part of a variant's key, so a needless question makes needless variants.
+TEST(MaxwellDistances, OnlyAShaderThatHasThemAsksWhichCull) {
+    const auto questions = [](Fields fields) {
+        std::vector<std::string> asked;
+        const auto oracle = [&](std::string_view key, std::string_view question) {
+            if (key == "cull_from") asked.emplace_back(question);
+            return std::string();
+        };
+        translate(fragment(fields, "", R"("by_use": true)"), {}, {.oracle = oracle});
+        return asked;
+    };
+    constexpr std::pair<uint32_t, uint32_t> reads_distance_4{468, 1};
+    EXPECT_THAT(questions({colour_0}), testing::IsEmpty());
+    EXPECT_THAT(questions({colour_0, reads_distance_4}), ElementsAre(HasSubstr(R"("mask":16)")));
+}
+
 }  // namespace
 }  // namespace dragoman::maxwell

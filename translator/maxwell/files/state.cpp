@@ -135,8 +135,8 @@ void read_locations(Shader& shader, const Node& given) {
 
 void read_graphics(Shader& shader, GuestState& state) {
     read_locations(shader, state.get("locations"));
-    const uint32_t distances = shader.header.output_bits(attribute::distance, 8) |
-                               shader.header.bits(shader.stage == Stage::fragment ? 464 : 160 + attribute::distance, 8);
+    uint32_t distances = shader.stage == Stage::fragment ? 0 : shader.header.output_bits(attribute::distance, 8);
+    for (uint32_t i = 0; i < 8; ++i) distances |= uint32_t{shader.reads(attribute::distance + i)} << i;
     if (const Node first = state.get("cull_from", distances)) shader.cull_from = first.within(0, 8);
     if (state.stated("y_direction")) y_direction_of(shader);
     uint32_t attributes = 0;  // a bit for each Location that a vertex shader reads
