@@ -1,4 +1,5 @@
 // What stages hand to each other and to the hardware around them.
+#include "dxil/files/settings.hpp"
 #include "shaders.hpp"
 
 namespace dragoman::test {
@@ -240,6 +241,14 @@ TEST(DxilStages, APrivatePayloadIsTheFirstThreads) {
     job.target();
     job.draw_mesh();
     EXPECT_THAT(out.read<uint32_t>(), ElementsAre(40, 41, 0));
+}
+
+TEST(DxilSemantics, NameARowByTheirIndex) {
+    const dxil::Element element{.semantic = "TEXCOORD", .rows = 2};
+    EXPECT_EQ(dxil::row_named(element, "texcoord"), 0U);
+    EXPECT_EQ(dxil::row_named(element, "TEXCOORD1"), 1U);
+    EXPECT_EQ(dxil::row_named(element, "TEXCOORD2"), std::nullopt);
+    EXPECT_EQ(dxil::row_named(element, "TEXCOORD4294967296"), std::nullopt);
 }
 
 }  // namespace

@@ -164,7 +164,8 @@ std::optional<uint32_t> row_named(const Element& element, std::string_view seman
     if (!std::ranges::equal(semantic.substr(0, length), element.semantic, {}, capital, capital)) return std::nullopt;
     uint32_t index = 0;
     const char* const end = semantic.data() + semantic.size();
-    if (std::from_chars(semantic.data() + length, end, index).ptr != end) return std::nullopt;
+    const auto [stop, error] = std::from_chars(semantic.data() + length, end, index);
+    if (stop != end || error == std::errc::result_out_of_range) return std::nullopt;
     const uint32_t row = index - element.semantic_index;
     return row < element.rows ? std::optional(row) : std::nullopt;
 }
