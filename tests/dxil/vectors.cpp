@@ -73,5 +73,14 @@ TEST(DxilSpeed, MinimumPrecisionIsRelaxedUnlessItIsPrecise) {
     EXPECT_THAT(text_of(product("precise")), testing::Not(HasSubstr("RelaxedPrecision")));
 }
 
+TEST(DxilVectors, AreListedWithTheirMembersArithmetic) {
+    const std::vector<Listing> listings = disassemble(
+        Compute{"%f <2 f32> fdiv <2 f32>:undef <2 f32>:undef; %n <2 i32> sdiv <2 i32>:undef <2 i32>:undef"}.code());
+    std::string text;
+    for (const auto& line : listings.at(0).lines) text += line.text + '\n';
+    EXPECT_THAT(text, HasSubstr("= fdiv <2 x float>"));
+    EXPECT_THAT(text, HasSubstr("= sdiv <2 x i32>"));
+}
+
 }  // namespace
 }  // namespace dragoman::test

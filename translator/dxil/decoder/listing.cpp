@@ -90,7 +90,7 @@ private:
         const std::string_view precise = instruction.precise ? " precise" : "";
         switch (instruction.code) {
             case Code::binary:
-                if (module_.type_of(operands[0]).kind != Type::Kind::floating)
+                if (module_.number_type(operands[0]).kind != Type::Kind::floating)
                     return std::string(binary_names[instruction.detail]);
                 return fmt::format("{}{}", name_at(float_binary_names, instruction.detail), precise);
             case Code::cast: return std::string(cast_names[instruction.detail]);

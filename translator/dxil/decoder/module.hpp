@@ -164,6 +164,11 @@ struct Module {
     std::span<const uint32_t> list(Run run) const { return {lists.data() + run.first, run.count}; }
     std::string_view text(Run run) const { return {letters.data() + run.first, run.count}; }
     const Type& type_of(uint32_t value) const { return types[values[value].type]; }
+    // The type of a vector's members, or of any other value itself.
+    const Type& number_type(uint32_t value) const {
+        const Type& type = type_of(value);
+        return type.kind == Type::Kind::vector ? types[type.element] : type;
+    }
     // The type of an aggregate's member.
     uint32_t member_type(uint32_t aggregate, uint64_t index) const;
 };

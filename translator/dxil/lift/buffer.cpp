@@ -94,7 +94,7 @@ void load_vector(Lifter& l) {
 
 void store_vector(Lifter& l) {
     const uint32_t vector = l.operands[3];
-    const Type& type = l.number_type(vector);
+    const Type& type = l.module.number_type(vector);
     const uint32_t length = l.module.type_of(vector).leaves;
     l.spend(length);
     BufferAccess access = BufferAccess::untyped(l, l.bindings.handle(0), Use::write, 1);

@@ -42,7 +42,7 @@ Lifter::Lifter(const Shader& lifted, const EntryPoint& entry_point, const Plan& 
 }
 
 bool Lifter::gives_minimum_precision() const {
-    return !instruction->precise && instruction->result != none && is_half(number_type(instruction->result));
+    return !instruction->precise && instruction->result != none && is_half(module.number_type(instruction->result));
 }
 
 void Lifter::mistyped() { fail("an operand or the result has the wrong type"); }

@@ -121,11 +121,6 @@ public:
             not_computed();
         return b.ref(slot.value);
     }
-    // The type of a vector's members, or of any other value itself.
-    const Type& number_type(uint32_t value) const {
-        const Type& type = module.type_of(value);
-        return type.kind == Type::Kind::vector ? module.types[type.element] : type;
-    }
     // A scalar is its own leaf 0.
     Ref leaf(uint32_t value, uint32_t index);
     // Makes room for an aggregate's leaves, which are absent at first.

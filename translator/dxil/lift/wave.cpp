@@ -68,7 +68,7 @@ private:
     }
 
     Ref reduce(Combine combine, Scan scan, Ref takes_part) {
-        const bool is_float = l_.number_type(l_.operands[0]).kind == Type::Kind::floating;
+        const bool is_float = l_.module.number_type(l_.operands[0]).kind == Type::Kind::floating;
         const Ref value = combine >= Combine::bit_and ? l_.arg(0) : l_.number(0);
         if (is_float && combine >= Combine::bit_and) Lifter::mistyped();
         const Ref share = (takes_part & counts_).select(value, ir::neutral(b_, combine, value.type(), is_float));
@@ -76,7 +76,8 @@ private:
     }
 
     Combine arithmetic() {
-        const bool is_signed = l_.literal(2, 1) == 0 && l_.number_type(l_.operands[0]).kind != Type::Kind::floating;
+        const bool is_signed =
+            l_.literal(2, 1) == 0 && l_.module.number_type(l_.operands[0]).kind != Type::Kind::floating;
         const std::array kinds{Combine::add, Combine::multiply, is_signed ? Combine::smin : Combine::umin,
                                is_signed ? Combine::smax : Combine::umax};
         return kinds[l_.literal(1, 3)];
@@ -124,7 +125,7 @@ private:
             case Opcode::WaveActiveAllEqual: {
                 const Ref value = l_.arg(0);
                 const Ref first = read_first(value);
-                if (l_.number_type(l_.operands[0]).kind == Type::Kind::floating)
+                if (l_.module.number_type(l_.operands[0]).kind == Type::Kind::floating)
                     return all(b_.fcmp(ir::equal, value, first));
                 return all(same_bits(value, first));
             }
