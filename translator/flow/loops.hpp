@@ -5,7 +5,7 @@
 
 namespace dragoman::flow {
 
-// Below this depth, all the cycles of a loop share its header.
+// At this depth nesting ends: all the cycles of a loop share its header.
 inline constexpr uint32_t deepest_loop = 24;
 
 struct Loop {

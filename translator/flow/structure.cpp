@@ -15,7 +15,7 @@
 namespace dragoman::flow {
 namespace {
 
-// Below this depth nothing nests but loops, which bounds our recursion and the module's nesting alike.
+// Deeper than this nothing nests but loops, which bounds our recursion and the module's nesting alike.
 constexpr uint32_t deepest_selection = 40;
 
 using Exit = Structure::Exit;
@@ -95,7 +95,7 @@ private:
         std::ranges::push_heap(queue, std::greater{});
     }
 
-    Flow flow_from(uint32_t end, uint32_t edges) {
+    static Flow flow_from(uint32_t end, uint32_t edges) {
         Flow flow;
         flow.ends.push_back(end);
         flow.edges = edges;

@@ -7,6 +7,15 @@ namespace dragoman::ir {
 
 inline Ref is_nan(Ref x) { return x.builder->fcmp(unordered, x, x); }
 
+// The word of a 32-bit float or a double that has its sign and its exponent.
+inline Ref high_word(Ref x) { return x.type() == Type::b64 ? x.half(1) : x; }
+inline Ref with_high_word(Ref x, Ref word) { return x.type() == Type::b64 ? x.builder->pack(x.half(0), word) : word; }
+// The biased exponent, in 32 bits.
+inline Ref exponent_field(Ref x) { return x.type() == Type::b64 ? x.half(1).field(20, 11) : x.field(23, 8); }
+// The bit of the high word that makes a NaN a quiet one.
+constexpr uint32_t quiet_bit(Type type) { return type == Type::b64 ? 0x00080000 : 0x00400000; }
+inline Ref quieted(Ref nan) { return with_high_word(nan, high_word(nan) | quiet_bit(nan.type())); }
+
 // The float controls, by width as in Modes::floats.
 using ByWidth = std::array<Feature, 3>;
 inline constexpr ByWidth special_value_features{Feature::shaderSignedZeroInfNanPreserveFloat16,

@@ -20,9 +20,9 @@ Ref neutral(Builder& b, Combine combine, Type type, bool is_float) {
 Ref combined(Combine combine, Ref x, Ref y, bool is_float) {
     using enum Op;
     static constexpr std::array integers{IAdd, IMul, UMin, SMin, UMax, SMax, And, Or, Xor};
-    static constexpr std::array reals{FAdd, FMul, FMin, FMin, FMax, FMax};
+    static constexpr std::array floats{FAdd, FMul, FMin, FMin, FMax, FMax};
     const auto index = static_cast<size_t>(combine);
-    return is_float ? (*x.builder)(reals.at(index), {x, y}, flag::relaxed) : x.with(integers.at(index), y);
+    return is_float ? (*x.builder)(floats.at(index), {x, y}, flag::relaxed) : x.with(integers.at(index), y);
 }
 
 Ref wave_lane(Builder& b) {

@@ -5,6 +5,9 @@
 
 namespace dragoman::ir {
 
+// The two parts of a reduction's immediate.
+inline Combine combine_of(const Inst& inst) { return static_cast<Combine>(inst.imm & 0xff); }
+inline Scan scan_of(const Inst& inst) { return static_cast<Scan>(inst.imm >> 8); }
 // The operand that leaves a reduction's result as it is.
 Ref neutral(Builder& b, Combine combine, Type type, bool is_float);
 // One step of it.
@@ -19,6 +22,12 @@ Ref wave_lane(Builder& b);
 // Of a workgroup; 0 if specialization constants give it.
 inline uint32_t thread_count(const Modes& modes) {
     return modes.workgroup_size[0] * modes.workgroup_size[1] * modes.workgroup_size[2];
+}
+
+// A component of LocalInvocationId, from LocalInvocationIndex. The workgroup's size must be known.
+inline uint32_t local_id(const Modes& modes, uint32_t thread, uint32_t axis) {
+    const auto& size = modes.workgroup_size;
+    return thread / std::array{1U, size[0], size[0] * size[1]}[axis] % size[axis];
 }
 
 // Whether its outcome depends on which lanes run it together.

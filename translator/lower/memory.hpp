@@ -21,6 +21,10 @@ void store_unaligned(Builder& b, Value memory, Ref offset, unsigned size, std::s
 // On 32 or 64 bits, as wide as the value. Gives the old contents.
 Ref atomic(Builder& b, Value memory, Ref offset, AtomicOp op, Ref value, Value comparand = {}, Flags flags = 0);
 
+// The type of what a load, a store or an atomic operation moves.
+inline Type element_type(const Program& program, const Inst& access) {
+    return access.op == Op::Store ? program[program.operands(access)[2]].type : access.type;
+}
 // What an atomic operation leaves in memory.
 Ref combine(Builder& b, AtomicOp op, Ref old, Ref value, Value comparand, Flags flags);
 

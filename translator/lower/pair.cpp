@@ -48,6 +48,18 @@ Pair shift_right(Pair x, Ref count, bool is_signed) {
     return select((count & 32).ne(0), {high, fill}, {low, high});
 }
 
+Ref lowest_bit(Pair x) {
+    Builder& b = *x.low.builder;
+    const Ref low = b(Op::LowestBit, {x.low});
+    return low.with(Op::UMin, b(Op::LowestBit, {x.high}) | 32);
+}
+
+Ref count_bits(Pair x) {
+    Builder& b = *x.low.builder;
+    const Ref low = b(Op::BitCount, {x.low});
+    return low + b(Op::BitCount, {x.high});
+}
+
 Ref compare(uint32_t relation, Pair x, Pair y) {
     const Ref by_low = x.low.compare(relation & ~is_signed, y.low);
     return x.high.eq(y.high).select(

@@ -31,6 +31,9 @@ Pair shift_left(Pair x, Ref count);
 Pair shift_right(Pair x, Ref count, bool is_signed);
 // The low word of a right shift by 0 to 31.
 Ref funnel(Ref high, Ref low, Ref count);
+// All ones if no bit is set.
+Ref lowest_bit(Pair x);
+Ref count_bits(Pair x);
 Ref compare(uint32_t relation, Pair x, Pair y);
 
 }  // namespace dragoman::ir

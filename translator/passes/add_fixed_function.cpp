@@ -1,5 +1,4 @@
 // What the guest's fixed function does and Vulkan's cannot.
-#include <algorithm>
 
 #include "passes/passes.hpp"
 

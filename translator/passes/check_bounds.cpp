@@ -7,6 +7,7 @@
 #include "ir/ranges.hpp"
 #include "lower/dynamic_shared.hpp"
 #include "lower/images.hpp"
+#include "lower/memory.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -54,10 +55,6 @@ private:
         return program.resources[program[program.resolve(program.operands(inst)[0])].imm];
     }
 
-    Type element_type(const Inst& inst) const {
-        return inst.op == Op::Store ? program[program.operands(inst)[2]].type : inst.type;
-    }
-
     static uint32_t bytes_of(Type type) { return width(type) / 8 * components(type); }
 
     // Those of its indices whose arrays have a length that is known here.
@@ -87,7 +84,7 @@ private:
             case Op::Atomic: {
                 const Resource& resource = resource_of(inst);
                 if (resource.kind == ResourceKind::storage_buffer || resource.kind == ResourceKind::global) return {};
-                return {{{1, resource.length(bytes_of(element_type(inst)))}}};
+                return {{{1, resource.length(bytes_of(element_type(program, inst)))}}};
             }
             default: return {};
         }
@@ -133,7 +130,7 @@ private:
         Ref inside = b.boolean(true);
         const bool is_memory = info(inst.op).operand(0) == 'd';
         if (is_memory && resource_of(inst).kind == ResourceKind::storage_buffer) {
-            const Type view = element_type(inst);
+            const Type view = element_type(program, inst);
             inside = b.ref(args[1]).ult(
                 b.emit(Op::BufferWords, Type::b32, {args[0]}, view == Type::b32 ? 0 : static_cast<uint32_t>(view)));
             // A range may be too short for even its first vector.
@@ -143,11 +140,12 @@ private:
             if (count == 0 || !args[operand]) continue;
             const Ref index = b.ref(args[operand]);
             if (is_memory && resource_of(inst).dynamic_parts != 0) {
-                inside = index.ult(shared_size(b, resource_of(inst)) >> std::countr_zero(bytes_of(element_type(inst))));
+                inside = index.ult(shared_size(b, resource_of(inst)) >>
+                                   std::countr_zero(bytes_of(element_type(program, inst))));
             } else if (inst.op == Op::Store && resource_of(inst).kind == ResourceKind::scratch) {
                 // It needs no branch: a stray one goes to an element that is added past the end, and never read.
                 args[operand] = index.with(Op::UMin, count);
-                spare_ends[&resource_of(inst)] = (count + 1) * bytes_of(element_type(inst));
+                spare_ends[&resource_of(inst)] = (count + 1) * bytes_of(element_type(program, inst));
             } else if (is_memory || inst.op == Op::StoreOutput) {
                 inside = inside & index.ult(count);
             } else if (inst.op == Op::Descriptor) {

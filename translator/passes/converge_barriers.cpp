@@ -12,10 +12,8 @@
 // the region gets a row of stations. Otherwise it gets one, at the end of a loop that goes round until the threads
 // agree that all have come to the region's end.
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "flow/loops.hpp"
 #include "lower/memory.hpp"
 #include "passes/passes.hpp"
 #include "passes/ssa_repair.hpp"
@@ -95,7 +93,7 @@ private:
         if (with_unsure_barrier.empty()) return false;
 
         const flow::Dominators& tree = program.dominators;
-        const flow::Loops nest(program.edges, tree);
+        const flow::Loops& nest = program.loops();
         head = with_unsure_barrier[0];
         for (const BlockId id : with_unsure_barrier)
             while (head != 0 && (head == id || !tree.dominates(head, id) || divergence.is_divergent(head) ||
@@ -179,13 +177,12 @@ private:
         const auto level_after = [&](BlockId id) { return levels[id] + (stops.contains(id) ? 1 : 0); };
         for (const BlockId id : blocks) {
             for (const BlockId target : program.blocks[id].successors)
-                if (program.dominators.rank(target) > program.dominators.rank(id))
-                    levels[target] = std::max(levels[target], level_after(id));
+                if (!program.is_back_edge(id, target)) levels[target] = std::max(levels[target], level_after(id));
             levels[join] = std::max(levels[join], level_after(id));
         }
         for (const BlockId id : blocks)
             for (const BlockId source : program.blocks[id].predecessors) {
-                const bool goes_back = program.dominators.rank(source) >= program.dominators.rank(id);
+                const bool goes_back = program.is_back_edge(source, id);
                 if ((is_before[id] || goes_back) && level_after(source) != levels[id]) return {};
             }
         return levels;

@@ -1,5 +1,5 @@
-// Also lets helper lanes out of the guest's own loops, and widens shared memory that 64-bit atomics act on, since
-// Vulkan cannot view it under two types.
+// Makes a compare-and-swap loop of each atomic operation that Vulkan lacks. Also lets helper lanes out of the guest's
+// own loops, and widens shared memory that 64-bit atomics act on, since Vulkan cannot view it under two types.
 #include "lower/memory.hpp"
 #include "passes/passes.hpp"
 
@@ -48,7 +48,7 @@ private:
             return value;
         const auto all = program.unguarded(inst);
         std::vector<Value> args(all.begin(), all.end());
-        const Type type = inst.op == Op::Store ? program[args[2]].type : inst.type;
+        const Type type = element_type(program, inst);
         if (type != Type::b64 && is_wide[program[args[0]].imm]) return in_half(inst, args);
         const auto op = static_cast<AtomicOp>(inst.imm);
         if (inst.op == Op::Load || inst.op == Op::Store || op < AtomicOp::exchange) return value;

@@ -1,6 +1,5 @@
-// Gives the guest's bits for every float whose bits can matter. The host's float controls come first; `floats/` has
-// what is done where they do not reach.
-#include <algorithm>
+// Gives the guest's bits for every float whose bits can matter. The host's float controls come first;
+// lower/exact_floats has what is done where they do not reach.
 
 #include "lower/exact_floats/region.hpp"
 #include "passes/passes.hpp"

@@ -42,7 +42,7 @@ private:
         eliminate_dead_code(program);
         modes.wave_size = smallest_guest_wave;
         waves::Lockstep lockstep(program);
-        lockstep.rehearse();
+        lockstep.allow_simulation();
         if (!lockstep.order_workgroup()) {
             // Code that asks for the size of its waves does not count on one.
             if (host.min_subgroup_size >= thread_count(modes) || counts_lanes())
@@ -151,7 +151,7 @@ private:
             if (!crossings.empty() || numbers_lanes) size > lanes ? waves::split_subgroup(b) : waves::use_subgroup(b);
             return;
         }
-        lockstep.rehearse();
+        lockstep.allow_simulation();
         const auto is_near = [&](Value value) { return near_reads(value, size, lanes) == lanes; };
         if (std::ranges::all_of(crossings, is_near))
             if (const std::optional<bool> waits = lockstep.order_workgroup())

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lower/floats.hpp"
+#include "lower/memory.hpp"
 #include "passes/passes.hpp"
 #include "passes/word_pairs.hpp"
 
@@ -68,7 +69,7 @@ private:
         return host.has(Feature::shaderFloat16) ? low.half(0) : low.resize(type);
     }
 
-    // The instructions that give lowered values are left where they are, to be pruned.
+    // The instructions that give lowered values are left where they are, for eliminate_dead_code().
     Value visit(Value value) {
         inst = program[value];
         const auto given = program.unguarded(program[value]);
@@ -187,7 +188,7 @@ private:
     // An address becomes a vector of its words.
     Pair in_memory() {
         const Pair place = parts(args[1]);
-        const Type type = inst.op == Op::Store ? program[args[2]].type : inst.type;
+        const Type type = element_type(program, inst);
         if (type == Type::b64 && inst.op == Op::Atomic) return {};
         if (type != Type::b64) {
             args[1] = b.vector({place.low, place.high});

@@ -78,10 +78,7 @@ private:
         bool needs_barrier = false;
     };
 
-    bool is_lane_number(Value value) const {
-        return program.is(value, Op::LoadInput) &&
-               program.varyings[program[value].imm].builtin == Builtin::InvocationId;
-    }
+    bool is_lane_number(Value value) const { return waves::reads_builtin(program, value, Builtin::InvocationId); }
 
     // Whether the condition has that truth in lane 0 at most.
     bool selects_first_lane(Value condition, bool truth) const {
@@ -229,7 +226,7 @@ private:
         for (const BlockId id : program.order) {
             Block& block = program.blocks[id];
             if (block.exit != Exit::branch) continue;
-            if (program.dominators.rank(block.successors[0]) > program.dominators.rank(id)) block.condition = yes;
+            if (!program.is_back_edge(id, block.successors[0])) block.condition = yes;
             votes.insert(block.condition.id);
         }
         b.rewrite([&](Value value) -> Value {

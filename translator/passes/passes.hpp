@@ -42,7 +42,7 @@ void fit_offsets(ir::Builder& b, const Host& host);
 // Discards with OpKill, on a host that cannot make a pixel a helper.
 void lower_demote(ir::Builder& b, const Host& host);
 
-// Marks the resources that are aliased or coherent. Needs a pruned program.
+// Marks the resources that are aliased or coherent. Needs a program without dead code.
 void find_shared_writes(ir::Program& program);
 
 // Makes loops of the atomic operations that Vulkan lacks.

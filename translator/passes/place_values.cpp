@@ -1,5 +1,4 @@
 // Only the values that the code still uses get a word of the block, since push constants are scarce.
-#include <algorithm>
 
 #include "lower/memory.hpp"
 #include "passes/passes.hpp"

@@ -2,6 +2,7 @@
 // buffer.
 #include <algorithm>
 
+#include "lower/memory.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -46,7 +47,7 @@ void spill_shared_memory(Builder& b, const Host& host) {
         const auto given = program.unguarded(inst);
         if (inst.op == Op::Barrier || program[given[0]].imm != spilled) return value;
         std::vector<Value> args(given.begin(), given.end());
-        const Type element = inst.op == Op::Store ? program[args[2]].type : inst.type;
+        const Type element = element_type(program, inst);
         const uint32_t count = slice / (width(element) / 8 * components(element));
         const Ref inside = b.ref(args[1]).ult(count);
         args[1] = workgroup_number(b) * count + args[1];

@@ -1,7 +1,5 @@
 #include "resources/mirror.hpp"
 
-#include <algorithm>
-
 namespace dragoman::resources {
 namespace {
 

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "lower/lanes.hpp"
+
 namespace dragoman::waves {
 
 using namespace ir;
@@ -21,7 +23,8 @@ Divergence::Divergence(const Program& program, Among among)
         for (const Value value : program.each(program.blocks[id].body))
             if (program.is(value, Op::Store) || program.is(value, Op::Atomic))
                 is_written_[program[program.operand(value, 0)].imm] = 1;
-    // Without phis to carry it backwards, the next sweep is the last.
+    // Only phis carry a change to an earlier block. After this many sweeps all of them are taken to vary, which ends
+    // it.
     constexpr int most_sweeps = 64;
     if (among != Among::together) {
         for (int sweeps = 1; sweep(); ++sweeps)
@@ -164,7 +167,7 @@ bool Divergence::is_varying(const Inst& inst) const {
         case Op::Clock: return is_wider;
         case Op::Shuffle: return is_wider || (varies(args[0]) && varies(args[1]));
         case Op::IReduce:
-        case Op::FReduce: return is_wider || static_cast<Scan>(inst.imm >> 8) != Scan::total;
+        case Op::FReduce: return is_wider || scan_of(inst) != Scan::total;
         case Op::Descriptor:
             if (const ResourceKind kind = program_.resources[inst.imm].kind;
                 kind == ResourceKind::scratch || kind == ResourceKind::ray_query)

@@ -59,7 +59,7 @@ private:
 
     // Once for each wave, with the others' lanes made neutral.
     Ref reduce(const Inst& inst) {
-        const Ref nothing = neutral(b, static_cast<Combine>(inst.imm & 0xff), inst.type, inst.op == Op::FReduce);
+        const Ref nothing = neutral(b, combine_of(inst), inst.type, inst.op == Op::FReduce);
         Ref result = b.undef(inst.type);
         for (uint32_t first = 0; first < b.program.modes.waves.subgroup_size; first += size) {
             const Ref is_own = base().eq(first);
@@ -75,8 +75,8 @@ private:
 
 // In a quad whose lanes are all on.
 Ref reduce_quad(Builder& b, const Inst& inst, Ref own) {
-    const auto combine = static_cast<Combine>(inst.imm & 0xff);
-    const auto scan = static_cast<Scan>(inst.imm >> 8);
+    const Combine combine = combine_of(inst);
+    const Scan scan = scan_of(inst);
     const bool is_float = inst.op == Op::FReduce;
     Ref result = neutral(b, combine, inst.type, is_float);
     for (uint32_t lane = 0; lane < 4; ++lane) {
@@ -147,8 +147,8 @@ void use_invocation(Builder& b) {
             case Op::Ballot: return in_first_word(b, x.select(1, 0));
             case Op::IReduce:
             case Op::FReduce:
-                if (static_cast<Scan>(inst.imm >> 8) != Scan::exclusive) return x;
-                return neutral(b, static_cast<Combine>(inst.imm & 0xff), inst.type, inst.op == Op::FReduce);
+                if (scan_of(inst) != Scan::exclusive) return x;
+                return neutral(b, combine_of(inst), inst.type, inst.op == Op::FReduce);
             default: return inst.effect() == Effect::lanes ? inst.args[0] : value;
         }
     });

@@ -64,11 +64,9 @@ std::optional<LaneOffsets::Form> LaneOffsets::of_input(Value value, Value input,
         return symbol(value);
     const bool is_index = which == Builtin::LocalInvocationIndex;
     if (!is_index && which != Builtin::LocalInvocationId && which != Builtin::GlobalInvocationId) return {};
-    const auto& size = program_.modes.workgroup_size;
     Form form = which == Builtin::GlobalInvocationId ? symbol(value) : constant(0);
     for (uint32_t thread = 0; thread < threads_; ++thread)
-        form.offsets[thread] =
-            is_index ? thread : thread / std::array{1U, size[0], size[0] * size[1]}[axis] % size[axis];
+        form.offsets[thread] = is_index ? thread : local_id(program_.modes, thread, axis);
     return form;
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "waves/waves.hpp"
+#include "lower/lanes.hpp"
 
 namespace dragoman::waves {
 
@@ -156,7 +156,7 @@ bool Lockstep::may_meet(const Event& earlier, const Event& later) {
     }
     if (earlier.type != later.type) return true;
     if (are_apart(earlier, later)) return false;
-    if (!is_shared || !rehearses_) return true;
+    if (!is_shared || !may_simulate_) return true;
     if (!simulation_) simulation_.emplace(program_, divergence());
     steps_left_ -= thread_count_;
     return simulation_->may_meet(earlier.value, later.value);

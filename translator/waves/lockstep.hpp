@@ -12,8 +12,8 @@ public:
     // Of a compute shader. If it has atomics, their uses must be counted.
     explicit Lockstep(ir::Program& program);
 
-    // Looks closer at what seems to need a barrier, which is worth it where one costs much.
-    void rehearse() { rehearses_ = thread_count_ != 0; }
+    // Lets a Simulation check what seems to need a barrier, which is worth it where one costs much.
+    void allow_simulation() { may_simulate_ = thread_count_ != 0; }
 
     // Barriers for the wave. Says whether any was needed.
     bool order_waves();
@@ -27,8 +27,6 @@ private:
         uint32_t shift = 0;
         uint32_t stride = 1;
         int64_t offset = 0;
-
-        bool operator==(const Index&) const = default;
     };
     struct Event {
         ir::Value value;
@@ -59,7 +57,7 @@ private:
 
     ir::Program& program_;
     uint32_t thread_count_;
-    bool rehearses_ = false;
+    bool may_simulate_ = false;
     std::vector<Event> events_;
     std::vector<Stretch> stretches_;  // by block
     std::vector<uint32_t> shared_resources_;

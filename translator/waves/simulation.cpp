@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "waves/waves.hpp"
+#include "lower/lanes.hpp"
 
 namespace dragoman::waves {
 
@@ -77,10 +77,9 @@ Simulation::Known Simulation::of(Value value) const {
 
 Simulation::Known Simulation::thread_number(Value input, uint32_t axis) const {
     if (!program_.is(input, Op::LoadInput)) return {};
-    const auto& size = program_.modes.workgroup_size;
     switch (program_.varyings[program_[input].imm].builtin) {
-        case Builtin::LocalInvocationId: return thread_ / std::array{1U, size[0], size[0] * size[1]}[axis] % size[axis];
-        case Builtin::WorkgroupSize: return size[axis];
+        case Builtin::LocalInvocationId: return local_id(program_.modes, thread_, axis);
+        case Builtin::WorkgroupSize: return program_.modes.workgroup_size[axis];
         default: return {};
     }
 }

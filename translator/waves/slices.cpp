@@ -103,8 +103,8 @@ Slices Crossing::shuffle(const Slices& value, const Slices& lane, std::span<cons
 }
 
 Slices Crossing::reduce(const Inst& inst, const Slices& value, const Slices& active) {
-    const auto combine = static_cast<Combine>(inst.imm & 0xff);
-    const auto scan = static_cast<Scan>(inst.imm >> 8);
+    const Combine combine = combine_of(inst);
+    const Scan scan = scan_of(inst);
     const bool is_float = inst.op == Op::FReduce;
     const Ref nothing = neutral(b, combine, inst.type, is_float);
     Slices result;

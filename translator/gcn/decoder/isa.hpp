@@ -94,10 +94,10 @@ constexpr bool has_comparand(Action action) {
 
 // Operand codes. SGPRs are their own numbers.
 namespace operand {
-inline constexpr uint16_t sgprs = 104, flat_scratch = 104, vcc = 106, trap_base = 108, m0 = 124, exec = 126, zero = 128,
-                          last_positive = 192, last_negative = 208, one_half = 240, minus_four = 247,
-                          inverse_two_pi = 248, sdwa = 249, dpp = 250, vccz = 251, execz = 252, scc = 253,
-                          lds_direct = 254, literal = 255, v0 = 256, end = 512;
+inline constexpr uint16_t sgprs = 104, vcc = 106, trap_base = 108, m0 = 124, exec = 126, zero = 128,
+                          last_positive = 192, last_negative = 208, one_half = 240, inverse_two_pi = 248, sdwa = 249,
+                          dpp = 250, vccz = 251, execz = 252, scc = 253, lds_direct = 254, literal = 255, v0 = 256,
+                          end = 512;
 constexpr bool is_scalar_register(uint32_t code) { return code < trap_base || code == m0 || code / 2 == exec / 2; }
 constexpr bool is_inline_float(uint32_t code) { return code >= one_half && code <= inverse_two_pi; }
 }  // namespace operand
@@ -198,6 +198,8 @@ struct ExportFields {
           done(in.bit(11)),
           valid_mask(in.bit(12)),
           bits(in.bits) {}
+    // Compressed, two channels share a register, and either of their bits enables both.
+    bool has(uint32_t channel) const { return field(enabled, compressed ? channel & 2 : channel, compressed ? 2 : 1); }
     uint32_t source(uint32_t channel) const {
         return operand::v0 + field(bits, 32 + 8 * (compressed ? channel / 2 : channel), 8);
     }

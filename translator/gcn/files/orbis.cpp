@@ -21,8 +21,6 @@ enum SlotType : uint8_t {
     sampler = 1,
     constants = 2,
     read_write = 4,
-    float_constant = 5,
-    bool_constant = 6,
     resource_table = 0x0a,
     read_only_table = 0x13,
     sampler_table = 0x15,
@@ -35,6 +33,7 @@ enum SlotType : uint8_t {
 uint32_t sgprs_of(const Slot& slot) {
     if (slot.type <= read_write) return slot.flags & 1 ? 8 : 4;
     if (slot.type == resource_table) return slot.flags + 1U;
+    // A single constant, or else a pointer.
     return slot.type < resource_table ? 1 : 2;
 }
 

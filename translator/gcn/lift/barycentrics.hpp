@@ -5,8 +5,8 @@
 
 namespace dragoman::gcn {
 
-// For code that does so on purpose, with what the host cannot give. A choice between one and another kind of value is
-// what masked writes make of a register that is used again, and is let through.
+// Refuses code that computes with one that the host cannot give. A select is let through: that is what a write under
+// EXEC makes of a register that is used again.
 void refuse_computing_with_barycentrics(Builder& b, const Host& host);
 
 // Takes the last of our operations, Guest::barycentric and Guest::partial, out of the program.

@@ -1,5 +1,4 @@
 // The instructions that take a V#: MUBUF, MTBUF and s_buffer_load.
-#include <algorithm>
 
 #include "gcn/lift/buffer_descriptor.hpp"
 #include "gcn/lift/channels.hpp"
@@ -76,7 +75,6 @@ bool lift_spill(Lifter& l) {
         fields.offen || fields.idxen || fields.addr64 || fields.lds ||
         l.mask(operand::exec).idle.constant() != UINT64_MAX)
         return false;
-    constexpr uint32_t adds_lane_bit = 23;
     const std::array<Value, 4> words = read_descriptor(l, in.source[1]);
     if (!l.shader.kernel && !field(l.program.constant(words[3]).value_or(0), adds_lane_bit, 1)) return false;
     const Ref offset = (l.read(in.source[2]) >> 6) + fields.offset;

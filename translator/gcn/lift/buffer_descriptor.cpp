@@ -51,11 +51,11 @@ uint32_t Buffer::formats() const {
 }
 
 bool Buffer::is_plain_stream() const {
-    constexpr uint32_t swizzle_bit = 1U << 31, adds_lane_bit = 1U << 23;
+    constexpr uint32_t swizzle_bit = 1U << 31;
     return entry && entry->kind == Kind::buffer && entry->count == 1 && !tables.descriptors.is_written(*entry) &&
            target.moved == 0 && (target.words[1].own >> 16 & target.words[2].own) == 0xffff && has_stride &&
            stride().constant() > 0 && (words[1] & swizzle_bit).constant() == 0 &&
-           (words[3] & adds_lane_bit).constant() == 0;
+           (words[3] & 1U << adds_lane_bit).constant() == 0;
 }
 
 Ref Buffer::swizzled(Ref index, Ref offset) const {
@@ -128,7 +128,7 @@ Words Buffer::access(Ref index, Ref offset, Ref scalar_offset, Access how, const
     if (entry && entry->kind == Kind::constants && writes_memory(how.action))
         fail("it stores to a buffer that the state lists as \"constants\"");
     if (index.constant() != 0 && !has_stride) fail("the V#'s stride is not known: the resource needs its \"words\"");
-    if (const Ref adds_lane = words[3].field(23, 1).ne(0); adds_lane != ir::no)
+    if (const Ref adds_lane = words[3].field(adds_lane_bit, 1).ne(0); adds_lane != ir::no)
         index = index + adds_lane.select(ir::wave_lane(b), 0);
     const Ref is_indexed = stride().ne(0);
     const Ref is_swizzled = words[1].slt(0) & is_indexed;

@@ -37,8 +37,6 @@ public:
 
 private:
     Ref power(int exponent) { return b.float_constant(type, std::ldexp(1.0, exponent)); }
-    Ref high(Ref of) const { return wide ? of.half(1) : of; }
-    Ref with_high(Ref of, Ref word) { return wide ? b.pack(of.half(0), word) : word; }
     Ref is_zero(Ref of) { return b.fcmp(ir::equal, of, b.float_constant(type, 0), flags & ir::flag::flush); }
     Ref is_infinite(Ref of) {
         const Ref size = b(Op::FAbs, {of});
@@ -62,23 +60,23 @@ private:
 // x is y, the denominator, or z, the numerator. It is scaled so that the iteration meets no denormal and no overflow.
 // The mask says that only one of the two is, so that the quotient has to be scaled back.
 void Division::scale() {
-    const Ref below = exponent_field(y);
-    const Ref above = exponent_field(z);
-    const Ref gap = above - below;
+    const Ref denominator_exponent = exponent_field(y);
+    const Ref numerator_exponent = exponent_field(z);
+    const Ref gap = numerator_exponent - denominator_exponent;
     const Ref is_huge = gap.sgt(wide ? 767 : 95);
-    const Ref has_small_below = below.eq(0);
+    const Ref has_small_denominator = denominator_exponent.eq(0);
     const Ref large = power(bias - 1);
-    const Ref has_large_below = b.fcmp(ir::greater, b(Op::FAbs, {y}), large, ir::flag::relaxed);
-    const Ref is_tiny = gap.slt(2 - bias).with(Op::And, ~has_small_below);
+    const Ref has_large_denominator = b.fcmp(ir::greater, b(Op::FAbs, {y}), large, ir::flag::relaxed);
+    const Ref is_tiny = gap.slt(2 - bias).with(Op::And, ~has_small_denominator);
     const Ref one = power(0);
     const Ref up = power(step);
     const Ref down = power(-step);
-    const Ref is_below = same(x, y);
-    Ref factor = above.ult(digits).select(up, one);
+    const Ref is_denominator = same(x, y);
+    Ref factor = numerator_exponent.ult(digits).select(up, one);
     factor = is_tiny.select(same(x, z).select(up, one), factor);
-    factor = has_large_below.select((is_below | ~is_tiny).select(down, one), factor);
-    factor = has_small_below.select(up, factor);
-    factor = is_huge.select(is_below.select(up, one), factor);
+    factor = has_large_denominator.select((is_denominator | ~is_tiny).select(down, one), factor);
+    factor = has_small_denominator.select(up, factor);
+    factor = is_huge.select(is_denominator.select(up, one), factor);
     const Ref has_zero = is_zero(y);
     const Ref is_void = has_zero | is_zero(z);
     const Ref scaled = b(Op::FMul, {x, factor}, flags);
@@ -101,8 +99,8 @@ void Division::multiply_add() {
         const Ref half_step = power(step + 1 - bias - digits);
         const Ref is_tie = same(b(Op::FAbs, {lost}), half_step);
         const Ref has_rest = ~is_zero(rest);
-        const Ref lost_sign = high(lost);
-        const Ref is_beyond = has_rest & ~(lost_sign ^ high(rest)).slt(0);
+        const Ref lost_sign = ir::high_word(lost);
+        const Ref is_beyond = has_rest & ~(lost_sign ^ ir::high_word(rest)).slt(0);
         const Ref moved = b(Op::FMul, {b(Op::FAdd, {sum, lost}), power(-step)});
         result = (is_scaled & ~goes_up & is_tie & is_beyond).select(moved, result);
     }
@@ -111,14 +109,15 @@ void Division::multiply_add() {
 
 // x is the quotient of z by y, wrong where an operand is special.
 void Division::fix_up() {
-    const Ref below = high(y);
-    const Ref sign = (below ^ high(z)) & 0x80000000;
-    const auto signed_as = [&](Ref size) { return with_high(size, (high(size) & 0x7fffffff) | sign); };
-    const auto quiet = [&](Ref of) { return with_high(of, high(of) | (wide ? 0x00080000 : 0x00400000)); };
+    const Ref denominator_sign = ir::high_word(y);
+    const Ref sign = (denominator_sign ^ ir::high_word(z)) & 0x80000000;
+    const auto signed_as = [&](Ref size) {
+        return ir::with_high_word(size, (ir::high_word(size) & 0x7fffffff) | sign);
+    };
     const Ref infinity = b.float_constant(type, INFINITY);
     const Ref zero = b.float_constant(type, 0);
-    const Ref above = exponent_field(z);
-    const Ref vanishes = (above - exponent_field(y)).slt(1 - bias - digits);
+    const Ref numerator_exponent = exponent_field(z);
+    const Ref vanishes = (numerator_exponent - exponent_field(y)).slt(1 - bias - digits);
     const std::array zeros{is_zero(y), is_zero(z)};
     const std::array infinities{is_infinite(y), is_infinite(z)};
     Ref size = exponent_field(x).eq(2 * bias + 1).select(infinity, x);
@@ -127,7 +126,7 @@ void Division::fix_up() {
     const Ref both_zero = zeros[0] & zeros[1];
     result = (both_zero | (infinities[0] & infinities[1]))
                  .select(wide ? b.u64(0xfff8000000000000) : b.u32(0xffc00000), result);
-    for (const Ref side : {y, z}) result = ir::is_nan(side).select(quiet(side), result);
+    for (const Ref side : {y, z}) result = ir::is_nan(side).select(ir::quieted(side), result);
     l.put(result);
 }
 

@@ -1,6 +1,7 @@
 // A pixel shader's exports, and the pixels that they leave alive.
 #include <cmath>
 
+#include "gcn/lift/channels.hpp"
 #include "gcn/lift/lifter.hpp"
 #include "lower/floats.hpp"
 #include "lower/formats.hpp"
@@ -49,9 +50,6 @@ public:
 
 private:
     Ref channel(uint32_t index, uint32_t format = half);
-    bool has(uint32_t index) const {
-        return field(fields.enabled, fields.compressed ? index & 2 : index, fields.compressed ? 2 : 1);
-    }
     void builtin(Builtin which, Value value, Value element = {}) {
         b.output(l.program.builtin(which, true), value, {}, element);
     }
@@ -65,7 +63,7 @@ private:
 };
 
 Ref Export::channel(uint32_t index, uint32_t format) {
-    if (!has(index)) return index == 3 && format != uint16 && format != sint16 ? b.f32(1) : b.u32(0);
+    if (!fields.has(index)) return index == 3 && format != uint16 && format != sint16 ? b.f32(1) : b.u32(0);
     const Ref word = l.read(fields.source(index));
     if (!fields.compressed) return word;
     if (format == half && is(word, Guest::halves)) return cut_to_half(arg(word, index % 2));
@@ -87,7 +85,7 @@ void Export::located(uint32_t location, Number number, uint32_t format) {
         b.output(*id, value);
     } else {
         for (uint32_t i = 0; i < 4; ++i)
-            if (has(sources[i])) b.output(*id, value[i], {}, {}, b.u32(i));
+            if (fields.has(sources[i])) b.output(*id, value[i], {}, {}, b.u32(i));
     }
 }
 
@@ -107,9 +105,9 @@ void Export::colour() {
         if (location == 8) return;
     }
     const uint32_t target_number = field(registers[Register::color_info + location], 8, 3);
-    const Number number = format == uint16 || target_number == 4   ? Number::uint
-                          : format == sint16 || target_number == 5 ? Number::sint
-                                                                   : Number::floating;
+    const Number number = format == uint16 || target_number == uint_format   ? Number::uint
+                          : format == sint16 || target_number == sint_format ? Number::sint
+                                                                             : Number::floating;
     if (format < half) fields.enabled &= format == red ? 1U : format == red_green ? 3U : 9U;
     located(location, number, fields.compressed ? format : number == Number::floating ? half : uint16);
 }
@@ -124,10 +122,10 @@ void Export::pixel() {
     const auto enables = [&](uint32_t bit) {
         return field(control, bit, 1) || !registers.has(Register::shader_control);
     };
-    if (has(0) && enables(0) && !fields.compressed) builtin(Builtin::FragDepth, channel(0));
+    if (fields.has(0) && enables(0) && !fields.compressed) builtin(Builtin::FragDepth, channel(0));
     // Packed, the stencil value is in the first word's bits 16 to 23, and the sample mask in the second's low half.
-    if (has(1) && enables(1)) builtin(Builtin::FragStencilRefEXT, channel(1, uint16) & 0xff);
-    if (has(2) && enables(8)) builtin(Builtin::SampleMask, channel(2, uint16), b.u32(0));
+    if (fields.has(1) && enables(1)) builtin(Builtin::FragStencilRefEXT, channel(1, uint16) & 0xff);
+    if (fields.has(2) && enables(8)) builtin(Builtin::SampleMask, channel(2, uint16), b.u32(0));
 }
 
 }  // namespace

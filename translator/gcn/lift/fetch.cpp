@@ -1,9 +1,9 @@
 #include "gcn/lift/fetch.hpp"
 
+#include "gcn/lift/channels.hpp"
+
 namespace dragoman::gcn {
 namespace {
-
-constexpr uint32_t uint_format = 4, sint_format = 5, float_format = 7;
 
 // 0 for none. VkFormat lists the number formats of one layout in a row, and in the hardware's order.
 uint32_t vulkan_format(uint32_t data_format, uint32_t number_format) {
@@ -54,9 +54,7 @@ std::optional<Words> fetch_as_attribute(const Tables& tables, const Entry& entry
         return {};
     wanted.location = size32(b.program.attributes);
     b.program.attributes.push_back(wanted);
-    const Number number = number_format == uint_format   ? Number::uint
-                          : number_format == sint_format ? Number::sint
-                                                         : Number::floating;
+    const Number number = number_read_from(number_format);
     const Ref channels = b.input(
         b.program.add(ir::Varying{.location = wanted.location, .number = number, .type = ir::vector_of(Type::b32, 4)}));
     return Words{channels[0], channels[1], channels[2], channels[3]};

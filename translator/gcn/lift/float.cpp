@@ -15,9 +15,9 @@ namespace {
 
 using ir::flag::flush;
 
-class Real {
+class FloatOperation {
 public:
-    explicit Real(Lifter& lifter)
+    explicit FloatOperation(Lifter& lifter)
         : l(lifter),
           b(lifter.b),
           x(l.src(0)),
@@ -38,12 +38,12 @@ private:
     Ref legacy_multiply_add(Ref addend) {
         return b(Op::FAdd, {legacy_product(x, y, flags | flush), addend}, flags | flush);
     }
-    Ref extreme(Op op, Ref p, Ref q);
+    Ref min_or_max(Op op, Ref p, Ref q);
     Ref median();
     Ref fraction();
-    Ref turn(Op op);
-    // These take denormals for zero in any mode.
-    Ref rough(Op op) { return b(op, {x}, type == Type::b64 ? exact : flush); }
+    Ref sine_or_cosine(Op op);
+    // On 32 bits, these take denormals for zero in any mode.
+    Ref transcendental(Op op) { return b(op, {x}, type == Type::b64 ? exact : flush); }
     Ref reciprocal() { return b(Op::FDiv, {number(1), x}, type == Type::b64 ? exact : flush); }
     Ref for_infinity(Ref value, double size);
     Ref frexp(bool wants_exponent);
@@ -59,50 +59,45 @@ private:
     Flags exact;  // for what does not round
 };
 
-Ref Real::legacy_product(Ref p, Ref q, Flags how) {
+Ref FloatOperation::legacy_product(Ref p, Ref q, Flags how) {
     const Ref first = b.fcmp(ir::equal, p, number(0), how & flush);
     const Ref either = first | b.fcmp(ir::equal, q, number(0), how & flush);
     return either.select(0, b(Op::FMul, {p, q}, how));
 }
 
-Ref Real::extreme(Op op, Ref p, Ref q) {
-    constexpr unsigned ieee_bit = 9;
+Ref FloatOperation::min_or_max(Op op, Ref p, Ref q) {
     Ref value = b(op, {p, q}, exact);
-    const bool wide = type == Type::b64;
-    const auto high = [&](Ref of) { return wide ? of.half(1) : of; };
-    const auto with_high = [&](Ref of, Ref word) { return wide ? b.pack(of.half(0), word) : word; };
     // In IEEE mode a signalling NaN is not passed over. Arithmetic makes none.
-    const uint32_t quiet = wide ? 0x00080000 : 0x00400000;
     for (const Ref side : {q, p}) {
         const ir::OpInfo& maker = ir::info(inst_of(side).op);
         const bool is_computed = maker.result == 'f' && maker.is_float && !is(side, Op::FNeg) && !is(side, Op::FAbs);
-        if (!field(l.mode(), ieee_bit, 1) || is_computed) continue;
-        const Ref is_loud = (high(side) & quiet).eq(0);
-        const Ref signals = is_loud & ir::is_nan(side);
-        value = signals.select(with_high(side, high(side) | quiet), value);
+        if (!field(l.mode(), FloatMode::ieee_bit, 1) || is_computed) continue;
+        const Ref lacks_quiet_bit = (ir::high_word(side) & ir::quiet_bit(type)).eq(0);
+        const Ref signals = lacks_quiet_bit & ir::is_nan(side);
+        value = signals.select(ir::quieted(side), value);
     }
     return value;
 }
 
 // With a NaN among the three, the least of the others.
-Ref Real::median() {
+Ref FloatOperation::median() {
     if (y.constant() && z.constant()) std::swap(x, z);
     if (x.constant() && z.constant()) std::swap(y, z);
-    const Ref low = extreme(Op::FMin, x, y);
-    const Ref raised = extreme(Op::FMax, low, z);
-    const Ref middle = extreme(Op::FMin, extreme(Op::FMax, x, y), raised);
+    const Ref low = min_or_max(Op::FMin, x, y);
+    const Ref raised = min_or_max(Op::FMax, low, z);
+    const Ref middle = min_or_max(Op::FMin, min_or_max(Op::FMax, x, y), raised);
     const Ref has_nan = holds(ir::unordered, x, y);
-    return has_nan == ir::no ? middle : has_nan.select(extreme(Op::FMin, low, z), middle);
+    return has_nan == ir::no ? middle : has_nan.select(min_or_max(Op::FMin, low, z), middle);
 }
 
-Ref Real::fraction() {
+Ref FloatOperation::fraction() {
     const Ref part = b(Op::FFract, {x}, exact);
     const Ref below_one = type == Type::b64 ? b.u64(0x3fefffffffffffff) : b.u32(0x3f7fffff);
     return holds(ir::equal, part, number(1)).select(below_one, part);
 }
 
 // The angle is in turns. Past 256 of them, it counts as 0.
-Ref Real::turn(Op op) {
+Ref FloatOperation::sine_or_cosine(Op op) {
     constexpr Flags any = ir::flag::relaxed;
     const bool is_reduced = is(x, Op::Select) && is(arg(x, 2), Op::FFract) && arg(x, 1).constant() == 0x3f7fffff &&
                             is(arg(x, 0), Op::FCmp) && l.program[arg(x, 0)].imm == ir::equal &&
@@ -116,13 +111,13 @@ Ref Real::turn(Op op) {
 }
 
 // Puts that size, with the same sign, in place of an infinity.
-Ref Real::for_infinity(Ref value, double size) {
+Ref FloatOperation::for_infinity(Ref value, double size) {
     const Ref finite = holds(ir::less, value, number(0)).select(number(-size), number(size));
     return holds(ir::equal, b(Op::FAbs, {value}), number(INFINITY)).select(finite, value);
 }
 
 // Zero, infinity and NaN are their own mantissa, with the exponent 0.
-Ref Real::frexp(bool wants_exponent) {
+Ref FloatOperation::frexp(bool wants_exponent) {
     const bool wide = type == Type::b64;
     const uint32_t top = wide ? 0x7ff : 0xff;
     const unsigned first = wide ? 20 : 23;
@@ -130,7 +125,7 @@ Ref Real::frexp(bool wants_exponent) {
     // The integer in a denormal's bits, converted, is the same number scaled into the normal range.
     Ref normal = exact ? ir::flush_denormal(x) : x;
     if (!exact) {
-        const Ref word = wide ? x.half(1) : x;
+        const Ref word = ir::high_word(x);
         Ref size = b.emit(Op::UToF, type, {word & 0x7fffffff});
         if (wide) size = b(Op::FAdd, {b(Op::FMul, {size, number(0x1p32)}), b.emit(Op::UToF, type, {x.half(0)})});
         const Ref is_negative = word.slt(0);
@@ -140,14 +135,14 @@ Ref Real::frexp(bool wants_exponent) {
     const Ref is_ordinary = (exponent - 1).ult(top - 1);
     const uint32_t bias = top / 2 - 1;
     if (wants_exponent) return is_ordinary.select(exponent - is_small.select(bias + (wide ? 1074 : 149), bias), 0);
-    const Ref high = wide ? normal.half(1) : normal;
+    const Ref high = ir::high_word(normal);
     const Ref scaled = is_ordinary.select((high & ~(top << first)) | bias << first, high);
-    return wide ? b.pack(normal.half(0), scaled) : scaled;
+    return ir::with_high_word(normal, scaled);
 }
 
 // The product of two halves is exact. Their sum with a third is rounded to odd, which keeps it off the ties of the
 // rounding to a half that follows. Two roundings in one direction need no such care.
-Ref Real::fused_for_half() {
+Ref FloatOperation::fused_for_half() {
     const Ref product = b(Op::FMul, {x, y}, exact);
     const Ref sum = b(Op::FAdd, {product, z}, flags);
     if (flags & ir::flag::rounding) return sum;
@@ -161,7 +156,7 @@ Ref Real::fused_for_half() {
     return holds(ir::less | ir::greater, error, number(0)).select(odd, sum);
 }
 
-Ref Real::result() {
+Ref FloatOperation::result() {
     switch (l.in->name) {
         case Name::v_add_f16:
         case Name::v_pk_add_f16:
@@ -200,15 +195,15 @@ Ref Real::result() {
         case Name::v_min_f16:
         case Name::v_pk_min_f16:
         case Name::v_min_f32:
-        case Name::v_min_f64: return extreme(Op::FMin, x, y);
+        case Name::v_min_f64: return min_or_max(Op::FMin, x, y);
         case Name::v_max_f16:
         case Name::v_pk_max_f16:
         case Name::v_max_f32:
-        case Name::v_max_f64: return extreme(Op::FMax, x, y);
+        case Name::v_max_f64: return min_or_max(Op::FMax, x, y);
         case Name::v_min3_f16:
-        case Name::v_min3_f32: return extreme(Op::FMin, extreme(Op::FMin, x, y), z);
+        case Name::v_min3_f32: return min_or_max(Op::FMin, min_or_max(Op::FMin, x, y), z);
         case Name::v_max3_f16:
-        case Name::v_max3_f32: return extreme(Op::FMax, extreme(Op::FMax, x, y), z);
+        case Name::v_max3_f32: return min_or_max(Op::FMax, min_or_max(Op::FMax, x, y), z);
         case Name::v_med3_f16:
         case Name::v_med3_f32: return median();
         // Beyond these powers every half overflows or vanishes, and within them the product is exact.
@@ -226,10 +221,10 @@ Ref Real::result() {
         case Name::v_fract_f32:
         case Name::v_fract_f64: return fraction();
         case Name::v_exp_f32:
-        case Name::v_exp_legacy_f32: return rough(Op::FExp2);
+        case Name::v_exp_legacy_f32: return transcendental(Op::FExp2);
         case Name::v_log_f32:
-        case Name::v_log_legacy_f32: return rough(Op::FLog2);
-        case Name::v_log_clamp_f32: return for_infinity(rough(Op::FLog2), largest());
+        case Name::v_log_legacy_f32: return transcendental(Op::FLog2);
+        case Name::v_log_clamp_f32: return for_infinity(transcendental(Op::FLog2), largest());
         case Name::v_rcp_f16:
         case Name::v_rcp_f32:
         case Name::v_rcp_iflag_f32:
@@ -238,15 +233,15 @@ Ref Real::result() {
         case Name::v_rcp_clamp_f64: return for_infinity(reciprocal(), largest());
         case Name::v_rcp_legacy_f32: return for_infinity(reciprocal(), 0);
         case Name::v_rsq_f32:
-        case Name::v_rsq_f64: return rough(Op::FRsqrt);
+        case Name::v_rsq_f64: return transcendental(Op::FRsqrt);
         case Name::v_rsq_clamp_f32:
-        case Name::v_rsq_clamp_f64: return for_infinity(rough(Op::FRsqrt), largest());
-        case Name::v_rsq_legacy_f32: return for_infinity(rough(Op::FRsqrt), 0);
+        case Name::v_rsq_clamp_f64: return for_infinity(transcendental(Op::FRsqrt), largest());
+        case Name::v_rsq_legacy_f32: return for_infinity(transcendental(Op::FRsqrt), 0);
         case Name::v_sqrt_f16:
         case Name::v_sqrt_f32:
-        case Name::v_sqrt_f64: return rough(Op::FSqrt);
-        case Name::v_sin_f32: return turn(Op::FSin);
-        case Name::v_cos_f32: return turn(Op::FCos);
+        case Name::v_sqrt_f64: return transcendental(Op::FSqrt);
+        case Name::v_sin_f32: return sine_or_cosine(Op::FSin);
+        case Name::v_cos_f32: return sine_or_cosine(Op::FCos);
         default: return frexp(l.in->row().shape[0] == 'b');
     }
 }
@@ -272,8 +267,6 @@ Ref product_or_sum(Lifter& l) {
 
 }  // namespace
 
-Ref exponent_field(Ref x) { return x.type() == Type::b64 ? x.half(1).field(20, 11) : x.field(23, 8); }
-
 // In up to three steps, of which only the last can round.
 Ref scale_by_power(Ref x, Ref exponent, Flags flags) {
     Builder& b = *x.builder;
@@ -295,8 +288,8 @@ Ref scale_by_power(Ref x, Ref exponent, Flags flags) {
     return x;
 }
 
-Ref float_result(Lifter& l) { return Real(l).result(); }
+Ref float_result(Lifter& l) { return FloatOperation(l).result(); }
 
-void lift_float(Lifter& l) { l.put(is_product_or_sum(l.in->name) ? product_or_sum(l) : Real(l).result()); }
+void lift_float(Lifter& l) { l.put(is_product_or_sum(l.in->name) ? product_or_sum(l) : float_result(l)); }
 
 }  // namespace dragoman::gcn

@@ -11,7 +11,6 @@ using ir::Term;
 using ir::Word;
 
 constexpr uint32_t address_bits = 0xffff;  // of the high word
-constexpr uint32_t adds_lane_bit = 1U << 23;
 
 bool is_constant(const Word& word) { return word.term_count == 0 && word.unknown_bits == 0 && !word.has_product; }
 
@@ -217,7 +216,8 @@ void Tables::bind_memory(HandleUse use, Origin origin, const ir::PossibleValues&
     Entry like{.kind = is_guests ? Kind::memory : Kind::buffer};
     if (use.what == HandleUse::buffer && !has_word(origin[2], words_on(*base, 2)) &&
         !has_word(origin[3], words_on(*base, 3)))
-        like.kind = is_constant(origin[3]) && origin[3].constant & adds_lane_bit ? Kind::scratch : Kind::memory;
+        like.kind =
+            is_constant(origin[3]) && field(origin[3].constant, adds_lane_bit, 1) ? Kind::scratch : Kind::memory;
     const std::vector<Element> elements =
         elements_at(*base, kinds_for(use), use.what == HandleUse::buffer || is_guests ? &like : nullptr, values);
     // What nothing lists is a device address that the application passes.

@@ -1,5 +1,6 @@
 // Vector integer arithmetic, and the compares.
 #include "gcn/lift/lifter.hpp"
+#include "lower/floats.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -88,7 +89,7 @@ Ref median(Ref x, Ref y, Ref z, Op min, Op max) {
 Ref is_in_class(Ref x, Ref mask) {
     Builder& b = *x.builder;
     const bool wide = x.type() == Type::b64;
-    const Ref high = wide ? x.half(1) : x;
+    const Ref high = ir::high_word(x);
     const Ref size = wide ? x.half(0).with(Op::UMin, 1).with(Op::Or, high & 0x7fffffff) : high & 0x7fffffff;
     const uint32_t normal = wide ? 0x00100000 : 0x00800000;
     const uint32_t infinity = 0x80000000 - normal;
@@ -160,10 +161,7 @@ void lift_integer(Lifter& l) {
         case Name::v_ashrrev_i32: return l.put(y.sar(shift_count(x)));
         case Name::v_lshl_b32: return l.put(x << shift_count(y));
         case Name::v_lshlrev_b32: return l.put(y << shift_count(x));
-        case Name::v_bfm_b32: {
-            const Ref ones = (b.u32(1) << (x & 31)) - 1;
-            return l.put(ones << (y & 31));
-        }
+        case Name::v_bfm_b32: return l.put(bit_mask(x, y));
         case Name::v_bfe_u32:
         case Name::v_bfe_i32: {
             const Ref first = y & 31;

@@ -16,8 +16,7 @@ void lift_interpolate(Lifter& l) {
         if (!fixed) l.put(l.attributes.interpolated(partial, l.src(0), which));
         return;
     }
-    const uint32_t parameter = field(in.bits, 0, 8);
-    if (parameter > p0) l.refuse("an attribute has only P10, P20 and P0");
+    const uint32_t parameter = field(in.bits, 0, 8);  // the decoder has checked it
     if (parameter == p0) return l.put(fixed ? fixed : l.attributes.at_first_vertex(l.b, which));
     l.put(fixed ? l.b.u32(0) : l.attributes.slope(l.b, which, parameter == p20));
 }

@@ -43,9 +43,7 @@ Ref has_thread(Builder& b) {
 Ref read_first_lane(Lifter& l, Ref value) {
     if (value.constant()) return value;
     if (!l.has_whole_waves()) return l.program.modes.has_fixed_lanes ? l.b(Op::Uniform, {value}) : value;
-    const Pair exec = l.read_pair(operand::exec);
-    const Ref low = l.b(Op::LowestBit, {exec.low});
-    const Ref first = low.with(Op::UMin, l.b(Op::LowestBit, {exec.high}) | 32);
+    const Ref first = lowest_bit(l.read_pair(operand::exec));
     return l.b(Op::ReadLane, {value, first.slt(0).select(0, first)});
 }
 

@@ -63,9 +63,10 @@ void Lds::pair() {
                      static_cast<uint8_t>(row.shape[1] ? bytes_of(row.shape[1]) : bytes_of(row.shape[0]) / 2)};
     const uint32_t step = how.bytes * (row.family == Family::lds_pair64 ? 64U : 1U);
     std::array<Words, 2> results;
-    for (uint32_t i = 0; i < 2; ++i)
-        results[i] =
-            access(l.read(in.source[0]) + step * field(offset, 8 * i, 8), how, l.read_data(in.source[1 + i], how));
+    for (uint32_t i = 0; i < 2; ++i) {
+        const Words data = l.read_data(in.source[1 + i], how);
+        results[i] = access(l.read(in.source[0]) + step * field(offset, 8 * i, 8), how, data);
+    }
     const uint32_t words = how.bytes / 4U;
     for (uint32_t i = 0; i < words_of(row.shape[0]); ++i) l.write(in.result + i, results[i / words][i % words]);
 }
@@ -83,9 +84,7 @@ void Lds::from_memory() {
 // The wave adds or takes its number of running lanes at once, and each lane gets the old count.
 void Lds::count_lanes() {
     if (!memory) l.refuse("outside a compute shader, only GDS has counters");
-    const Pair exec = l.read_pair(operand::exec);
-    const Ref low = b(Op::BitCount, {exec.low});
-    const Ref count = low + b(Op::BitCount, {exec.high});
+    const Ref count = count_bits(l.read_pair(operand::exec));
     const Ref guard = b.guard();
     b.set_guard(guard & read_first_lane(l, ir::wave_lane(l.b)).eq(ir::wave_lane(l.b)));
     const Ref old = gcn::access(memory, b.u32(offset), size, {row.action, 4}, {count}, base)[0];

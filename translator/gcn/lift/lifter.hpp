@@ -71,12 +71,13 @@ void export_vertex(Lifter& l);
 Ref bitwise(Action action, Ref x, Ref y);
 Ref whole_quads(Ref word);
 Ref first_from_top(Ref x, bool is_signed);
+// `count` ones from bit `first` on. Only the low five bits of each count.
+Ref bit_mask(Ref count, Ref first);
 Ref masked_field(Ref x, Ref first, Ref count, bool is_signed);
 Ref scale_by_power(Ref x, Ref exponent, Flags flags);
 Ref float_result(Lifter& l);
 // Lifts an instruction on 32-bit integers whose clamp bit saturates it. False for one on which the bit has no effect.
 bool lift_saturating(Lifter& l);
-Ref exponent_field(Ref x);
 Ref has_thread(Builder& b);
 Ref quad_any(Lifter& l, Ref truth);
 Ref read_first_lane(Lifter& l, Ref value);

@@ -1,5 +1,4 @@
 // Masks of lanes, and the scalar instructions that work on 64 bits that may be one.
-#include <algorithm>
 
 #include "gcn/lift/lifter.hpp"
 

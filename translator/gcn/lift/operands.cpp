@@ -6,7 +6,6 @@
 namespace dragoman::gcn {
 namespace {
 
-constexpr unsigned dx10_clamp_bit = 8, ieee_bit = 9;
 constexpr uint32_t flushes_results = 1, flushes_sources = 2, keeps_denormals = 3;
 
 double inline_float(uint32_t code) {
@@ -134,7 +133,7 @@ Ref Operands::half_as_float(Ref bits) {
     const bool flushes = denormals != keeps_denormals && denormals != flushes_results;
     const Ref value = ir::from_half(flushes || in->name == Name::v_mad_f16 ? flush_half(bits) : bits);
     const Action action = in->row().action;
-    if (!field(mode(), ieee_bit, 1) || (action != Action::fmin && action != Action::fmax)) return value;
+    if (!field(mode(), FloatMode::ieee_bit, 1) || (action != Action::fmin && action != Action::fmax)) return value;
     // These tell a signalling NaN from a quiet one, which the host's conversion need not.
     const Ref nan = bits << 13 | 0x7f800000;
     return (bits & 0x7fff).ugt(0x7c00).select(nan & 0x7fffffff, value);
@@ -163,14 +162,15 @@ Ref Operands::modified_source(size_t index) {
 Ref Operands::with_output_modifiers(Ref value, uint32_t denormals, Flags flags) {
     const uint32_t bits = mode();
     // The hardware ignores the output modifier in IEEE mode, and where results keep their denormals.
-    if (in->omod && !field(bits, ieee_bit, 1) && denormals != keeps_denormals && denormals != flushes_sources) {
+    if (in->omod && !field(bits, FloatMode::ieee_bit, 1) && denormals != keeps_denormals &&
+        denormals != flushes_sources) {
         constexpr std::array factors{1.0, 2.0, 4.0, 0.5};
         value = b(Op::FMul, {value, b.float_constant(value.type(), factors[in->omod])}, flags);
     }
     if (denormals == flushes_results) value = ir::flush_denormal(value);
     if (!in->clamp) return value;
     const Ref clamped = b(Op::FSaturate, {value}, flags & ir::flag::flush);
-    return field(bits, dx10_clamp_bit, 1) ? clamped : ir::is_nan(value).select(value, clamped);
+    return field(bits, FloatMode::dx10_clamp_bit, 1) ? clamped : ir::is_nan(value).select(value, clamped);
 }
 
 Ref Operands::result_bits(Ref value) {

@@ -8,6 +8,8 @@ namespace dragoman::gcn {
 // The MODE register. It is not an SSA value, since the float operations that are built depend on it.
 class FloatMode {
 public:
+    static constexpr unsigned dx10_clamp_bit = 8, ieee_bit = 9;
+
     FloatMode() = default;  // known only at run time
     explicit FloatMode(uint32_t bits);
 
@@ -73,7 +75,7 @@ public:
 
     uint32_t mode() const;
     Flags float_flags(Type type) const {
-        if (!float_mode.bits()) mode();
+        if (!float_mode.bits()) mode();  // which refuses
         return float_mode.flags(type);
     }
 

@@ -11,18 +11,6 @@ Ref wide_from_top(Pair x, bool is_signed) {
     return high.with(Op::UMin, low | 32);
 }
 
-Ref lowest_bit(Pair x) {
-    Builder& b = *x.low.builder;
-    const Ref low = b(Op::LowestBit, {x.low});
-    return low.with(Op::UMin, b(Op::LowestBit, {x.high}) | 32);
-}
-
-Ref count_bits(Pair x) {
-    Builder& b = *x.low.builder;
-    const Ref low = b(Op::BitCount, {x.low});
-    return low + b(Op::BitCount, {x.high});
-}
-
 Pair inverse(Pair x) { return {~x.low, ~x.high}; }
 
 // A bit for each group of four that is not zero.
@@ -54,7 +42,6 @@ bool lift_wide_scalar(Lifter& l) {
             l.set_scc(result.ne(0));
     };
     const auto x = [&](bool is_signed = false) { return l.src_pair(0, is_signed); };
-    const auto one_bit = [&](size_t index) { return shift_left({b.u32(1), b.u32(0)}, l.src(index)); };
     const Ref count = l.in->row().shape[2] == 'b' ? l.src(1) : Ref{};
     switch (const Name name = l.in->name) {
         case Name::s_lshl_b64: tested(shift_left(x(), count)); break;
@@ -78,7 +65,7 @@ bool lift_wide_scalar(Lifter& l) {
         case Name::s_bitset1_b64: {
             const Action action = name == Name::s_bitset0_b64 ? Action::andn2 : Action::or_;
             const Pair old = l.read_pair(l.in->result);
-            const Pair bit = one_bit(0);
+            const Pair bit = shift_left({b.u32(1), b.u32(0)}, l.src(0));
             l.put(Pair{bitwise(action, old.low, bit.low), bitwise(action, old.high, bit.high)});
             break;
         }
@@ -119,6 +106,11 @@ Ref first_from_top(Ref x, bool is_signed) {
     return highest.slt(0).select(highest, highest ^ 31);
 }
 
+Ref bit_mask(Ref count, Ref first) {
+    const Ref ones = (count.builder->u32(1) << (count & 31)) - 1;
+    return ones << (first & 31);
+}
+
 Ref masked_field(Ref x, Ref first, Ref count, bool is_signed) {
     // A field that would end past the word is the rest of it.
     return x.field(first, count.with(Op::UMin, x.builder->u32(32) - first), is_signed);
@@ -157,10 +149,7 @@ void lift_scalar(Lifter& l) {
         case Name::s_lshl_b32: return tested(x << shift_count(y));
         case Name::s_lshr_b32: return tested(x >> shift_count(y));
         case Name::s_ashr_i32: return tested(x.sar(shift_count(y)));
-        case Name::s_bfm_b32: {
-            const Ref ones = (b.u32(1) << (x & 31)) - 1;
-            return l.put(ones << (y & 31));
-        }
+        case Name::s_bfm_b32: return l.put(bit_mask(x, y));
         case Name::s_mul_i32: return l.put(x * y);
         case Name::s_mulk_i32: return l.put(l.read(in.result) * x);
         case Name::s_bfe_u32:

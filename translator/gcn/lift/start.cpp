@@ -1,6 +1,5 @@
 // The registers at a wave's start.
 #include "gcn/lift/geometry.hpp"
-#include "lower/lanes.hpp"
 
 namespace dragoman::gcn {
 namespace {
@@ -152,8 +151,7 @@ void Start::compute() {
     if (!l.shader.kernel && (threads == 0 || threads > 2048))
         fail(
             "COMPUTE_NUM_THREAD_X, _Y and _Z give a workgroup of {} by {} by {}: the header or the state's "
-            "\"registers\" "
-            "must give one of 1 to 2048 threads",
+            "\"registers\" must give one of 1 to 2048 threads",
             size[0], size[1], size[2]);
     for (uint32_t i = 0; i < 3; ++i)
         if (field(rsrc2, 7 + i, 1)) sgpr(b.input(Builtin::WorkgroupId)[i]);
@@ -206,7 +204,8 @@ void start_wave(Lifter& l) {
 }
 
 void start_running(Lifter& l, uint32_t rsrc1, Ref runs) {
-    l.float_mode = FloatMode(field(rsrc1, 12, 8) | field(rsrc1, 21, 1) << 8 | field(rsrc1, 23, 1) << 9);
+    l.float_mode = FloatMode(field(rsrc1, 12, 8) | field(rsrc1, 21, 1) << FloatMode::dx10_clamp_bit |
+                             field(rsrc1, 23, 1) << FloatMode::ieee_bit);
     l.set(variable::vskip, ir::no);
     l.set_mask(operand::exec, Mask{runs, l.b.u64(0)});
 }

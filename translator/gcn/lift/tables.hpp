@@ -25,6 +25,8 @@ struct Bits {
     auto operator<=>(const Bits&) const = default;
 };
 
+// ADD_TID_ENABLE, in a V#'s last word: the lane's number is added to the index.
+inline constexpr unsigned adds_lane_bit = 23;
 // Of an S#'s first word. Code turns anisotropy off for an image of one level, and has a gather round its coordinates as
 // any sample does.
 inline constexpr uint32_t harmless_sampler_bits = 7 << 9 | 1 << 27;
@@ -147,7 +149,7 @@ private:
     bool has_let_variables_escape_ = false;
 };
 
-// The tables of a kernel are its arguments, its dispatch packet and its queue, under the numbers of their apertures.
+// The tables of a kernel are its arguments and its queue, under the numbers of their apertures.
 constexpr uint32_t table_of_aperture(uint32_t which) { return 0xffff0000 | which; }
 
 inline Ref raw_handle(Builder& b, HandleUse use, std::span<const Value> words) {

@@ -31,8 +31,7 @@ Texture::Texture(Builder& b, Tables& tables, const Instruction& in, const ir::Bo
         is_cube ? field(words[5], 13, 13) > field(words[5], 0, 13) + 5 : given >= cube && given != multisampled;
     type.multisampled = given >= multisampled;
     if (words) {
-        const uint32_t number = field(words[1], 26, 4);
-        type.number = number == 4 ? Number::uint : number == 5 ? Number::sint : Number::floating;
+        type.number = number_read_from(field(words[1], 26, 4));
         if (is_storage && bits(1, 20, 6) < 15) type.format = format();
     }
     if (is_storage && (tables.descriptors.has_atomics(*entry) || tables.descriptors.has_atomics(listed)))

@@ -14,11 +14,8 @@ public:
     void position();
 
 private:
-    bool has(uint32_t index) const {
-        return field(fields.enabled, fields.compressed ? index & 2 : index, fields.compressed ? 2 : 1);
-    }
     Ref channel(uint32_t index) {
-        if (!has(index)) return b.f32(index == 3 ? 1 : 0);
+        if (!fields.has(index)) return b.f32(index == 3 ? 1 : 0);
         const Ref word = l.read(fields.source(index));
         return fields.compressed ? ir::from_half(word, index % 2) : word;
     }
@@ -42,7 +39,7 @@ void VertexExport::parameter() {
     if (is_first) id = l.program.add(ir::Varying{.output = true, .location = location, .type = value.type()});
     if (fields.enabled == 15 || is_first) return b.output(*id, value);
     for (uint32_t i = 0; i < 4; ++i)
-        if (has(i)) b.output(*id, value[i], {}, {}, b.u32(i));
+        if (fields.has(i)) b.output(*id, value[i], {}, {}, b.u32(i));
 }
 
 // The host's arrays have no gaps.
@@ -52,7 +49,7 @@ void VertexExport::distances(uint32_t first) {
     for (const auto& [which, enabled] : {std::pair(ir::Builtin::ClipDistance, clips),
                                          std::pair(ir::Builtin::CullDistance, control >> 8 & exported & ~clips)})
         for (uint32_t i = 0; i < 4; ++i) {
-            if (!has(i) || !field(enabled, first + i, 1)) continue;
+            if (!fields.has(i) || !field(enabled, first + i, 1)) continue;
             l.program.varyings[l.program.builtin(which, true)].elements = static_cast<uint32_t>(std::popcount(enabled));
             builtin(which, channel(i), b.u32(static_cast<uint32_t>(std::popcount(field(enabled, 0, first + i)))));
         }
@@ -67,9 +64,9 @@ void VertexExport::position() {
     while (bit < 24 && !(field(control, bit, 1) && --later == 0)) ++bit;
     if (bit == 24) l.refuse("PA_CL_VS_OUT_CNTL does not enable this export");
     if (bit > 21) return distances(4 * (bit - 22));
-    if (has(0) && field(control, 16, 1)) builtin(ir::Builtin::PointSize, channel(0));
-    if (has(2) && field(control, 18, 1)) builtin(ir::Builtin::Layer, channel(2));
-    if (has(3) && field(control, 19, 1)) builtin(ir::Builtin::ViewportIndex, channel(3));
+    if (fields.has(0) && field(control, 16, 1)) builtin(ir::Builtin::PointSize, channel(0));
+    if (fields.has(2) && field(control, 18, 1)) builtin(ir::Builtin::Layer, channel(2));
+    if (fields.has(3) && field(control, 19, 1)) builtin(ir::Builtin::ViewportIndex, channel(3));
 }
 
 }  // namespace

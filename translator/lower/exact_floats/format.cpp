@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "lower/floats.hpp"
+
 namespace dragoman::floats {
 
 using namespace ir;
@@ -28,8 +30,6 @@ Ref is_finite(Ref x) {
     Builder& b = *x.builder;
     return b.fcmp(less, b(Op::FAbs, {x}), b.float_constant(x.type(), INFINITY));
 }
-
-Ref exponent_field(Ref x) { return x.type() == Type::b64 ? x.half(1).field(20, 11) : x.field(23, 8); }
 
 // Under the exponent of 1, the fraction counts in units of 2^-fraction_bits.
 Ref scaled_up(Ref tiny) {

@@ -43,8 +43,6 @@ Ref sign_bit(Ref x);
 Ref is_tiny(Ref x);
 // Neither infinite nor a NaN.
 Ref is_finite(Ref x);
-// The biased exponent, in 32 bits.
-Ref exponent_field(Ref x);
 
 // A tiny number times 2^-least_exponent, which is below 1 and no denormal.
 Ref scaled_up(Ref tiny);

@@ -10,11 +10,9 @@ namespace {
 
 using namespace ir;
 
-bool is_multiply_add(Op op) { return op == Op::FAdd || op == Op::FSub || op == Op::FMul || op == Op::FFma; }
+bool is_multiply_add(Op op) { return info(op).family == Family::rounded; }
 
-bool is_extreme(Op op) { return op == Op::FMin || op == Op::FMax || op == Op::FSaturate; }
-
-bool rounds_to_whole(Op op) { return op == Op::FRound || op == Op::FFloor || op == Op::FCeil || op == Op::FTrunc; }
+bool is_min_or_max(Op op) { return op == Op::FMin || op == Op::FMax || op == Op::FSaturate; }
 
 bool keeps_denormals(const Inst& inst) { return !(inst.flags & (flag::flush | flag::any_denormals)); }
 
@@ -53,7 +51,7 @@ MultiplyAdd Lowering::terms_of(const Inst& inst, Operands operands) {
 bool Lowering::may_be_folded_away(const Inst& inst) const {
     const Format format(program[inst.args[0]].type);
     const bool multiplies = inst.op != Op::FAdd && inst.op != Op::FSub;
-    return is_extreme(inst.op) || std::ranges::any_of(program.operands(inst), [&](Value arg) {
+    return is_min_or_max(inst.op) || std::ranges::any_of(program.operands(inst), [&](Value arg) {
                const uint64_t size = program.constant(arg).value_or(format.infinity) & (format.sign - 1);
                return size == 0 || (multiplies && size == format.one);
            });
@@ -65,7 +63,7 @@ bool Lowering::flushes_by_hand(const Inst& inst, Type type) const {
     const auto is_denormal_constant = [&](Value arg) { return program.is(arg, Op::Const) && !grains.is_normal(arg); };
     if (std::ranges::any_of(program.operands(inst), is_denormal_constant)) return true;
     // The order of zeros is told from the operands' bits.
-    if (is_extreme(inst.op) && !host.has(Trait::orders_zeros)) return true;
+    if (is_min_or_max(inst.op) && !host.has(Trait::orders_zeros)) return true;
     switch (units.of(inst.op == Op::FConvert ? Type::b32 : type).denormals) {
         case Unit::Denormals::flushed: return type == Type::b16 && !units.has_halves;
         case Unit::Denormals::flushed_unasked: return inst.op != Op::FCmp && may_be_folded_away(inst);
@@ -108,7 +106,7 @@ Value Lowering::lower_flushed(const Inst& inst, Operands operands, bool exact) {
         unflushed.flags = rounding;
         return compute_roughly(terms_of(unflushed, operands));
     }
-    if (x.type() == Type::b64 && rounds_to_whole(inst.op) && host.has(Trait::misrounds_doubles))
+    if (x.type() == Type::b64 && inst.family() == Family::to_whole && host.has(Trait::misrounds_doubles))
         return round_double(inst.op, x);
     if (!exact) return {};
 
@@ -120,7 +118,7 @@ Value Lowering::lower_flushed(const Inst& inst, Operands operands, bool exact) {
         result = with_denormals(inst, x, y);
     }
     const auto may_be_zero = [&](Value arg) { return !b.ref(arg).constant() || magnitude(b.ref(arg)).constant() == 0; };
-    const bool hides_order = is_extreme(inst.op) && !(inst.flags & (flag::reorder | flag::any_denormals)) &&
+    const bool hides_order = is_min_or_max(inst.op) && !(inst.flags & (flag::reorder | flag::any_denormals)) &&
                              (result || !host.has(Trait::orders_zeros)) && std::ranges::all_of(operands, may_be_zero);
     if (hides_order) return with_ordered_zeros(inst.op, x, y, result ? b.ref(result) : as_it_is(inst, operands));
     return result;

@@ -4,6 +4,8 @@
 // puts them back in integer arithmetic.
 #include "lower/exact_floats/soft_float.hpp"
 
+#include "lower/floats.hpp"
+
 namespace dragoman::floats {
 namespace {
 
