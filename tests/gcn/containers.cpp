@@ -1,4 +1,5 @@
 // The PS4's binaries and HSA code objects.
+#include "container/elf.hpp"
 #include "gcn/decoder/isa.hpp"
 #include "orbis.hpp"
 #include "support/samples.hpp"
@@ -77,6 +78,31 @@ TEST(Gcn, Kernels) {
     EXPECT_THAT(elements<uint32_t>(run_kernel("gcn/kernels.hsaco", "spaces", 10)), ElementsAre(11, 22, 13, 24, 0));
     EXPECT_THAT(run_kernel("gcn/kernels.hsaco", "unaligned", 0x04030201),
                 ElementsAre(0, 1, 2, 3, 4, 2, 2, 3, 4, 3, 2, 3, 4, 4, 2, 3, 4, 0, 0, 0));
+}
+
+// No compiler makes such a V#, so the code is put in place of a fixture's.
+TEST(Gcn, FourWordsThroughAVSharpIntoMissingLdsAreZeros) {
+    NEEDS(gpu().v12.bufferDeviceAddress && gpu().v10.shaderInt64);
+    const Blob code = assemble(R"(
+        s_load_dwordx2 s[0:1], s[4:5], 0
+        s_mov_b32 s20, 0; s_mov_b32 s21, 0xfdb0; s_mov_b32 s22, 64; s_mov_b32 s23, 0
+        buffer_load_dwordx4 v[4:7], off, s[20:23], 0
+        v_mov_b32 v0, s0; v_mov_b32 v1, s1
+        flat_store_dwordx4 v[0:1], v[4:7])");
+    Blob file = fixture("gcn/kernels.hsaco");
+    const Elf elf(file);
+    const Elf::Section& text = *elf.find(".text");
+    for (const auto& [name, symbol] : elf.symbols(*elf.find(".dynsym")))
+        if (name == "unaligned")
+            std::ranges::copy(code, &file[text.header.sh_offset + symbol.st_value - text.header.sh_addr]);
+
+    Job job;
+    job.shader(Stage::compute, file, "unaligned");
+    job.specialize({1, 1, 1});
+    const Buffer output = job.buffer(blob({1U, 2U, 3U, 4U, 5U}));
+    job.uniform(0, 0, blob({output.address, uint64_t{0}}));
+    job.dispatch();
+    EXPECT_THAT(output.read<uint32_t>(), ElementsAre(0, 0, 0, 0, 5));
 }
 
 TEST(Gcn, KernelsOfOneModuleHaveTheirOwnWorkgroups) {

@@ -92,7 +92,8 @@ Words Buffer::reach_address(Ref offset, Ref limit, Access how, const Words& data
                               ? access_code(tables, words[0] + at, part, range)
                               : access_address(tables, target, ir::add({words[0], words[1] & 0xffff}, {at, b.u32(0)}),
                                                part, i ? Words{data[i]} : data);
-        for (size_t k = 0; k < 2 && own[k]; ++k) result[i + k] = fits == ir::no ? b.u32(0) : fits.select(own[k], 0);
+        for (size_t k = 0; k < part.words() && own[k]; ++k)
+            result[i + k] = fits == ir::no ? b.u32(0) : fits.select(own[k], 0);
     }
     b.set_guard(guard);
     return result;
