@@ -189,6 +189,39 @@ TEST(FitFloats, SplitsAMultiplyAddThatRoundsTwiceOnlyWhereItIsKeptAsData) {
             return)");
 }
 
+TEST(FitLanes, ReducesEachWaveOfAWiderSubgroupOutsideAWorkgroup) {
+    const Pass pass = [](ir::Builder& b) {
+        passes::fit_lanes(b, {.subgroup_size = 64, .min_subgroup_size = 64, .max_subgroup_size = 64});
+    };
+    expect_rewrite(pass, R"(
+        vertex wave_size=32
+        @in = input number=uint
+        @out = output number=uint
+        B0:
+            %x:b32 = LoadInput<@in>
+            %sum:b32 = IReduce<add> %x
+            StoreOutput<@out> _, _, _, %sum
+            return)",
+                   R"(
+        vertex wave_size=32 waves.form=split waves.lanes=32
+        @input0 = input number=uint
+        @output0 = output number=uint
+        @SubgroupLocalInvocationId = input builtin=SubgroupLocalInvocationId number=uint
+        B0:
+            %x:b32 = LoadInput<@input0>
+            %lane:b32 = LoadInput<@SubgroupLocalInvocationId>
+            %base:b32 = And %lane, -32
+            %in_first:b1 = ICmp<eq> %base, 0
+            %of_first:b32 = Select %in_first, %x, 0
+            %first:b32 = IReduce<add> %of_first
+            %in_second:b1 = ICmp<eq> %base, 32
+            %of_second:b32 = Select %in_second, %x, 0
+            %second:b32 = IReduce<add> %of_second
+            %sum:b32 = Select %in_second, %second, %first
+            StoreOutput<@output0> _, _, _, %sum
+            return)");
+}
+
 TEST(FitLanes, KeepsAShuffleInItsOwnWaveOfAWiderSubgroup) {
     const Pass pass = [](ir::Builder& b) {
         passes::fit_lanes(b, {.subgroup_size = 64, .min_subgroup_size = 64, .max_subgroup_size = 64});

@@ -107,7 +107,7 @@ private:
             waves::use_invocation(b);
             form = Form::partial;
         } else if (lanes != 0 && host.max_subgroup_size > lanes) {
-            waves::split_subgroup(b);
+            waves::split_subgroup(b, host.max_subgroup_size);
             form = Form::split;
         } else {
             if (host.subgroup_size < lanes) refuse_blind_reads(host.subgroup_size);
@@ -148,7 +148,8 @@ private:
         if (size >= busy) {
             if (!lockstep.order_waves() && crossings.empty()) return in_stretches(Form::none, size);
             arrange(size > lanes ? Form::split : Form::subgroup, size);
-            if (!crossings.empty() || numbers_lanes) size > lanes ? waves::split_subgroup(b) : waves::use_subgroup(b);
+            if (!crossings.empty() || numbers_lanes)
+                size > lanes ? waves::split_subgroup(b, size) : waves::use_subgroup(b);
             return;
         }
         lockstep.allow_simulation();

@@ -13,7 +13,8 @@ Ref in_first_word(Builder& b, Ref low) { return b.vector({low, b.u32(0), b.u32(0
 
 class Splitter {
 public:
-    explicit Splitter(Builder& builder) : b(builder), size(builder.program.modes.wave_size) {}
+    Splitter(Builder& builder, uint32_t invocations)
+        : b(builder), size(builder.program.modes.wave_size), largest_subgroup(invocations) {}
 
     Value visit(Value value) {
         const Inst inst = b.program[value];
@@ -61,7 +62,7 @@ private:
     Ref reduce(const Inst& inst) {
         const Ref nothing = neutral(b, combine_of(inst), inst.type, inst.op == Op::FReduce);
         Ref result = b.undef(inst.type);
-        for (uint32_t first = 0; first < b.program.modes.waves.subgroup_size; first += size) {
+        for (uint32_t first = 0; first < largest_subgroup; first += size) {
             const Ref is_own = base().eq(first);
             result =
                 is_own.select(b.emit(inst.op, inst.type, {is_own.select(inst.args[0], nothing)}, inst.imm), result);
@@ -71,6 +72,7 @@ private:
 
     Builder& b;
     uint32_t size;
+    uint32_t largest_subgroup;
 };
 
 // In a quad whose lanes are all on.
@@ -93,8 +95,8 @@ void use_subgroup(Builder& b) {
     b.rewrite([&](Value value) { return b.program.is(value, Op::LaneId) ? host_lane(b) : value; });
 }
 
-void split_subgroup(Builder& b) {
-    Splitter splitter(b);
+void split_subgroup(Builder& b, uint32_t largest_subgroup) {
+    Splitter splitter(b, largest_subgroup);
     b.rewrite([&](Value value) { return splitter.visit(value); });
 }
 

@@ -25,7 +25,7 @@ void widen(ir::Program& program, uint32_t lanes);
 
 // These turn the operations across a wave into the host's.
 void use_subgroup(ir::Builder& b);
-void split_subgroup(ir::Builder& b);
+void split_subgroup(ir::Builder& b, uint32_t largest_subgroup);
 void use_quad(ir::Builder& b);
 void use_invocation(ir::Builder& b);
 // For a workgroup in which no lane looks further than its stretch of `lanes`, which is a subgroup.
