@@ -106,6 +106,21 @@ TEST(Api, ARefusalHasAReasonAndNoCode) {
     EXPECT_EQ(shader->entry_point_count, 0U);
 }
 
+// One GCN thread, with a buffer in its first four user SGPRs that is bound at set 0, binding 0.
+Owned translate_gcn(std::initializer_list<uint32_t> code) {
+    return translate(blob(code), {.state = R"({"isa": "gcn", "stage": "compute", "registers": {"COMPUTE_PGM_RSRC2": 8,
+        "COMPUTE_NUM_THREAD_X": 1, "COMPUTE_NUM_THREAD_Y": 1, "COMPUTE_NUM_THREAD_Z": 1},
+        "resources": [{"kind": "buffer", "at": [0], "words": [0, 0, 16, "0x24fac"], "set": 0, "binding": 0}]})"});
+}
+
+TEST(Api, ABufferIsReadAlsoWhereItWasStoredToFirst) {
+    const auto is_read = [](const Owned& shader) { return shader->entry_points[0]->guest_resources[0]->read != 0; };
+    // buffer_store_dword v0, off, s[0:3], 0; s_endpgm
+    EXPECT_FALSE(is_read(translate_gcn({0xe0700000, 0x80000000, 0xbf810000})));
+    // The same with buffer_atomic_add v0, off, s[0:3], 0 after the store.
+    EXPECT_TRUE(is_read(translate_gcn({0xe0700000, 0x80000000, 0xe0c80000, 0x80000000, 0xbf810000})));
+}
+
 TEST(Api, ShadersShareACacheAndOutliveIt) {
     const Folder folder;
     const DragomanCacheInfo info{sizeof info, 1 << 20, folder.path().c_str(), 1 << 20};

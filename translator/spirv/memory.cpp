@@ -15,13 +15,13 @@ bool Emitter::is_lone_component(Value row) const {
 
 Id Emitter::element_pointer(Value descriptor, Value index, Type type, Id component) {
     count_on_robustness(descriptor);
+    const uint32_t resource = program[descriptor].imm;
+    resources[resource].read |= program[current].op != Op::Store;
     Id& result =
         reusable({descriptor.id, index.id, static_cast<Word>(type), component}, as_uint(index) + component, true);
     if (result) return result;
-    const uint32_t resource = program[descriptor].imm;
     const ResourceKind kind = program.resources[resource].kind;
     const uint64_t element_bytes = kind == ResourceKind::uniform_buffer ? 16 : width(type) / 8 * components(type);
-    resources[resource].read |= program[current].op != Op::Store;
     resources[resource].reach =
         std::max(resources[resource].reach, element_bytes * (uint64_t{program[index].nonzero_bits} + 1));
     const Id pointer = module.pointer(storage_of(kind), module.type(type, contents_of(resource, type)));
