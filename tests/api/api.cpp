@@ -121,6 +121,24 @@ TEST(Api, ABufferIsReadAlsoWhereItWasStoredToFirst) {
     EXPECT_TRUE(is_read(translate_gcn({0xe0700000, 0x80000000, 0xe0c80000, 0x80000000, 0xbf810000})));
 }
 
+TEST(Api, ConstantZerosAreOrderedInAMinimumAndAMaximum) {
+    const Owned shader = translate_gcn({
+        0x7e027081,              // v_bfrev_b32 v1, 1
+        0x7e040280,              // v_mov_b32 v2, 0
+        0x1e080501,              // v_min_f32 v4, v1, v2
+        0x1e0a0302,              // v_min_f32 v5, v2, v1
+        0x200c0501,              // v_max_f32 v6, v1, v2
+        0x200e0302,              // v_max_f32 v7, v2, v1
+        0xe0780000, 0x80000400,  // buffer_store_dwordx4 v[4:7], off, s[0:3], 0
+        0xbf810000,              // s_endpgm
+    });
+    Job job;
+    job.shader(Stage::compute, spirv_of(shader));
+    const Buffer results = job.storage(0, 0, Blob(16, 0xff));
+    job.dispatch();
+    EXPECT_THAT(results.read<uint32_t>(), ElementsAre(bits(-0.0F), bits(-0.0F), bits(0.0F), bits(0.0F)));
+}
+
 TEST(Api, ShadersShareACacheAndOutliveIt) {
     const Folder folder;
     const DragomanCacheInfo info{sizeof info, 1 << 20, folder.path().c_str(), 1 << 20};

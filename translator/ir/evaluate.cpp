@@ -44,6 +44,9 @@ struct Constants {
     double x() const { return as_float(a); }
     double y() const { return as_float(b); }
 
+    // The C library may give either zero. Here -0 is the lesser.
+    double minimum() const { return x() == y() ? as_float(a | b) : std::fmin(x(), y()); }
+    double maximum() const { return x() == y() ? as_float(a & b) : std::fmax(x(), y()); }
     // No half and no denormal: neither the flags nor the application's own float mode can matter.
     bool plain() const {
         const auto is_denormal = [&](uint64_t operand) { return (operand & ~sign()) - 1 < mask(w == 64 ? 52 : 23); };

@@ -93,8 +93,8 @@ OP(FDiv,           "f:ff",          pure,       algebra,  none,      floats, rea
 OP(FRem,           "f:ff",          pure,       algebra,  none,      floats, never)  // with the dividend's sign
 OP(FNeg,           "f:f",           pure,       algebra,  none,      floats, a ^ sign())
 OP(FAbs,           "f:f",           pure,       algebra,  none,      floats, a & ~sign())
-OP(FMin,           "f:ff",          commutes,   algebra,  none,      floats, real(std::fmin(x(), y())))  // the other operand for a NaN
-OP(FMax,           "f:ff",          commutes,   algebra,  none,      floats, real(std::fmax(x(), y())))
+OP(FMin,           "f:ff",          commutes,   algebra,  none,      floats, real(minimum()))  // the other operand for a NaN
+OP(FMax,           "f:ff",          commutes,   algebra,  none,      floats, real(maximum()))
 OP(FSaturate,      "f:f",           pure,       algebra,  none,      floats, real(x() > 0 ? std::fmin(x(), 1) : 0))  // 0 for a NaN
 OP(FCmp,           "b:ff",          pure,       algebra,  fcmp,      floats, only(plain(), relation(x(), y())))
 OP(FRound,         "f:f",           pure,       to_whole, none,      floats, never)  // to even
