@@ -1,3 +1,4 @@
+#include "container/elf.hpp"
 #include "container/magic.hpp"
 #include "state/envelope.hpp"
 #include "state/json.hpp"
@@ -22,6 +23,34 @@ Blob dxbc(std::string_view part) {
     Blob file = blob<uint32_t>({0x43425844, 0, 0, 0, 0, 1, 44, 1, 36, 0, 0});
     std::ranges::copy(part, &file[36]);
     return file;
+}
+
+// All sections and symbols have the same name, which fills section 0. Section 1 holds the symbols.
+Blob elf_with_one_name(size_t length, uint16_t sections, size_t symbols) {
+    const size_t symbols_at = sizeof(Elf64_Ehdr) + length;
+    const Elf64_Ehdr header{.e_ident{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64},
+                            .e_shoff = symbols_at + symbols * sizeof(Elf64_Sym),
+                            .e_shnum = sections};
+    std::vector<Elf64_Shdr> table(sections);
+    table[0] = {.sh_type = SHT_STRTAB, .sh_offset = sizeof header, .sh_size = length};
+    table[1] = {.sh_type = SHT_SYMTAB, .sh_offset = symbols_at, .sh_size = symbols * sizeof(Elf64_Sym)};
+    Blob file = blob({header});
+    file.resize(symbols_at, 'x');
+    file.resize(header.e_shoff);
+    std::ranges::copy(bytes_of(table), std::back_inserter(file));
+    return file;
+}
+
+TEST(ElfFile, LimitsTheLengthOfAllNamesTogether) {
+    const auto last_name_length = [](uint16_t sections, size_t symbols) {
+        const Blob file = elf_with_one_name(1 << 20, sections, symbols);
+        const Elf parsed(file);
+        return parsed.symbols(parsed.sections[1]).back().name.size();
+    };
+    const auto is_refused = ThrowsMessage<Error>(HasSubstr("names together pass the limit"));
+    EXPECT_EQ(last_name_length(256, 256), 1U << 20);
+    EXPECT_THAT([&] { last_name_length(257, 1); }, is_refused);
+    EXPECT_THAT([&] { last_name_length(2, 257); }, is_refused);
 }
 
 TEST(Magic, KnowsEachContainer) {

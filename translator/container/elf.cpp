@@ -5,12 +5,27 @@
 namespace dragoman {
 namespace {
 
-std::string_view string_in(const std::vector<Elf::Section>& sections, uint32_t table, uint32_t offset) {
-    if (table >= sections.size() || offset > sections[table].bytes.size())
-        fail("corrupt ELF file: no name at offset {:#x} of section {}", offset, table);
-    const std::string_view rest = as_text(sections[table].bytes).substr(offset);
-    return rest.substr(0, rest.find('\0'));
-}
+// Reads names from one string table. They may overlap, so a small file can hold very many long ones.
+class NameReader {
+public:
+    NameReader(const std::vector<Elf::Section>& sections, uint32_t table) : sections_(sections), table_(table) {}
+
+    std::string_view at(uint32_t offset) {
+        constexpr size_t most_bytes = 256 << 20;
+        if (table_ >= sections_.size() || offset > sections_[table_].bytes.size())
+            fail("corrupt ELF file: no name at offset {:#x} of section {}", offset, table_);
+        const std::string_view rest = as_text(sections_[table_].bytes).substr(offset);
+        const std::string_view name = rest.substr(0, rest.find('\0'));
+        bytes_read_ += name.size();
+        if (bytes_read_ > most_bytes) fail("the ELF file's names together pass the limit of {} bytes", most_bytes);
+        return name;
+    }
+
+private:
+    const std::vector<Elf::Section>& sections_;
+    uint32_t table_;
+    size_t bytes_read_ = 0;
+};
 
 }  // namespace
 
@@ -23,7 +38,8 @@ Elf::Elf(Bytes file) : header(read<Elf64_Ehdr>(file, 0, "the ELF header")) {
         const bool empty = entry.sh_type == SHT_NOBITS;
         sections.push_back({{}, entry, empty ? Bytes{} : slice(file, entry.sh_offset, entry.sh_size, "a section")});
     }
-    for (Section& section : sections) section.name = string_in(sections, header.e_shstrndx, section.header.sh_name);
+    NameReader names(sections, header.e_shstrndx);
+    for (Section& section : sections) section.name = names.at(section.header.sh_name);
 }
 
 const Elf::Section* Elf::find(std::string_view name) const {
@@ -33,9 +49,10 @@ const Elf::Section* Elf::find(std::string_view name) const {
 
 std::vector<Elf::Symbol> Elf::symbols(const Section& table) const {
     std::vector<Symbol> result;
+    NameReader names(sections, table.header.sh_link);
     for (size_t at = 0; at < table.bytes.size(); at += sizeof(Elf64_Sym)) {
         const auto entry = read<Elf64_Sym>(table.bytes, at, "a symbol");
-        result.push_back({string_in(sections, table.header.sh_link, entry.st_name), entry});
+        result.push_back({names.at(entry.st_name), entry});
     }
     return result;
 }
