@@ -57,7 +57,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance handle
     HOOK(CreateDevice)  // some layers ask for it with no instance
     const auto instance = handle ? instances().find(dispatch_key(handle)) : nullptr;
     const PFN_vkVoidFunction next = instance ? instance->next.GetInstanceProcAddr(handle, text) : nullptr;
-    const PFN_vkVoidFunction ours = instance_hook(name) ? instance_hook(name) : device_hook(name, {});
+    PFN_vkVoidFunction ours = instance_hook(name);
+    if (!ours) ours = device_hook(name, {});
     return next && ours ? ours : next;
 }
 

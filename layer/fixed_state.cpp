@@ -1,36 +1,12 @@
-// Also remembers the render passes that a pipeline may name.
+// Reads the fixed state from a create-info, and remembers the render passes that one may name.
 #include "fixed_state.hpp"
 
 #include <algorithm>
 
+#include "device/vulkan_facts.hpp"
+
 namespace dragoman {
 namespace {
-
-// VkFormat runs through each layout's numeric formats in a fixed order, SINT directly after UINT.
-Number number_of(VkFormat format) {
-    constexpr std::array unsigned_formats{VK_FORMAT_R8_UINT,
-                                          VK_FORMAT_R8G8_UINT,
-                                          VK_FORMAT_R8G8B8_UINT,
-                                          VK_FORMAT_B8G8R8_UINT,
-                                          VK_FORMAT_R8G8B8A8_UINT,
-                                          VK_FORMAT_B8G8R8A8_UINT,
-                                          VK_FORMAT_R16_UINT,
-                                          VK_FORMAT_R16G16_UINT,
-                                          VK_FORMAT_R16G16B16_UINT,
-                                          VK_FORMAT_R16G16B16A16_UINT,
-                                          VK_FORMAT_R32_UINT,
-                                          VK_FORMAT_R32G32_UINT,
-                                          VK_FORMAT_R32G32B32_UINT,
-                                          VK_FORMAT_R32G32B32A32_UINT,
-                                          VK_FORMAT_A8B8G8R8_UINT_PACK32,
-                                          VK_FORMAT_A2R10G10B10_UINT_PACK32,
-                                          VK_FORMAT_A2B10G10R10_UINT_PACK32};
-    for (const VkFormat candidate : unsigned_formats) {
-        if (format == candidate) return Number::uint;
-        if (format == candidate + 1) return Number::sint;
-    }
-    return Number::floating;
-}
 
 template <auto next, class Info>
 VkResult create_render_pass(VkDevice handle, const Info* info, const VkAllocationCallbacks* allocator,
@@ -69,7 +45,7 @@ void read_vertex_input(FixedState& fixed, const VkGraphicsPipelineCreateInfo& in
 void Formats::add(uint32_t location, VkFormat format) {
     if (location >= 64 || format == VK_FORMAT_UNDEFINED) return;
     const uint64_t bit = uint64_t{1} << location;
-    const Number number = number_of(format);
+    const Number number = number_of_format(format);
     present |= bit;
     if (number == Number::uint) uint |= bit;
     if (number == Number::sint) sint |= bit;

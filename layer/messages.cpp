@@ -16,11 +16,13 @@ VkDebugUtilsMessageSeverityFlagBitsEXT severity_of(Level level) {
     return severities[static_cast<size_t>(level)];
 }
 
-// A refusal is general news and a failed check alike, so a messenger of either type gets it.
+// A refusal counts both as a general message and as a validation failure, so a messenger of either type gets it.
 VkFlags types_of(Level level) {
     const VkFlags general = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT;
     return level == Level::error ? general | VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT : general;
 }
+
+VkFlags lowest_bit(VkFlags flags) { return flags & ~(flags - 1); }
 
 void write_to_log(Level level, const std::string& text) {
 #ifdef __ANDROID__  // an application's standard error goes nowhere there
@@ -36,16 +38,16 @@ void write_to_log(Level level, const std::string& text) {
 void Messages::add(VkDebugUtilsMessengerEXT messenger, const VkDebugUtilsMessengerCreateInfoEXT& info) {
     const std::lock_guard lock(mutex_);
     messengers_[messenger] = info;
-    count_severities();
+    gather_severities();
 }
 
 void Messages::remove(VkDebugUtilsMessengerEXT messenger) {
     const std::lock_guard lock(mutex_);
     messengers_.erase(messenger);
-    count_severities();
+    gather_severities();
 }
 
-void Messages::count_severities() {
+void Messages::gather_severities() {
     VkFlags all = 0;
     for (const auto& [messenger, info] : messengers_) all |= info.messageSeverity;
     severities_ = all;
@@ -65,7 +67,7 @@ void Messages::send(Level level, const std::string& text) const {
     for (const auto& [messenger, info] : listeners)
         if (const VkFlags types = info.messageType & types_of(level);
             types && info.messageSeverity & severity_of(level))
-            info.pfnUserCallback(severity_of(level), types & ~(types - 1), &data, info.pUserData);
+            info.pfnUserCallback(severity_of(level), lowest_bit(types), &data, info.pUserData);
 }
 
 }  // namespace dragoman

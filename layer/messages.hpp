@@ -22,7 +22,7 @@ public:
     void send(Level level, const std::string& text) const;
 
 private:
-    void count_severities();
+    void gather_severities();
 
     const std::optional<Level> log_;
     mutable std::mutex mutex_;

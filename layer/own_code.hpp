@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "base/reflection.hpp"
 #include "layer.hpp"
@@ -32,7 +31,7 @@ struct Varyings {
 // An Error if they cannot be told.
 Varyings read_varyings(const OwnStage& own, bool outputs);
 
-// Triangles are not told from no declaration.
+// Gives triangles also for an entry point that declares no primitive.
 OutputPrimitive read_output_primitive(std::span<const uint32_t> module, VkShaderStageFlagBits stage,
                                       std::string_view entry);
 

@@ -105,15 +105,16 @@ private:
 std::optional<BoundShaders> shaders_for_draw(Device& device, const BoundShaders& bound, const DrawState& draw) {
     std::array<std::shared_ptr<ShaderObject>, BoundShaders().size()> objects;
     ShaderObject::DrawKey key{draw, {}};
-    ShaderObject* keeper = nullptr;
+    ShaderObject* last_adapting = nullptr;
     for (size_t index = 0; index < bound.size(); ++index) {
         if (!bound[index] || !(objects[index] = device.shader_objects.find(bound[index]))) continue;
         key.second[index] = objects[index]->serial;
-        if (objects[index]->adapts) keeper = objects[index].get();
+        if (objects[index]->adapts) last_adapting = objects[index].get();
     }
-    if (!keeper) return bound;
-    const std::lock_guard lock(keeper->draws_mutex);
-    if (const auto known = keeper->by_draw.find(key); known != keeper->by_draw.end()) return known->second;
+    if (!last_adapting) return bound;
+    const std::lock_guard lock(last_adapting->draws_mutex);
+    if (const auto known = last_adapting->by_draw.find(key); known != last_adapting->by_draw.end())
+        return known->second;
 
     FixedState fixed{.attributes = draw.attributes, .colours = draw.colours, .topology = draw.topology};
     std::vector<StageCode> stages;
@@ -125,7 +126,7 @@ std::optional<BoundShaders> shaders_for_draw(Device& device, const BoundShaders&
     try {
         choose_variants(device, device.shader_object_target, stages, fixed);
     } catch (const Error&) {
-        keeper->by_draw[key] = std::nullopt;
+        last_adapting->by_draw[key] = std::nullopt;
         throw;
     }
     BoundShaders chosen = bound;
@@ -133,7 +134,7 @@ std::optional<BoundShaders> shaders_for_draw(Device& device, const BoundShaders&
         const auto index = static_cast<size_t>(std::countr_zero<VkFlags>(code.stage));
         chosen[index] = objects[index]->variant_for(code, bound[index]);
     }
-    return keeper->by_draw[key] = chosen;
+    return last_adapting->by_draw[key] = chosen;
 }
 
 VkResult hooks::CreateShadersEXT(VkDevice handle, uint32_t count, const VkShaderCreateInfoEXT* given,

@@ -6,7 +6,7 @@
 namespace dragoman {
 namespace {
 
-// No string, since it has to take the news that memory has run out.
+// A fixed buffer, since "out of memory" has to be stored without allocating.
 thread_local std::array<char, 256> last_failure;
 
 }  // namespace

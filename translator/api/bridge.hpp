@@ -29,7 +29,7 @@ T& required(T* pointer, std::string_view what) {
 // Keeps the text for dragoman_get_error().
 DragomanResult note_failure(DragomanResult result, const char* text) noexcept;
 
-// Runs a function of the C API. An Error is the caller's fault there, as a refusal is no exception.
+// Runs a function of the C API. A refused shader is returned as a value, so an Error means an invalid argument.
 template <class Work>
 DragomanResult as_result(const Work& work) noexcept try {
     return work();

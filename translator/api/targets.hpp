@@ -15,7 +15,8 @@ struct DragomanTarget {
 
 namespace dragoman {
 
-// A description, and its target. Looking its names up costs many times more than a hit does, and comparing them less.
+// A DragomanHost and the Target made from it. Making one costs many times more than a cache hit, so the description is
+// kept to compare the next call's with.
 class DescribedHost {
 public:
     // An Error for a host that cannot exist.
@@ -31,7 +32,7 @@ private:
     std::vector<std::pair<std::string, int64_t>> limits_;
 };
 
-// For no host at all.
+// For a caller that gives neither a host nor a target.
 const Target& desktop_target();
 
 }  // namespace dragoman

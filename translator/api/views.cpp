@@ -50,6 +50,10 @@ void convert(const std::vector<From>& from, std::vector<To>& storage, const To*&
 // The texts that we keep all end with a zero.
 const char* as_c_text(std::string_view text) { return text.data(); }
 
+DragomanLocation as_c_location(const Reflection::Location& at) {
+    return {at.location, at.component, at.components, static_cast<DragomanNumber>(at.number), at.patch};
+}
+
 EntryPointView::EntryPointView(const Reflection& from) : DragomanEntryPoint{sizeof(DragomanEntryPoint)} {
     name = from.name.c_str();
     stage = static_cast<DragomanStage>(stage_flag(from.stage));
@@ -73,8 +77,7 @@ EntryPointView::EntryPointView(const Reflection& from) : DragomanEntryPoint{size
 
 void EntryPointView::add_direct3d(const Direct3D& from) {
     convert(from.semantics, semantics_, semantics, semantic_count, [](const Semantic& one) {
-        const DragomanLocation at{one.location, one.component, one.components, static_cast<DragomanNumber>(one.number),
-                                  one.patch};
+        const DragomanLocation at = as_c_location({one.location, one.component, one.components, one.number, one.patch});
         return DragomanSemantic{one.name.c_str(), at, one.output, one.per_primitive};
     });
     for (const RootLayout& layout : from.root_layouts)
@@ -118,12 +121,8 @@ void EntryPointView::add_descriptors(const Reflection& from) {
 }
 
 void EntryPointView::add_interface(const Reflection& from) {
-    const auto location = [](const Reflection::Location& at) {
-        return DragomanLocation{at.location, at.component, at.components, static_cast<DragomanNumber>(at.number),
-                                at.patch};
-    };
-    convert(from.inputs, inputs_, inputs, input_count, location);
-    convert(from.outputs, outputs_, outputs, output_count, location);
+    convert(from.inputs, inputs_, inputs, input_count, as_c_location);
+    convert(from.outputs, outputs_, outputs, output_count, as_c_location);
     for (const Reflection::Location& at : from.outputs)
         if (at.location < 32)
             written_components[at.location / 8] |= static_cast<uint32_t>(low_mask(at.components))

@@ -232,7 +232,8 @@ struct ModuleMemory {
 enum class Isa : uint8_t { maxwell, gcn, dxil };
 inline constexpr std::array<std::string_view, 3> isa_names{"maxwell", "gcn", "dxil"};
 
-// What a tessellation or geometry stage says that it puts out. Of two such words, the later counts.
+// What a tessellation or geometry stage says that it puts out. Where the two tessellation stages differ, the greater
+// enumerator counts.
 enum class OutputPrimitive : uint8_t { triangles, lines, points };
 
 struct Reflection {

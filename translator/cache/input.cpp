@@ -37,7 +37,7 @@ std::string to_json(const Target& target) {
                          {"debug_info", fmt::format("{}", target.debug_info())}});
 }
 
-// It is no error, as a caller may well list all that its device has.
+// An unknown name is no error, as a caller may well list all that its device has.
 template <class Enum>
 void note_unknown(std::string_view name, const Node& place, std::vector<std::string>& ignored) {
     constexpr size_t most_notes = 64;
@@ -85,9 +85,13 @@ Answers read_answers(Node list) {
     return answers;
 }
 
+Envelope as_envelope(Bytes blob) {
+    return identify(blob) == Format::envelope ? open_envelope(blob) : Envelope{{}, blob};
+}
+
 // A container counts as an envelope that says only what it is.
 std::pair<json::Members, Bytes> unwrap(Bytes blob) {
-    const Envelope envelope = identify(blob) == Format::envelope ? open_envelope(blob) : Envelope{{}, blob};
+    const Envelope envelope = as_envelope(blob);
     json::Members state = json::members_of(envelope.state);
     if (const std::string_view isa = isa_of(identify(envelope.code)); !isa.empty())
         state.emplace("isa", json::string(isa));
@@ -161,7 +165,7 @@ Input open_input(Bytes blob, std::string_view more, bool has_oracle) {
     if (format == Format::unknown && more.empty() && !has_oracle)
         fail("this is neither SPIR-V nor a guest's shader: it seems to be {}", describe_foreign(blob));
 
-    const Envelope envelope = format == Format::envelope ? open_envelope(blob) : Envelope{{}, blob};
+    const Envelope envelope = as_envelope(blob);
     const auto stated = std::make_shared<Stated>(envelope.state);
     stated->add(more);
     Input input{.stated = stated};

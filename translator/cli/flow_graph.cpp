@@ -1,7 +1,6 @@
 #include "flow_graph.hpp"
 
 #include <random>
-#include <vector>
 
 #include "cache/files.hpp"
 #include "ir/text/text.hpp"

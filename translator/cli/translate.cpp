@@ -44,7 +44,7 @@ struct ShaderFile {
     fs::path name;  // its path within the folder that was named, or else its own name
 };
 
-// A file that is named is taken at its word. In a folder, those that are no shaders are passed over.
+// A file that is named is always translated. In a folder, those that are no shaders are passed over.
 std::vector<ShaderFile> find_shaders(const Arguments& arguments, const json::Members& state, size_t& passed_over) {
     const auto is_wanted = [&](const std::string& path) {
         try {

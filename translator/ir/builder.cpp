@@ -72,10 +72,10 @@ Ref Builder::float_constant(Type type, double number) {
 // the one that exists.
 [[gnu::always_inline]] inline Value Builder::place(Head head, Value x, Value y, Value z, uint32_t count,
                                                    Value existing) {
-    uint32_t ones = ~0U;
+    uint32_t nonzero_bits = ~0U;
     if (const auto possible = rules_[static_cast<size_t>(head.op)].nonzero_bits; possible && head.type == Type::b32) {
-        ones = possible(program, head, x, y, z);
-        if (ones == 0) return u32(0);
+        nonzero_bits = possible(program, head, x, y, z);
+        if (nonzero_bits == 0) return u32(0);
     }
     Value unshared = yes;
     Value* slot = &unshared;
@@ -93,7 +93,7 @@ Ref Builder::float_constant(Type type, double number) {
     head.write(inst, program.epoch);
     inst.count = count;
     inst.args = {x, y, z};
-    inst.nonzero_bits = ones;
+    inst.nonzero_bits = nonzero_bits;
     if (!existing) {
         inst.pool = inst.uses = 0;
         inst.origin = origin;

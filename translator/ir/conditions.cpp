@@ -90,7 +90,7 @@ Conditions::Formula Conditions::comparison(const Inst& inst, Value x, unsigned d
     } else {
         if (y < x) {
             std::swap(x, y);
-            holds = (holds & (equal | unordered)) | (holds & less) << 2 | (holds & greater) >> 2;
+            holds = with_operands_swapped(holds);
         }
         const auto [known, is_new] = outcomes_.try_emplace({x, y, is_integer ? uint32_t{has_sign} : 2U + inst.flags});
         if (is_new) known->second = {fresh(), fresh(), is_integer ? Bdd::never : fresh()};

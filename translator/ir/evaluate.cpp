@@ -1,5 +1,4 @@
 // The last column of the table of operations.
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -54,7 +53,7 @@ struct Constants {
     }
 
     // A double has over twice a float's digits, so rounding through it changes no sum, product or quotient.
-    Result real(double number) const {
+    Result rounded(double number) const {
         const bool is_exact_zero = number == 0 && (w == 32 || a == 0);
         if (!plain() || inst.flags & flag::rounding || inst.type == Type::b16) return never;
         if (inst.type == Type::b64)
@@ -65,6 +64,7 @@ struct Constants {
         return std::bit_cast<uint32_t>(static_cast<float>(number));
     }
 
+    // x toward zero, as an integer.
     Result whole() const {
         return w != 16 && std::fabs(x()) < 0x1p63 ? Result(bits(static_cast<int64_t>(x()))) : never;
     }

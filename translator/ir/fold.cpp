@@ -1,8 +1,6 @@
 // Algebra: each rule gives the same bits for every input.
 #include "ir/fold.hpp"
 
-#include <algorithm>
-
 #include "ir/known_bits.hpp"
 
 namespace dragoman::ir {
@@ -220,8 +218,7 @@ Value Folder::select() const {
 
 Value Folder::compare() const {
     const uint32_t holds = head.imm & (less | equal | greater);
-    const uint32_t mirrored = (head.imm & (equal | is_signed)) | (holds & less) << 2 | (holds & greater) >> 2;
-    if (is(x, Op::Const)) return y.compare(mirrored, x);
+    if (is(x, Op::Const)) return y.compare(with_operands_swapped(head.imm), x);
     const bool is_equality = holds == equal || holds == (less | greater);
     if (is_equality && head.imm != holds) return x.compare(holds, y);
     uint32_t possible = x == y ? equal : less | equal | greater;

@@ -68,6 +68,11 @@ enum Relation : uint32_t {
     is_signed = 8,  // integers
 };
 
+// The Relation that holds when the two operands change places.
+constexpr uint32_t with_operands_swapped(uint32_t relation) {
+    return (relation & ~uint32_t{less | greater}) | (relation & less) << 2 | (relation & greater) >> 2;
+}
+
 enum class AtomicOp : uint8_t {
     add,
     umin,

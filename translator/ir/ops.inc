@@ -85,22 +85,22 @@ OP(HighestBit,     "u:u",           pure,       integer,  none,      none,   hig
 OP(HighestSigned,  "u:u",           pure,       integer,  none,      none,   highest(bits(sa < 0 ? ~sa : sa)))  // the highest that differs from the sign
 
 // Floats. The flags give rounding and the treatment of denormals; nothing is fused or reordered without `reorder`.
-OP(FAdd,           "f:ff",          commutes,   rounded,  none,      floats, real(x() + y()))
-OP(FSub,           "f:ff",          pure,       rounded,  none,      floats, real(x() - y()))
-OP(FMul,           "f:ff",          commutes,   rounded,  none,      floats, real(x() * y()))
+OP(FAdd,           "f:ff",          commutes,   rounded,  none,      floats, rounded(x() + y()))
+OP(FSub,           "f:ff",          pure,       rounded,  none,      floats, rounded(x() - y()))
+OP(FMul,           "f:ff",          commutes,   rounded,  none,      floats, rounded(x() * y()))
 OP(FFma,           "f:fff",         pure,       rounded,  number,    floats, never)  // imm: a Fusion
-OP(FDiv,           "f:ff",          pure,       algebra,  none,      floats, real(x() / y()))  // as exact as the host's
+OP(FDiv,           "f:ff",          pure,       algebra,  none,      floats, rounded(x() / y()))  // as exact as the host's
 OP(FRem,           "f:ff",          pure,       algebra,  none,      floats, never)  // with the dividend's sign
 OP(FNeg,           "f:f",           pure,       algebra,  none,      floats, a ^ sign())
 OP(FAbs,           "f:f",           pure,       algebra,  none,      floats, a & ~sign())
-OP(FMin,           "f:ff",          commutes,   algebra,  none,      floats, real(minimum()))  // the other operand for a NaN
-OP(FMax,           "f:ff",          commutes,   algebra,  none,      floats, real(maximum()))
-OP(FSaturate,      "f:f",           pure,       algebra,  none,      floats, real(x() > 0 ? std::fmin(x(), 1) : 0))  // 0 for a NaN
+OP(FMin,           "f:ff",          commutes,   algebra,  none,      floats, rounded(minimum()))  // the other operand for a NaN
+OP(FMax,           "f:ff",          commutes,   algebra,  none,      floats, rounded(maximum()))
+OP(FSaturate,      "f:f",           pure,       algebra,  none,      floats, rounded(x() > 0 ? std::fmin(x(), 1) : 0))  // 0 for a NaN
 OP(FCmp,           "b:ff",          pure,       algebra,  fcmp,      floats, only(plain(), relation(x(), y())))
 OP(FRound,         "f:f",           pure,       to_whole, none,      floats, never)  // to even
-OP(FFloor,         "f:f",           pure,       to_whole, none,      floats, real(std::floor(x())))
-OP(FCeil,          "f:f",           pure,       to_whole, none,      floats, real(std::ceil(x())))
-OP(FTrunc,         "f:f",           pure,       to_whole, none,      floats, real(std::trunc(x())))
+OP(FFloor,         "f:f",           pure,       to_whole, none,      floats, rounded(std::floor(x())))
+OP(FCeil,          "f:f",           pure,       to_whole, none,      floats, rounded(std::ceil(x())))
+OP(FTrunc,         "f:f",           pure,       to_whole, none,      floats, rounded(std::trunc(x())))
 OP(FFract,         "f:f",           pure,       function, none,      floats, never)
 OP(FSqrt,          "f:f",           pure,       function, none,      floats, never)
 OP(FRsqrt,         "f:f",           pure,       function, none,      floats, never)
@@ -116,9 +116,9 @@ OP(FSinh,          "f:f",           pure,       function, none,      floats, nev
 OP(FCosh,          "f:f",           pure,       function, none,      floats, never)
 OP(FTanh,          "f:f",           pure,       function, none,      floats, never)
 OP(FDot,           "f:ff",          pure,       function, none,      floats, never)  // of two vectors; always `relaxed`
-OP(FConvert,       "f:f",           pure,       convert,  none,      floats, real(x()))
-OP(UToF,           "f:u",           pure,       convert,  none,      floats, only(a >> 24 == 0, real(double(a))))
-OP(SToF,           "f:u",           pure,       convert,  none,      floats, only(sa >> 24 == 0 || sa >> 24 == -1, real(double(sa))))
+OP(FConvert,       "f:f",           pure,       convert,  none,      floats, rounded(x()))
+OP(UToF,           "f:u",           pure,       convert,  none,      floats, only(a >> 24 == 0, rounded(double(a))))
+OP(SToF,           "f:u",           pure,       convert,  none,      floats, only(sa >> 24 == 0 || sa >> 24 == -1, rounded(double(sa))))
 OP(FToU,           "u:f",           pure,       convert,  none,      floats, whole())  // toward zero; any value out of range: see to_integer()
 OP(FToS,           "u:f",           pure,       convert,  none,      floats, whole())
 OP(ToHalf,         "u:f",           pure,       convert,  none,      floats, never)  // in the low bits of a word; fit_floats replaces it

@@ -37,11 +37,10 @@ public:
             for (size_t i = 0; i < 2; ++i) learn(test.args[i], truth, depth + 1);
         if (test.op != Op::ICmp || program[test.args[0]].type != Type::b32) return;
         const uint32_t relation = truth ? test.imm : test.imm ^ (less | equal | greater);
-        const uint32_t mirrored = (relation & (equal | is_signed)) | (relation & less) << 2 | (relation & greater) >> 2;
         const Value left = program.resolve(test.args[0]);
         const Value right = program.resolve(test.args[1]);
         facts.push_back({left, relation, right});
-        facts.push_back({right, mirrored, left});
+        facts.push_back({right, with_operands_swapped(relation), left});
     }
 
     void learn_edge(BlockId from, BlockId to) {

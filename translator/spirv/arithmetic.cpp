@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "lower/floats.hpp"
 #include "spirv/emitter.hpp"
@@ -15,7 +14,7 @@ struct Simple {
     uint16_t opcode = 0;  // or its number in GLSL.std.450
     Form form = Form::other;
     bool gives_float = false;
-    bool takes_reals = false;
+    bool takes_floats = false;
     uint16_t on_booleans = 0;
 };
 
@@ -103,7 +102,7 @@ constexpr auto simple_ops = [] {
     glsl(Op::UnpackHalves, GLSLstd450UnpackHalf2x16);
     for (size_t op = 0; op < table.size(); ++op) {
         table[op].gives_float = op_table[op].result == 'f';
-        table[op].takes_reals = op_table[op].operands[0] == 'f';
+        table[op].takes_floats = op_table[op].operands[0] == 'f';
     }
     return table;
 }();
@@ -167,16 +166,16 @@ inline void Emitter::note_float(const Inst& inst, Id result) {
         at[1] = own = own ? own : module.fresh();
         return at + 2;
     };
-    const auto binary = [&](Word opcode, bool takes_reals) __attribute__((always_inline)) {
+    const auto binary = [&](Word opcode, bool takes_floats) __attribute__((always_inline)) {
         Word* const at = begin(opcode, 2, false);
-        at[0] = operand(0, takes_reals);
-        at[1] = operand(1, takes_reals);
+        at[0] = operand(0, takes_floats);
+        at[1] = operand(1, takes_floats);
         return true;
     };
     const auto plain = [&](Word* at) __attribute__((always_inline)) {
-        at[0] = operand(0, simple.takes_reals);
-        if (inst.count > 1) at[1] = operand(1, simple.takes_reals);
-        if (inst.count > 2) at[2] = operand(2, simple.takes_reals);
+        at[0] = operand(0, simple.takes_floats);
+        if (inst.count > 1) at[1] = operand(1, simple.takes_floats);
+        if (inst.count > 2) at[2] = operand(2, simple.takes_floats);
         if (simple.gives_float) note_float(inst, known[value.id][1]);
         return true;
     };

@@ -9,7 +9,7 @@ using namespace ir;
 spv::Op reduction_opcode(const Inst& inst) {
     struct Opcodes {
         spv::Op integer;
-        spv::Op real;
+        spv::Op floating;
         spv::Op logical;
     };
     static constexpr std::array by_combine = std::to_array<Opcodes>({
@@ -24,12 +24,12 @@ spv::Op reduction_opcode(const Inst& inst) {
         {spv::OpGroupNonUniformBitwiseXor, spv::OpNop, spv::OpGroupNonUniformLogicalXor},
     });
     const Opcodes& row = by_combine[inst.imm & 0xff];
-    return inst.op == Op::FReduce ? row.real : inst.type == Type::b1 ? row.logical : row.integer;
+    return inst.op == Op::FReduce ? row.floating : inst.type == Type::b1 ? row.logical : row.integer;
 }
 
 }  // namespace
 
-// Gives the scope.
+// Asks for what a subgroup operation needs, and gives the id of the subgroup's scope.
 Id Emitter::subgroup(spv::Capability capability) {
     if (!(module.host.subgroup_stages >> static_cast<unsigned>(program.stage) & 1))
         fail("the shader needs subgroup operations, which the device lacks in {} shaders",

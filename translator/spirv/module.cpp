@@ -85,7 +85,7 @@ Id Module::constant(Type of, Number number, uint64_t bits) {
     if (of == Type::b32 && number == Number::uint) return u32(low);
     const Id result_type = type(of, number);
     if (of == Type::b32 && number == Number::floating) {
-        // Saturation needs these two besides.
+        // The builder shares equal constants, but saturation asks for 0 and 1 as well, so those two are remembered.
         Id other = 0;
         Id& id = low == 0 ? float_zero_ : low == 0x3f800000 ? float_one_ : other;
         if (!id) globals.put(spv::OpConstant, {result_type, id = fresh(), low});

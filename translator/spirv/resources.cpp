@@ -11,7 +11,7 @@ using namespace ir;
 spv::ImageFormat image_format(const TexelFormat& format) {
     struct Formats {
         std::array<uint8_t, 4> bits;
-        // For unorm, snorm, uint, sint and real.
+        // For unorm, snorm, uint, sint and float.
         std::array<spv::ImageFormat, 5> formats;
     };
     using enum spv::ImageFormat;
@@ -208,7 +208,7 @@ void Emitter::mark_non_uniform(Value descriptor, Id result) {
     module.decorate(result, spv::DecorationNonUniform);
 }
 
-// check_bounds() has left this to a host that can.
+// Asks for the robustness of a host to which check_bounds() has left this access's check.
 void Emitter::count_on_robustness(Value descriptor) {
     const Resource& resource = program.resource_of(descriptor);
     const bool is_buffer = resource.kind <= ResourceKind::storage_buffer || resource.image.dim == Dim::buffer;

@@ -156,7 +156,7 @@ void Typing::note_uses(const Inst& inst, uint32_t own) {
 }
 
 void Typing::decide() {
-    const uint32_t first_free = first_free_;
+    const uint32_t first_free = first_free_;  // a copy, which the stores below cannot alias
     Node* const nodes = nodes_.data();
     for (const Use& use : uses_) {
         const auto [low, high] = std::minmax({use.own, use.wanted});

@@ -7,6 +7,12 @@ uint64_t pointer_from(uint32_t low, uint32_t high) { return low | uint64_t{high 
 
 }  // namespace
 
+ReadMemory code_reader(DragomanReadMemory read_memory, void* user) {
+    return [=](uint64_t address, std::span<uint8_t> bytes) {
+        return read_memory(user, DRAGOMAN_PURPOSE_CODE, address, bytes.data(), bytes.size()) != 0;
+    };
+}
+
 // NOLINTNEXTLINE(*-member-init)
 Draw::Draw(const DragomanReader* given) : reader(adopt(given, "the reader")) {
     if (reader.maxwell) maxwell = adopt(reader.maxwell, "Maxwell's state");

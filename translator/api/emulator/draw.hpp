@@ -10,9 +10,12 @@ namespace dragoman::emulator {
 // A user SGPR, and then an offset for each pointer.
 using Path = std::span<const uint32_t>;
 
+// The callback, for reading code.
+ReadMemory code_reader(DragomanReadMemory read_memory, void* user);
+
 class Draw {
 public:
-    // An Error if the reader is none.
+    // An Error if the reader is null, or has a wrong struct_size.
     explicit Draw(const DragomanReader* given);
 
     // An Error if the reader lacks what this guest needs.

@@ -1,5 +1,4 @@
 // GCN's topics: its registers, and what its user SGPRs lead to.
-#include <bit>
 
 #include "api/emulator/topics.hpp"
 
@@ -57,10 +56,7 @@ void read_table_word(const Asking& asking, uint32_t* reply) {
 
 // Games make fetch shaders as they go, so the code itself is the reply, after a word that says whether there is any.
 uint32_t measure_fetch_shader(const Asking& asking) {
-    const DragomanReader& reader = asking.draw.reader;
-    const auto read = [&](uint64_t address, std::span<uint8_t> bytes) {
-        return reader.read_memory(reader.user, DRAGOMAN_PURPOSE_CODE, address, bytes.data(), bytes.size()) != 0;
-    };
+    const ReadMemory read = code_reader(asking.draw.reader.read_memory, asking.draw.reader.user);
     const uint64_t address = asking.draw.address_at(asking.query.at);
     const size_t size = address ? gather_code(Isa::gcn, Stage::vertex, read, address, 0).parts[0].bytes.size() : 0;
     return 1 + std::max(static_cast<uint32_t>(size / 4), 1U);

@@ -55,9 +55,9 @@ const Topic* find_topic(const ProgramOptions& options, std::string_view key, std
 }  // namespace
 
 // Answers one translation's questions from a reader, and notes what it has read.
-class DragomanProgram::Interview {
+class DragomanProgram::QueryRecorder {
 public:
-    Interview(const DragomanProgram& program, const Draw& draw) : program_(program), draw_(draw) {}
+    QueryRecorder(const DragomanProgram& program, const Draw& draw) : program_(program), draw_(draw) {}
 
     std::string answer(std::string_view key, std::string_view question) {
         const Stated about(question);
@@ -85,10 +85,7 @@ private:
     std::string read_constants(uint32_t first, uint32_t size) {
         constexpr uint32_t smallest_page = 256;
         CodePart part{program_.address_ + first};
-        const auto read = [&](uint64_t address, std::span<uint8_t> bytes) {
-            return draw_.reader.read_memory(draw_.reader.user, DRAGOMAN_PURPOSE_CODE, address, bytes.data(),
-                                            bytes.size()) != 0;
-        };
+        const ReadMemory read = code_reader(draw_.reader.read_memory, draw_.reader.user);
         for (const uint32_t step : {size, smallest_page, 4U})
             while (part.bytes.size() < size && part.extend(read, std::min<size_t>(part.bytes.size() + step, size)))
                 continue;
@@ -109,9 +106,7 @@ DragomanProgram::DragomanProgram(const DragomanProgramInfo& info, Obtain obtain)
 
 void DragomanProgram::read_code(const DragomanProgramInfo& info, json::Members& state) {
     if (!info.read_memory) fail("a program needs read_memory");
-    const ReadMemory read = [&](uint64_t address, std::span<uint8_t> bytes) {
-        return info.read_memory(info.user, DRAGOMAN_PURPOSE_CODE, address, bytes.data(), bytes.size()) != 0;
-    };
+    const ReadMemory read = code_reader(info.read_memory, info.user);
     std::vector<std::string> libraries;
     bool is_placed = false;
     const auto gather = [&](uint64_t address) {
@@ -167,16 +162,15 @@ const DragomanShader& DragomanProgram::find(const Draw& draw) {
 }
 
 const DragomanShader& DragomanProgram::translate(const Draw& draw) {
-    Interview interview(*this, draw);
-    const ShaderPtr shader = obtain_({code_, state_, std::bind_front(&Interview::answer, &interview)});
+    QueryRecorder recorder(*this, draw);
+    const ShaderPtr shader = obtain_({code_, state_, std::bind_front(&QueryRecorder::answer, &recorder)});
     const Variant variant{shader, &view_of(*shader)};
 
     const std::lock_guard lock(mutex_);
-    if (interview.code_size != 0) ranges_[0].size = std::max(ranges_[0].size, interview.code_size);
-    auto shape = std::ranges::find(shapes_, interview.queries, &Shape::queries);
-    if (shape == shapes_.end())
-        shape = shapes_.insert(shape, {std::move(interview.queries), size32(interview.replies)});
-    return *shape->variants.try_emplace(hash_of(bytes_of(interview.replies)), variant).first->second.view;
+    if (recorder.code_size != 0) ranges_[0].size = std::max(ranges_[0].size, recorder.code_size);
+    auto shape = std::ranges::find(shapes_, recorder.queries, &Shape::queries);
+    if (shape == shapes_.end()) shape = shapes_.insert(shape, {std::move(recorder.queries), size32(recorder.replies)});
+    return *shape->variants.try_emplace(hash_of(bytes_of(recorder.replies)), variant).first->second.view;
 }
 
 uint32_t DragomanProgram::copy_ranges(std::span<DragomanRange> ranges) const {

@@ -29,7 +29,7 @@ private:
         uint32_t words;  // of all the replies
         std::unordered_map<dragoman::Hash, Variant, dragoman::Hash::Bucket> variants;
     };
-    class Interview;
+    class QueryRecorder;
 
     void read_code(const DragomanProgramInfo& info, dragoman::json::Members& state);
     const DragomanShader* find_in(const Shape& shape, const dragoman::emulator::Draw& draw) const;

@@ -13,8 +13,8 @@ namespace {
 std::string number_text(uint64_t bits) { return bits < 1024 ? fmt::format("{}", bits) : fmt::format("{:#x}", bits); }
 
 // Empty where the bits are clearer. What is not known to be a float has to look like one that a person wrote.
-template <class Real>
-std::string float_text(Real number, bool is_float) {
+template <class Float>
+std::string float_text(Float number, bool is_float) {
     std::string text = fmt::format("{}", number);
     const bool is_tidy = std::fabs(number) >= 0x1p-16 && std::fabs(number) <= 0x1p24 && text.size() <= 7;
     if (!std::isfinite(number) || !(is_float || is_tidy)) return "";
@@ -82,9 +82,7 @@ public:
                            program.variables.empty() ? "" : " variables=" + member_text(program.variables));
         for (const Resource& resource : program.resources) {
             const std::string kind = member_text(resource.kind);
-            declare(resources,
-                    resource.kind <= ResourceKind::acceleration_structure ? fmt::format("{}{}", kind, resource.binding)
-                                                                          : kind,
+            declare(resources, is_bound(resource) ? fmt::format("{}{}", kind, resource.binding) : kind,
                     kind + members_text(resource, {}));
         }
         for (const Varying& varying : program.varyings) {
