@@ -48,14 +48,13 @@ bool Divergence::varies_in(Value value, BlockId block) const {
 }
 
 // A branch that splits the lanes starts a group on each of its edges.
-uint32_t Divergence::group_on_edge(BlockId from, BlockId to) const {
+Divergence::Group Divergence::group_on_edge(BlockId from, BlockId to) const {
     if (!splits_[from]) return group_[from];
-    const Block& block = program_.blocks[from];
-    return block.exit == Exit::branch ? 3 * from + (block.successors[0] == to ? 1 : 2) : ~(from ^ to << 13);
+    return (Group{from} + 1) << 32 | to;
 }
 
 // Where all ways from an earlier block have met again, its group has too.
-uint32_t Divergence::group_in(BlockId block) const {
+Divergence::Group Divergence::group_in(BlockId block) const {
     const flow::Loops& nest = program_.loops();
     BlockId above = program_.dominators.parent(block);
     for (uint32_t loop = nest.loop_of[above]; !nest.contains(loop, block); loop = nest.loops[loop].parent)
@@ -63,13 +62,13 @@ uint32_t Divergence::group_in(BlockId block) const {
     const bool stays_in_loop = nest.loop_of[above] == nest.loop_of[block] || !nest.is_entry[block];
     if (stays_in_loop && program_.dominators.dominates(above, block) && post_dominators_.post_dominates(block, above))
         return group_[above];
-    std::optional<uint32_t> only;
+    std::optional<Group> only;
     for (const BlockId source : program_.blocks[block].predecessors)
         if (!program_.is_back_edge(source, block))
             only = only.value_or(group_on_edge(source, block)) == group_on_edge(source, block)
                        ? group_on_edge(source, block)
-                       : 3 * block;
-    return only.value_or(3 * block);
+                       : block;
+    return only.value_or(block);
 }
 
 // Whether groups that come to the phi at one time bring different values. Those that enter a loop do not meet those
@@ -80,7 +79,7 @@ bool Divergence::mixes_groups(Value phi) const {
     const flow::Loops& nest = program_.loops();
     if (nest.is_entry[block] && nest.loops[nest.loop_of[block]].entries.size() > 1) return splits_lanes_;
     for (const bool goes_round : {false, true}) {
-        std::optional<std::pair<Value, uint32_t>> first;
+        std::optional<std::pair<Value, Group>> first;
         bool values_differ = false;
         bool groups_differ = false;
         for (size_t edge = 0; edge < sources.size(); ++edge) {
@@ -104,7 +103,7 @@ bool Divergence::sweep_together() {
     };
     for (const BlockId id : program_.order) {
         const Block& block = program_.blocks[id];
-        const uint32_t group = id == 0 ? 0 : group_in(id);
+        const Group group = id == 0 ? 0 : group_in(id);
         changed |= std::exchange(group_[id], group) != group;
         for (const Value phi : program_.each(block.phis)) {
             changes_[phi.id] = nest.loop_of[id] != 0;

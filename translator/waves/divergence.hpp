@@ -27,8 +27,11 @@ private:
 
     bool sweep();
     bool sweep_together();
-    uint32_t group_on_edge(ir::BlockId from, ir::BlockId to) const;
-    uint32_t group_in(ir::BlockId block) const;
+    // Lanes that run together, named by the block or the edge where they came together.
+    using Group = uint64_t;
+
+    Group group_on_edge(ir::BlockId from, ir::BlockId to) const;
+    Group group_in(ir::BlockId block) const;
     bool mixes_groups(ir::Value phi) const;
     bool is_varying(const ir::Inst& inst) const;
     void split_at(ir::BlockId block);
@@ -43,7 +46,7 @@ private:
     std::vector<uint8_t> gathers_;
     bool splits_lanes_ = false;
     // For Among::together.
-    std::vector<uint32_t> group_;         // by block: those that the same lanes run have the same
+    std::vector<Group> group_;            // by block: those that the same lanes run have the same
     std::vector<uint8_t> is_left_apart_;  // by loop: lanes may leave it in different iterations
     std::vector<uint8_t> changes_;        // by value: from one iteration to the next
 };
