@@ -325,7 +325,8 @@ uint32_t data_words(const Instruction& in) {
     if (row.encoding == Encoding::mimg) {
         const ImageFields fields(in);
         const bool gather = row.family == Family::sample && SampleForm(row.opcode).gather;
-        return (gather ? 4 : std::max(1U, static_cast<uint32_t>(std::popcount(fields.dmask)))) + (fields.tfe ? 1 : 0);
+        return (gather ? 4 : std::max(1U, static_cast<uint32_t>(std::popcount(fields.dmask)))) +
+               (fields.tfe || fields.lwe ? 1 : 0);
     }
     const uint32_t words = words_of(row.shape[0]);
     if (row.encoding != Encoding::mubuf && row.encoding != Encoding::mtbuf) return words;

@@ -132,7 +132,9 @@ void write_channels(Lifter& l, const ir::RawAccess& access, uint32_t dmask) {
     uint32_t code = l.in->result;
     for (uint32_t i = 0; i < 4; ++i)
         if (std::max(dmask, 1U) >> i & 1) l.write(code++, access.result(i));
-    if (ImageFields(*l.in).tfe) l.write(code, access.result(residency_result));
+    // LWE asks for the same word of status, for a warning that Vulkan never gives.
+    const ImageFields fields(*l.in);
+    if (fields.tfe || fields.lwe) l.write(code, fields.tfe ? access.result(residency_result) : l.b.u32(0));
 }
 
 }  // namespace dragoman::gcn
