@@ -1,4 +1,5 @@
 // Maxwell programs that are opened by address, and read all their state through a reader.
+#include <cmath>
 #include <random>
 
 #include "../maxwell/graphics.hpp"
@@ -92,6 +93,19 @@ TEST_F(Switch, AThousandDrawsWithMovingBuffersAndOtherFormatsAreOneVariant) {
     images[4] = job.image({.format = VK_FORMAT_R32_UINT});
     set_bank(2, 0x20, {4});
     EXPECT_NE(&find(program), first);
+}
+
+TEST_F(Switch, AnAlphaReferenceNeedNotBeFinite) {
+    const Program program = pixels("MOV32I R0, 0x3f800000; MOV R1, R0; MOV R2, R0; MOV R3, R0; EXIT;", {});
+    const Image target = job.target();
+    maxwell.alpha_test = 1;
+    maxwell.alpha_compare = VK_COMPARE_OP_GREATER;
+    for (const auto& [reference, pixel] : {std::pair{INFINITY, 0.0F}, {NAN, 0.0F}, {-INFINITY, 1.0F}}) {
+        maxwell.alpha_reference = reference;
+        use(program);
+        job.draw();
+        EXPECT_EQ(job.read<float>(target)[0], pixel) << reference;
+    }
 }
 
 TEST_F(Switch, OnlyWhatTheCodeUsesIsReadAndItsPurposeIsTold) {

@@ -26,7 +26,7 @@ void read_neighbours(GuestState& state, Shader& shader, Module& module) {
     if (shader.registers.hardware_stage == HardwareStage::ls || shader.stage == Stage::tess_control ||
         shader.stage == Stage::tess_eval)
         shader.patch_layout = read_patch_layout(state.get("patch_layout"));
-    if (const Node size = state.stated("point_size")) shader.point_size = static_cast<float>(size.number());
+    if (const Node size = state.stated("point_size")) shader.point_size = size.f32();
     if (shader.stage != Stage::geometry) return;
     if (const Node primitive = state.stated("primitive"))
         shader.primitive = static_cast<Primitive>(primitive.choice(primitive_names));

@@ -13,7 +13,7 @@ Floats4 read_floats(const Node& list) {
     const std::vector<Node> items = list.items();
     if (items.size() != 4) fail("the state's \"{}\" needs four numbers, not {}", list.path(), items.size());
     Floats4 floats{};
-    for (size_t i = 0; i < 4; ++i) floats[i] = static_cast<float>(items[i].number());
+    for (size_t i = 0; i < 4; ++i) floats[i] = items[i].f32();
     return floats;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "base/base64.hpp"
 #include "base/error.hpp"
@@ -106,6 +107,16 @@ double Node::number() const {
     const auto number = number_in(item_);
     if (!number) mismatch("a number");
     return *number;
+}
+
+// JSON has no numbers for these three, but a guest's registers may hold them.
+float Node::f32() const {
+    if (item_ && item_->kind == Item::string) {
+        if (item_->text() == "nan") return NAN;
+        if (item_->text() == "inf") return INFINITY;
+        if (item_->text() == "-inf") return -INFINITY;
+    }
+    return static_cast<float>(number());
 }
 
 bool Node::flag() const {

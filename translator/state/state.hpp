@@ -41,6 +41,7 @@ public:
     uint32_t u32(uint32_t absent) const { return item_ ? u32() : absent; }
     uint32_t within(uint32_t least, uint32_t most) const;
     double number() const;
+    float f32() const;
     bool flag() const;  // false if absent
     std::string_view text() const;
     std::vector<uint8_t> base64() const;

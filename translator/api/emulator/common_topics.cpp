@@ -1,5 +1,6 @@
 // The topics of both guests.
 #include <fmt/ranges.h>
+#include <cmath>
 
 #include <bit>
 
@@ -66,7 +67,11 @@ std::string as_list(const Query&, const ProgramOptions&, Reply reply) {
     return fmt::format("[{}]", fmt::join(reply, ","));
 }
 
-std::string spell_float(uint32_t bits) { return fmt::format("{:.9e}", double{std::bit_cast<float>(bits)}); }
+std::string spell_float(uint32_t bits) {
+    const double number = std::bit_cast<float>(bits);
+    if (std::isnan(number)) return R"("nan")";
+    return std::isinf(number) ? fmt::format("\"{}\"", number) : fmt::format("{:.9e}", number);
+}
 
 std::string spell_floats(Reply bits) {
     std::vector<std::string> items;

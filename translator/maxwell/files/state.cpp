@@ -60,7 +60,7 @@ void read_fragment(Shader& shader, GuestState& state) {
         test.allow({"compare", "reference"});
         const uint32_t holds = test["compare"].choice(compare_names);
         shader.alpha_relation = holds == 5 || holds == 7 ? holds | ir::unordered : holds;
-        shader.alpha_reference = shader.run_time.fixed_function ? 0 : static_cast<float>(test["reference"].number());
+        shader.alpha_reference = shader.run_time.fixed_function ? 0 : test["reference"].f32();
     }
 }
 
@@ -99,7 +99,7 @@ void read_vertex_results(Shader& shader, GuestState& state) {
         shader.converts_depth = range.choice({"zero_to_one", "minus_one_to_one"}) == 1;
     const uint32_t distances = shader.header.output_bits(attribute::distance, 8);
     if (const Node enabled = state.get("clip_distances", distances)) shader.clip_distances = enabled.within(0, 255);
-    if (const Node size = state.get("point_size")) shader.point_size = static_cast<float>(size.number());
+    if (const Node size = state.get("point_size")) shader.point_size = size.f32();
     for (const Node& entry : state.get("transform_feedback").items()) {
         entry.allow({"address", "components", "buffer", "offset", "stride", "stream"});
         const uint32_t first = attribute_at(entry["address"]);
