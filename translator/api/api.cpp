@@ -57,6 +57,7 @@ DragomanResult dragoman_create_root_layout(const DragomanTranslateInfo* info, co
         const auto given = adopt(info, "the root signature's info");
         const Bytes code{&required(static_cast<const uint8_t*>(given.code), "the root signature"), given.code_size};
         const std::string_view state = given.state ? given.state : "{}";
+        if (given.host && given.target) fail("a root layout takes a host or a target, not both");
         std::optional<DescribedHost> described;
         const Target& target = given.host     ? described.emplace(adopt(given.host, "the host")).target
                                : given.target ? given.target->target

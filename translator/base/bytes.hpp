@@ -1,6 +1,7 @@
 // Checked access to a blob's bytes, and fields of words. Every guest and every host is little-endian.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -33,6 +34,15 @@ constexpr uint64_t low_mask(unsigned bits) { return bits >= 64 ? ~uint64_t{0} : 
 
 constexpr uint32_t field(uint64_t word, unsigned first, unsigned count) {
     return static_cast<uint32_t>(word >> first & low_mask(count));
+}
+
+// The bits of the float that has the same value as a half.
+constexpr uint32_t widen_half(uint64_t half) {
+    const uint32_t size = field(half, 0, 15);
+    const uint32_t bits = size >= 0x7c00  ? 0x7f800000 | size << 13
+                          : size >= 0x400 ? (size << 13) + 0x38000000
+                                          : std::bit_cast<uint32_t>(static_cast<float>(size) * 0x1p-24F);
+    return bits | field(half, 15, 1) << 31;
 }
 
 constexpr int64_t sign_extend(uint64_t value, unsigned bits) {

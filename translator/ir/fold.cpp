@@ -7,14 +7,6 @@ namespace dragoman::ir {
 namespace {
 
 // The bits of a half as a 32-bit float's.
-uint32_t widen_half(uint64_t half) {
-    const uint32_t size = field(half, 0, 15);
-    const uint32_t bits = size >= 0x7c00  ? 0x7f800000 | size << 13
-                          : size >= 0x400 ? (size << 13) + 0x38000000
-                                          : std::bit_cast<uint32_t>(static_cast<float>(size) * 0x1p-24F);
-    return bits | field(half, 15, 1) << 31;
-}
-
 Inst inst_of(Head head) { return {.op = head.op, .type = head.type, .flags = head.flags, .imm = head.imm}; }
 
 class Folder {

@@ -1,4 +1,3 @@
-
 #include "lower/floats.hpp"
 #include "spirv/emitter.hpp"
 

@@ -14,14 +14,6 @@ constexpr unsigned deepest_expression = 16;
 
 bool is_half(const Type& type) { return type.kind == Type::Kind::floating && type.bits == 16; }
 
-uint32_t widen_half(uint64_t half) {
-    const uint32_t sign = field(half, 15, 1) << 31;
-    const uint32_t exponent = field(half, 10, 5);
-    const uint32_t fraction = field(half, 0, 10);
-    if (exponent == 0) return sign | std::bit_cast<uint32_t>(std::ldexp(static_cast<float>(fraction), -24));
-    return sign | (exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13;
-}
-
 }  // namespace
 
 Lifter::Lifter(const Shader& lifted, const EntryPoint& entry_point, const Plan& planned, ir::Builder& builder)

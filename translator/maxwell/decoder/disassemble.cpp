@@ -16,13 +16,7 @@ std::string float_text(Real number) {
     return std::string(std::signbit(number) ? "-" : "+") + (std::isinf(number) ? "INF" : "NAN");
 }
 
-std::string half_text(uint32_t half) {
-    const int exponent = static_cast<int>(field(half, 10, 5));
-    const auto fraction = static_cast<float>(field(half, 0, 10));
-    const float size = exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
-                                      : std::ldexp(exponent ? fraction + 1024 : fraction, std::max(exponent, 1) - 25);
-    return float_text(half & 0x8000 ? -size : size);
-}
+std::string half_text(uint32_t half) { return float_text(std::bit_cast<float>(widen_half(half))); }
 
 }  // namespace
 
