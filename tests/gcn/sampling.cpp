@@ -58,7 +58,7 @@ Words moved(int x, int y, const Floats& numbers) {
 }
 
 TEST(Gcn, ALodWarningHasItsWordAndIsNeverGiven) {
-    check({{"v_mov_b32 v9, 7; image_sample_lz v[8:9], v[0:1], s[28:35], s[36:39] dmask:1 lwe", words_of({0.9F, 0.9F}),
+    check({{"v_mov_b32 v9, 7; image_sample_lz v8, v[0:1], s[28:35], s[36:39] dmask:1 lwe", words_of({0.9F, 0.9F}),
             words_of({3, 0})}},
           Descriptors{}.wave(), binds(numbered<float>({.format = VK_FORMAT_R32_SFLOAT, .extent{2, 2, 1}})));
 }

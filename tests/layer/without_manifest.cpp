@@ -39,7 +39,10 @@ TEST_F(WithoutManifest, TheLayerSaysWhatItsManifestDoes) {
     };
     VkExtensionProperties extension{};
     EXPORTED(vkEnumerateInstanceExtensionProperties)(layer.layerName, &count, &extension);
+    EXPECT_STREQ(extension.extensionName, "VK_EXT_layer_settings");
+#ifdef VK_EXT_layer_settings  // a manifest for an older loader leaves it out
     EXPECT_EQ(manifest["instance_extensions"], as_json(extension));
+#endif
     EXPORTED(vkEnumerateDeviceExtensionProperties)(VK_NULL_HANDLE, layer.layerName, &count, &extension);
     EXPECT_EQ(manifest["device_extensions"], as_json(extension));
     EXPECT_EQ(EXPORTED(vkEnumerateInstanceExtensionProperties)("VK_LAYER_other", &count, nullptr),

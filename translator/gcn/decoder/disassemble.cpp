@@ -176,7 +176,8 @@ private:
             const SampleForm form(row_.opcode);
             address += uint32_t{form.offsets} + form.bias + form.compare + 2 * uint32_t{form.gradients};
         }
-        add(in_.result, data_words(in_));
+        // LLVM's syntax does not show the word of status that LWE alone asks for.
+        add(in_.result, data_words(in_) - (fields.lwe && !fields.tfe ? 1 : 0));
         add(in_.source[0], address);
         add(in_.source[1], 8);
         if (row_.family == Family::sample) add(in_.source[2], 4);
