@@ -11,6 +11,8 @@ option(DRAGOMAN_UNITY "Compile each room as one file, which builds faster from s
 function(dragoman_warnings target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
                                              $<$<CXX_COMPILER_ID:Clang>:-Wno-sign-conversion>  # as GCC has it
+                                             # libstdc++ 12's stable_sort calls what it has deprecated itself.
+                                             $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
                                              $<$<BOOL:${DRAGOMAN_WERROR}>:-Werror>)
 endfunction()
 

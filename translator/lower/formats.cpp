@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <ranges>
 
 #include "lower/floats.hpp"
 
@@ -64,7 +65,7 @@ std::optional<TexelFormat> parse_format(std::string_view name) {
     // A packed format names its highest bits first.
     if (name.find("_PACK") != std::string_view::npos) {
         std::ranges::reverse(letters);
-        std::reverse(format.bits.begin(), format.bits.begin() + std::ssize(letters));
+        std::ranges::reverse(format.bits | std::views::take(letters.size()));
     }
     format.blue_first = letters == "BGR" || letters == "BGRA";
     return format.blue_first || letters == "D" || std::string_view("RGBA").starts_with(letters) ? format : opaque;

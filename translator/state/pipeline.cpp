@@ -71,7 +71,7 @@ json::Members keys_of(const PipelineState& state) {
                                            {"type", json::string(number_names[static_cast<size_t>(input.number)])},
                                            {"per_primitive", input.per_primitive ? "true" : "false"}});
     if (!inputs.empty()) keys["inputs"] = json::object(inputs);
-    if (state.sizes_points) keys["point_size"] = "1";
+    if (state.sizes_points) keys["point_size"] = std::to_string(1);
     return keys;
 }
 

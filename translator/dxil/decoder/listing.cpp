@@ -69,7 +69,7 @@ public:
     std::string instruction(const Instruction& instruction, unsigned depth = 0) const {
         std::string text = name(instruction);
         if (instruction.result != none) {
-            text += " " + type(module_.values[instruction.result].type);
+            text += fmt::format(" {}", type(module_.values[instruction.result].type));
             if (depth == 0) text = fmt::format("%{} = {}", instruction.result, text);
         }
         const auto operands = module_.list(instruction.operands);

@@ -88,7 +88,8 @@ bool lift_spill(Lifter& l) {
         return ir::Results{};
     };
     ir::RawAccess(l.b, Op::RawWrite,
-                  std::array<Value, 3>{raw_handle(l.b, {HandleUse::buffer}, words), offset, match->saved_at}, check);
+                  std::array<Value, 3>{raw_handle(l.b, {.what = HandleUse::buffer}, words), offset, match->saved_at},
+                  check);
     return true;
 }
 
@@ -146,7 +147,7 @@ void load_scalar_buffer(Lifter& l, Ref offset) {
                                                     std::span<const Ref> operands) {
         return expand_scalar_load(b, tables, bound[0], operands[0], count);
     };
-    const Ref handle = raw_handle(l.b, {HandleUse::buffer}, read_descriptor(l, l.in->source[0]));
+    const Ref handle = raw_handle(l.b, {.what = HandleUse::buffer}, read_descriptor(l, l.in->source[0]));
     const ir::RawAccess raw(l.b, Op::RawLoad, std::array<Value, 2>{handle, offset}, expand);
     for (uint32_t i = 0; i < count; ++i) l.write(l.in->result + i, raw.result(i));
 }

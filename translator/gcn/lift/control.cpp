@@ -32,7 +32,7 @@ Ref call_target(Lifter& l, Pair pointer) {
         if (target.place && !target.entry) return ir::Results{{b.u32(attribute_fetch)}};
         return ir::Results{{tables.moved(b, bound[0]) + (target.entry ? target.entry->words[0] : 0)}};
     };
-    const Ref handle = raw_handle(l.b, {HandleUse::code}, std::array<Value, 2>{pointer.low, pointer.high});
+    const Ref handle = raw_handle(l.b, {.what = HandleUse::code}, std::array<Value, 2>{pointer.low, pointer.high});
     return ir::RawAccess(l.b, Op::RawRead, std::array<Value, 1>{handle}, expand).result(0);
 }
 

@@ -271,7 +271,8 @@ void lift_sample(Lifter& l) {
     const SampleForm form(in.row().opcode);
     std::array<Value, 4> sampler;
     for (uint32_t i = 0; i < sampler.size(); ++i) sampler[i] = l.read(in.source[2] + i);
-    std::array<Value, 15> operands{image_handle(l, HandleUse::sampled), raw_handle(l.b, {HandleUse::sampler}, sampler)};
+    std::array<Value, 15> operands{image_handle(l, HandleUse::sampled),
+                                   raw_handle(l.b, {.what = HandleUse::sampler}, sampler)};
     const uint32_t before = uint32_t{form.offsets} + form.bias + form.compare + (form.gradients ? 6 : 0);
     const uint32_t count = before + 3 + (form.level || form.clamp);
     // A level from derivatives depends on the quad's other lanes, on or off.

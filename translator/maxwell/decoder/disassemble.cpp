@@ -33,7 +33,8 @@ void Text::add_operand(std::string_view operand) {
 std::string register_name(uint32_t number) { return number >= rz ? "RZ" : fmt::format("R{}", number); }
 
 std::string predicate_name(Predicate predicate) {
-    return (predicate.negated ? "!" : "") + (predicate.number == pt ? "PT" : fmt::format("P{}", predicate.number));
+    const std::string_view sign = predicate.negated ? "!" : "";
+    return predicate.number == pt ? fmt::format("{}PT", sign) : fmt::format("{}P{}", sign, predicate.number);
 }
 
 std::string number_text(uint32_t bits, Notation notation) {
