@@ -66,7 +66,6 @@ TEST(DxilResources, AStructuresIndexDoesNotWrapAround) {
 }
 
 TEST(DxilResources, EachLaneWritesItsOwnBuffer) {
-    NEEDS(gpu().v10.shaderStorageBufferArrayDynamicIndexing);
     const Compute scatter{.body = R"(
         %register i32 add %a 1; %own Handle CreateHandle i8:1 1 %register i1:1
         %old i32 AtomicBinOp %own 0 0 i32:undef i32:undef %b)",

@@ -339,7 +339,6 @@ TEST(Gcn, DescriptorsChosenAtRunTime) {
 }
 
 TEST(Gcn, TablesIndexedAtRunTimeAreArrays) {
-    NEEDS(gpu().v10.shaderStorageBufferArrayDynamicIndexing);
     const std::string text =
         "s_mul_i32 s12, s20, 48; s_add_u32 s12, s12, 16; s_load_dwordx4 s[28:31], s[8:9], s12; buffer_load_dword v8, "
         "off, s[28:31], 0";

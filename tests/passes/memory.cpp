@@ -136,6 +136,36 @@ TEST(FindSharedWrites, MarksBuffersThatMayBeOne) {
             return)");
 }
 
+TEST(UnrollDescriptors, AnArrayThatTheHostCannotIndexIsAccessedElementByElement) {
+    expect_rewrite(on_host(passes::unroll_descriptors, {Feature::shaderStorageBufferArrayDynamicIndexing}), R"(
+        vertex
+        @in = input number=uint
+        @out = output number=uint
+        @buffers = storage_buffer count=2
+        B0:
+            %i:b32 = LoadInput<@in>
+            %memory:descriptor = Descriptor<@buffers> %i
+            %word:b32 = Load %memory, 0
+            StoreOutput<@out> _, _, _, %word
+            return)",
+                   R"(
+        vertex
+        @buffers = storage_buffer count=2
+        @in = input number=uint
+        @out = output number=uint
+        B0:
+            %i:b32 = LoadInput<@in>
+            %is_first:b1 = ICmp<eq> %i, 0
+            %first:descriptor = Descriptor<@buffers> 0
+            %a:b32 = Load %first, 0 if %is_first
+            %is_second:b1 = ICmp<eq> %i, 1
+            %second:descriptor = Descriptor<@buffers> 1
+            %b:b32 = Load %second, 0 if %is_second
+            %word:b32 = Select %is_second, %b, %a
+            StoreOutput<@out> _, _, _, %word
+            return)");
+}
+
 TEST(SerializeDescriptors, LoopsOverTheIndicesOfTheLanes) {
     const Pass pass = on_host(passes::serialize_descriptors, {Feature::shaderStorageBufferArrayNonUniformIndexing});
     expect_rewrite(pass, R"(

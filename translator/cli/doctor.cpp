@@ -86,10 +86,12 @@ void doctor(const Arguments&) {
         else
             fmt::print("  It is off until it is named, as in VK_INSTANCE_LAYERS={}\n", VK_DRAGOMAN_LAYER_NAME);
     } else {
-        fmt::print(
-            "  Problem: the loader does not find {}. Start applications with `dragoman run`, or set\n"
-            "  XDG_DATA_DIRS={}:/usr/local/share:/usr/share\n",
-            VK_DRAGOMAN_LAYER_NAME, own_data_folder().string());
+        fmt::print("  Problem: the loader does not find {}. Start applications with `dragoman run`, or set\n",
+                   VK_DRAGOMAN_LAYER_NAME);
+        if (is_windows)
+            fmt::print("  VK_ADD_LAYER_PATH={}\n", (own_data_folder() / "vulkan" / "explicit_layer.d").string());
+        else
+            fmt::print("  XDG_DATA_DIRS={}:/usr/local/share:/usr/share\n", own_data_folder().string());
     }
     if (!environment_variable("DRAGOMAN_DISABLE").empty())
         fmt::print(

@@ -11,7 +11,6 @@ namespace dragoman::cli {
 namespace {
 
 constexpr std::string_view our_layer = VK_DRAGOMAN_LAYER_NAME;
-constexpr bool is_windows = std::filesystem::path::preferred_separator != '/';
 constexpr char separator = is_windows ? ';' : ':';
 
 void search_first(const char* name, const std::filesystem::path& folder, const char* usual) {

@@ -8,6 +8,8 @@
 
 namespace dragoman::cli {
 
+inline constexpr bool is_windows = std::filesystem::path::preferred_separator != '/';
+
 // The folder `share` of the build or install that this program is part of.
 std::filesystem::path own_data_folder();
 

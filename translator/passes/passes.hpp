@@ -48,6 +48,9 @@ void find_shared_writes(ir::Program& program);
 // Makes loops of the atomic operations that Vulkan lacks.
 void expand_atomics(ir::Builder& b);
 
+// Repeats an access for each element of a short array of descriptors that the host cannot index at run time.
+void unroll_descriptors(ir::Builder& b, const Host& host);
+
 // Makes loops of the accesses through non-uniform descriptors that the host cannot index so.
 void serialize_descriptors(ir::Builder& b, const Host& host);
 

@@ -25,6 +25,7 @@ void run(ir::Program& program, const Host& host, const DrawOptions& draw,
     after("expand_atomics");
     lower_demote(b, host);
     after("lower_demote");
+    unroll_descriptors(b, host);
     serialize_descriptors(b, host);
     after("serialize_descriptors");
     fit_floats(b, host);

@@ -6,8 +6,6 @@
 namespace dragoman::gcn {
 namespace {
 
-constexpr uint32_t most_levels = 16;
-
 bool is_packed(const OpcodeInfo& row) { return row.opcode % 8 >= 2; }
 
 // The forms with `_mip`.
@@ -166,29 +164,6 @@ ir::Results access_texels(Texture texture, const Instruction& in, const Words& a
     return results;
 }
 
-// A host that cannot index an array of storage images at run time gets an access for each level's view.
-ir::Results access_any_level(const Host& host, const Texture& texture, const Instruction& in, Words address,
-                             const Words& data) {
-    Builder& b = *texture.descriptor.builder;
-    const Ref guard = b.guard();
-    const size_t last = texture.axes() + (ImageFields(in).da && texture.type.dim != ir::Dim::d3);
-    const Ref level = address[last];
-    if (texture.views == 1 || !has_level(in.row()) || level.constant() ||
-        host.has(Feature::shaderStorageImageArrayDynamicIndexing))
-        return access_texels(texture, in, address, data);
-    ir::Results results;
-    for (uint32_t view = 0; view < std::min(texture.views, most_levels); ++view) {
-        const Ref is_chosen = level.eq(view);
-        b.set_guard(guard & is_chosen);
-        address[last] = b.u32(view);
-        const ir::Results own = access_texels(texture, in, address, data);
-        b.set_guard(guard);
-        for (size_t i = 0; i < own.size(); ++i)
-            if (own[i]) results[i] = is_chosen.select(own[i], results[i] ? results[i] : b.u32(0));
-    }
-    return results;
-}
-
 }  // namespace
 
 void lift_image(Lifter& l) {
@@ -207,8 +182,8 @@ void lift_image(Lifter& l) {
     const auto expand = [&tables = l.tables, &in](Builder& b, std::span<const ir::Bound> bound,
                                                   std::span<const Ref> given) {
         const Ref guard = b.guard();
-        const ir::Results results = access_any_level(tables.host, Texture(b, tables, in, bound[0]), in,
-                                                     words_from(given), words_from(given.subspan(4)));
+        const ir::Results results =
+            access_texels(Texture(b, tables, in, bound[0]), in, words_from(given), words_from(given.subspan(4)));
         b.set_guard(guard);
         return results;
     };
