@@ -30,9 +30,7 @@ bool Lowering::needs_region(const Inst& inst) const {
 }
 
 Value Lowering::flushed(const Inst& inst, Operands operands, size_t index) {
-    // 2 to the power of a denormal is 1, as for 0.
-    if (!(inst.flags & flag::flush) || inst.op == Op::FExp2 || grains.is_normal(inst.args[index]))
-        return operands[index];
+    if (!(inst.flags & flag::flush) || grains.is_normal(inst.args[index])) return operands[index];
     return flush_denormal(b.ref(operands[index]));
 }
 
