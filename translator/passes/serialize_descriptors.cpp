@@ -2,34 +2,19 @@
 // the lanes that have the first lane's index make it and leave.
 #include <algorithm>
 
+#include "passes/descriptor_indexing.hpp"
 #include "passes/passes.hpp"
 #include "waves/divergence.hpp"
 
 namespace dragoman::passes {
-namespace {
 
 using namespace ir;
-
-Feature feature_for(const Resource& resource) {
-    const bool of_texels = resource.image.dim == Dim::buffer;
-    switch (resource.kind) {
-        case ResourceKind::uniform_buffer: return Feature::shaderUniformBufferArrayNonUniformIndexing;
-        case ResourceKind::storage_buffer: return Feature::shaderStorageBufferArrayNonUniformIndexing;
-        case ResourceKind::image:
-            return of_texels ? Feature::shaderStorageTexelBufferArrayNonUniformIndexing
-                             : Feature::shaderStorageImageArrayNonUniformIndexing;
-        default:
-            return of_texels ? Feature::shaderUniformTexelBufferArrayNonUniformIndexing
-                             : Feature::shaderSampledImageArrayNonUniformIndexing;
-    }
-}
-
-}  // namespace
 
 void serialize_descriptors(Builder& b, const Host& host) {
     Program& program = b.program;
     const auto is_beyond = [&](const Resource& resource) {
-        return resource.count != 1 && resource.kind <= ResourceKind::image && !host.has(feature_for(resource));
+        return resource.count != 1 && resource.kind <= ResourceKind::image &&
+               !host.has(indexing_features(resource).non_uniform);
     };
     if (std::ranges::none_of(program.resources, is_beyond)) return;
     // What is uniform in a wave need not be so in the draw, but a host that cannot be told takes it for the wave's.

@@ -2,6 +2,7 @@
 // under the condition that the index chooses that one.
 #include <algorithm>
 
+#include "passes/descriptor_indexing.hpp"
 #include "passes/passes.hpp"
 
 namespace dragoman::passes {
@@ -11,20 +12,6 @@ using namespace ir;
 
 // An access that would have more copies is left to be refused, by the name of the feature.
 constexpr uint64_t most_copies = 64;
-
-Feature dynamic_indexing_of(const Resource& resource) {
-    const bool of_texels = resource.image.dim == Dim::buffer;
-    switch (resource.kind) {
-        case ResourceKind::uniform_buffer: return Feature::shaderUniformBufferArrayDynamicIndexing;
-        case ResourceKind::storage_buffer: return Feature::shaderStorageBufferArrayDynamicIndexing;
-        case ResourceKind::image:
-            return of_texels ? Feature::shaderStorageTexelBufferArrayDynamicIndexing
-                             : Feature::shaderStorageImageArrayDynamicIndexing;
-        default:
-            return of_texels ? Feature::shaderUniformTexelBufferArrayDynamicIndexing
-                             : Feature::shaderSampledImageArrayDynamicIndexing;
-    }
-}
 
 Ref select_components(Builder& b, Ref condition, Ref if_true, Ref if_false) {
     std::vector<Value> parts;
@@ -40,7 +27,8 @@ Ref select_components(Builder& b, Ref condition, Ref if_true, Ref if_false) {
 void unroll_descriptors(Builder& b, const Host& host) {
     Program& program = b.program;
     const auto is_beyond = [&](const Resource& resource) {
-        return resource.count > 1 && resource.kind <= ResourceKind::image && !host.has(dynamic_indexing_of(resource));
+        return resource.count > 1 && resource.kind <= ResourceKind::image &&
+               !host.has(indexing_features(resource).dynamic);
     };
     if (std::ranges::none_of(program.resources, is_beyond)) return;
     // How many elements an operand may stand for.
