@@ -12,6 +12,12 @@
 
 namespace dragoman::maxwell {
 
+// Not inlined, or flattening a row's decoder would take in all of fmt, on which GCC 14 does not finish.
+template <class Make>
+[[gnu::noinline]] auto text_from(const Make& make) {
+    return make();
+}
+
 struct Signs {
     bool negated = false;
     bool absolute = false;
@@ -109,7 +115,7 @@ protected:
     }
     template <class Make>
     Mark append(const Make& make) const {
-        if (text_) text_->append(make());
+        if (text_) text_->append(text_from(make));
         return {};
     }
     uint32_t named(uint32_t value, Names names) {
@@ -131,7 +137,7 @@ protected:
     // Operands. `make` gives the text, and is only called if that is wanted.
     template <class Make>
     void print(const Make& make) const {
-        if (text_) text_->add_operand(make());
+        if (text_) text_->add_operand(text_from(make));
     }
     Mark keyword(const char* name) const {
         print([&] { return name; });
