@@ -22,6 +22,7 @@ uint32_t describe_texture(void* user, DragomanPurpose, uint32_t handle, Dragoman
     const auto image = console_of(user).images.find(handle & 0xfffff);
     if (image == console_of(user).images.end()) return 0;
     *texture = {static_cast<DragomanView>(image->second.info.type), image->second.info.format};
+    std::ranges::copy(console_of(user).swizzles[image->first], texture->swizzle);
     return 1;
 }
 

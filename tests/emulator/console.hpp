@@ -37,7 +37,8 @@ public:
     // Bank n is at `bank_address(n)`. A Maxwell handle's low bits, and a T#'s first word, are a key of `images`.
     static constexpr uint32_t bank_address(uint32_t bank) { return 0x80000 + 0x1000 * bank; }
     std::map<uint32_t, Image> images;
-    std::map<uint32_t, VkSampler> samplers;  // by a handle's high bits
+    std::map<uint32_t, std::array<uint32_t, 4>> swizzles;  // the guest's, which the views do not have
+    std::map<uint32_t, VkSampler> samplers;                // by a handle's high bits
     std::array<uint32_t, 16> user_data{};
     std::map<uint32_t, uint32_t> registers;
     std::vector<std::pair<DragomanPurpose, uint64_t>> reads;  // of memory and of banks, by address

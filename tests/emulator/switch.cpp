@@ -219,6 +219,33 @@ TEST_F(Switch, BindingsGoOnFromTheCallersFirstInItsOrder) {
     EXPECT_EQ(entry.guest_resources[3]->view, DRAGOMAN_VIEW_2D);
 }
 
+TEST_F(Switch, TheBufferOfValuesCanBeNumberedWithTheBanks) {
+    set_bank(4, 20, {30});
+    reader.first_binding = 7;
+    const std::array order{DRAGOMAN_DESCRIPTOR_STORAGE_BUFFER, DRAGOMAN_DESCRIPTOR_UNIFORM_BUFFER};
+    DragomanProgramInfo info{.flags = DRAGOMAN_PROGRAM_NUMBER_BINDINGS | DRAGOMAN_PROGRAM_RUN_TIME_BUFFERS,
+                             .values_place{.is_buffer = 1, .binding = DRAGOMAN_ABSENT},
+                             .order_count = 2,
+                             .order = order.data()};
+    const Program program = kernel("IADD R0, R1, c[4][20];", info);
+    const DragomanEntryPoint& entry = *find(program).entry_points[0];
+    ASSERT_EQ(entry.descriptor_count, 3U);
+    EXPECT_EQ(entry.guest_resources[1]->kind, DRAGOMAN_GUEST_NONE);
+    EXPECT_EQ(entry.descriptors[1].binding, 8U);
+    EXPECT_EQ(entry.values_place.binding, 8U);
+    EXPECT_THAT(run(program, 4), ElementsAre(30, 31, 32, 33));
+
+    info.flags = DRAGOMAN_PROGRAM_RUN_TIME_BUFFERS;
+    EXPECT_THAT([&] { find(kernel("", info)); }, testing::ThrowsMessage<Error>(HasSubstr("has no binding")));
+}
+
+TEST_F(Switch, NoBankTakesTheBindingOfTheValues) {
+    set_bank(4, 20, {30});
+    const Program program = kernel("IADD R0, R1, c[4][20];", {.flags = DRAGOMAN_PROGRAM_RUN_TIME_BUFFERS,
+                                                              .values_place{.is_buffer = 1, .binding = 4}});
+    EXPECT_THAT(run(program, 4), ElementsAre(30, 31, 32, 33));
+}
+
 TEST_F(Switch, SharedMemoryThatTheDeviceLacksGoesToABuffer) {
     maxwell.shared_size = gpu().properties.limits.maxComputeSharedMemorySize + 4096;
     const std::string body =
@@ -235,10 +262,15 @@ TEST_F(Switch, AtTwiceTheResolutionCodeCountsTheGuestsPixels) {
     set_bank(2, 0x20, {1});
     reader.target_scale = 2;
     reader.image_scale = [](void*, const DragomanGuestResource*, uint32_t) { return 2.0F; };
-    use(
-        pixels("IPA.PASS R1, a[0x70], RZ; F2I.U32.F32.TRUNC R4, R1; MOV R5, RZ; TLD.LZ R0, R4, 0x8, 2D, 0x1;"
-               "TXQ R2, RZ, TEX_HEADER_DIMENSION, 0x8, 0x3; I2F.F32.U32 R2, R2; I2F.F32.U32 R3, R3; EXIT;",
-               {.flags = DRAGOMAN_PROGRAM_RUN_TIME_SCALE, .values_place{1, 0, 5, 32}}));
+    const Program program = pixels(
+        "IPA.PASS R1, a[0x70], RZ; F2I.U32.F32.TRUNC R4, R1; MOV R5, RZ; TLD.LZ R0, R4, 0x8, 2D, 0x1;"
+        "TXQ R2, RZ, TEX_HEADER_DIMENSION, 0x8, 0x3; I2F.F32.U32 R2, R2; I2F.F32.U32 R3, R3; EXIT;",
+        {.flags = DRAGOMAN_PROGRAM_RUN_TIME_SCALE, .values_place{1, 0, 5, 32}});
+    const DragomanEntryPoint& entry = use(program);
+    const auto values = std::span(entry.values, entry.value_count);
+    const auto scale = std::ranges::find(values, DRAGOMAN_VALUE_IMAGE_SCALE, &DragomanValue::kind);
+    EXPECT_THAT(std::vector(entry.guest_resources, entry.guest_resources + entry.descriptor_count),
+                testing::Contains(scale->guest));
     const Floats drawn = maxwell::drawn(job, {}, {.extent{4, 2, 1}});
     for (size_t i = 0; i < 8; ++i)
         EXPECT_THAT(std::span(drawn).subspan(4 * i, 4),
@@ -265,6 +297,92 @@ TEST_F(Switch, OnlyEnabledDistancesClip) {
         job.draw();
         EXPECT_EQ(job.read<float>(target)[0], enabled == 2 ? 0 : 1);
     }
+}
+
+TEST_F(Switch, AnyDistanceCanCull) {
+    NEEDS(gpu().v10.shaderCullDistance);
+    // The first distance is negative at two corners of three, and so at the pixel. The second is positive.
+    const Program program = vertices("FADD R0, R4, -2; AST a[0x2c0], R0; AST a[0x2c4], R10;",
+                                     {position, vertex_id, {maxwell::writes(0x2c0), 3}});
+    job.shader(Stage::fragment, glsl(Stage::fragment, "layout(location = 0) out vec4 c; void main() { c = vec4(1); }"));
+    const Image target = job.target();
+    maxwell.clip_distances = 3;
+    for (const uint32_t culling : {2U, 1U}) {
+        maxwell.cull_distances = culling;
+        const DragomanEntryPoint& entry = use(program);
+        EXPECT_EQ(entry.clip_distances, 1U);
+        EXPECT_EQ(entry.cull_distances, 1U);
+        job.draw();
+        EXPECT_EQ(job.read<float>(target)[0], culling == 1 ? 1 : 0);
+    }
+    maxwell.clip_distances = 2;
+    EXPECT_EQ(use(program).cull_distances, 0U);
+}
+
+TEST_F(Switch, TheLastGenericAttributeFitsBesideThePosition) {
+    const Program first = vertices("AST a[0x270], R10;", {position, vertex_id, {maxwell::writes(0x270), 1}});
+    reader.previous = &use(first);
+    use(open(DRAGOMAN_ISA_MAXWELL, Stage::fragment,
+             maxwell::with_header(Stage::fragment, {own_colours, colour_0, {192 + 8 * 31, 1}},
+                                  "IPA.CONSTANT R0, a[0x270], RZ; EXIT;")));
+    EXPECT_EQ(maxwell::drawn(job)[0], 3);
+}
+
+TEST_F(Switch, ColoursAreClampedBeforeTheyAreInterpolated) {
+    // The corners have -1, 3 and -1, and the pixel is a quarter of the way to the second.
+    const Program first = vertices("AST a[0x280], R4;", {position, vertex_id, {maxwell::writes(0x280), 1}});
+    const Program last = open(
+        DRAGOMAN_ISA_MAXWELL, Stage::fragment,
+        maxwell::with_header(Stage::fragment, {own_colours, colour_0, {448, 3}}, "IPA.PASS R0, a[0x280], RZ; EXIT;"));
+    const Image target = job.target();
+    for (const uint32_t clamps : {0U, 1U}) {
+        maxwell.clamps_colours = clamps;
+        use(first);
+        use(last);
+        job.draw();
+        EXPECT_NEAR(job.read<float>(target)[0], clamps ? 0.25 : 0, 1e-4);
+    }
+}
+
+TEST_F(Switch, EachTargetIsSaturatedAsItsRegisterSays) {
+    const Program program =
+        open(DRAGOMAN_ISA_MAXWELL, Stage::fragment,
+             maxwell::with_header(
+                 Stage::fragment, {colour_0},
+                 "MOV32I R0, 0xc0000000; MOV32I R1, 0xbf000000; FADD R2, -R1, RZ; FADD R3, -R0, RZ; EXIT;"));
+    maxwell.colour_targets = 3;
+    maxwell.saturate = 0x312;
+    use(program);
+    const std::array targets{job.target(), job.target(), job.target()};
+    job.draw();
+    EXPECT_THAT(job.read<float>(targets[0]), ElementsAre(-2, -0.5F, 0.5F, 2));
+    EXPECT_THAT(job.read<float>(targets[1]), ElementsAre(0, 0, 0.5F, 1));
+    EXPECT_THAT(job.read<float>(targets[2]), ElementsAre(-1, -0.5F, 0.5F, 1));
+}
+
+TEST_F(Switch, AComparisonIsSwizzledLikeATexel) {
+    constexpr uint32_t zero = VK_COMPONENT_SWIZZLE_ZERO, one = VK_COMPONENT_SWIZZLE_ONE, red = VK_COMPONENT_SWIZZLE_R;
+    images[1] = job.image({.format = VK_FORMAT_D32_SFLOAT, .data = blob({0.5F})});
+    samplers[0] = job.sampler({.compare = VK_COMPARE_OP_LESS});
+    set_bank(2, 0x20, {1});
+    const Program program = pixels("MOV R4, c[3][0]; TEX.LZ.DC R0, RZ, R4, 0x8, 2D, 0xf; EXIT;");
+    const Image target = job.target();
+    const auto colour = [&](std::array<uint32_t, 4> swizzle, float reference) {
+        swizzles[1] = swizzle;
+        put(bank_address(3), blob({reference}));
+        use(program);
+        job.draw();
+        return job.read<float>(target);
+    };
+    EXPECT_THAT(colour({}, 0.75F), ElementsAre(0, 0, 0, 1));
+    EXPECT_THAT(colour({red, red, red, red}, 0.75F), ElementsAre(0, 0, 0, 0));
+    EXPECT_THAT(colour({zero, one, zero, red}, 0.25F), ElementsAre(0, 1, 0, 1));
+
+    // Without a comparison, the view does the swizzling.
+    const Program plain = pixels("TEX.LZ R0, RZ, 0x8, 2D, 0xf; EXIT;");
+    const DragomanShader* const first = &find(plain);
+    swizzles[1] = {};
+    EXPECT_EQ(&find(plain), first);
 }
 
 TEST_F(Switch, AViewportTransformThatIsOffIsUndoneAtRunTime) {

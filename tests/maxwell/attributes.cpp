@@ -137,6 +137,37 @@ TEST(MaxwellAttributes, APatchHasDataRightAfterItsLevels) {
     EXPECT_THAT(drawn(job, {.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST}), is_about({2, 3, 4, 1}));
 }
 
+TEST(MaxwellAttributes, AnArrayCanFillMostOfAPatch) {
+    NEEDS(test::gpu().v10.tessellationShader);
+    // Element 15 of 20 lies at the Location that the two words after the levels have in a smaller patch.
+    test::Job job;
+    job.shader(Stage::vertex, vertex({position}, ""));
+    job.shader(Stage::tess_control,
+               shader(Stage::tess_control, "",
+                      with_header(Stage::tess_control, {{56, 88}, {88, 1}},
+                                  fmt::format(R"({} MOV R4, R0; MOV R5, R0; AST.P.64 a[RZ], R4; AST.P.64 a[8], R4;
+                                      AST.P.64 a[0x10], R4; ALD R8, a[0x60]; IADD R8, R8, 15; SHL R8, R8, 4;
+                                      AST.P.128 a[R8+0x20], R0; EXIT;)",
+                                              counting))));
+    job.shader(
+        Stage::tess_eval,
+        shader(Stage::tess_eval, R"("tessellation": {"domain": "quads", "spacing": "equal", "output": "ccw"})",
+               with_header(Stage::tess_eval, {{writes(0x70), 0xff}},
+                           R"(ALD.O.64 R4, a[0x2f0]; MOV32I R9, 0xbf800000; FFMA R4, R4, 2, R9; FFMA R5, R5, 2, R9;
+                              AST.64 a[0x70], R4; ALD.P.128 R0, a[0x110]; AST.128 a[0x80], R0; EXIT;)")));
+    job.shader(Stage::fragment, showing_location_0());
+    EXPECT_THAT(drawn(job, {.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST}), is_about({1, 2, 3, 4}));
+}
+
+TEST(MaxwellAttributes, AGenericOneCanMoveButNotAsAVertexAttribute) {
+    test::Job job;
+    job.attribute(3, VK_FORMAT_R32_SFLOAT, test::blob({7.0F, 7.0F, 7.0F}));
+    job.shader(Stage::vertex, vertex({position, {writes(0xb0), 1}}, "ALD R0, a[0xb0]; AST a[0xb0], R0;",
+                                     R"("locations": [{"address": 176, "location": 0}])"));
+    job.shader(Stage::fragment, showing_location_0());
+    EXPECT_THAT(drawn(job), is_about({7, 0, 0, 1}));
+}
+
 TEST(MaxwellAttributes, AVertexShaderChoosesTheLayer) {
     NEEDS(test::gpu().v12.shaderOutputLayer);
     test::Job job;

@@ -137,9 +137,15 @@ void EntryPointView::add_interface(const Reflection& from) {
 }
 
 void EntryPointView::add_values(const Reflection& from) {
+    // The caller knows a value's resource by the pointer that its descriptor has.
+    const auto guest_of = [&](const GuestResource& guest) -> const DragomanGuestResource* {
+        if (guest.kind == GuestResource::Kind::none) return nullptr;
+        const auto bound = std::ranges::find(from.descriptors, guest, &Reflection::Descriptor::guest);
+        return bound == from.descriptors.end() ? &keep(guest) : guest_resources[bound - from.descriptors.begin()];
+    };
     convert(from.values, values_, values, value_count, [&](const RunTimeValue& one) {
         return DragomanValue{static_cast<DragomanValueKind>(one.kind), one.index, one.offset, one.count,
-                             one.guest.kind == GuestResource::Kind::none ? nullptr : &keep(one.guest)};
+                             guest_of(one.guest)};
     });
     values_place = to_c(from.values_place);
     values_size = from.values_size;

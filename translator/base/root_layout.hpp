@@ -8,7 +8,8 @@ namespace dragoman {
 
 // Where a block of words is: in the push constants, or in a uniform buffer.
 struct BlockPlace {
-    static constexpr uint32_t pushed = ~0U;  // as the set
+    static constexpr uint32_t pushed = ~0U;    // as the set
+    static constexpr uint32_t numbered = ~0U;  // as the binding: it is numbered with the stage's other descriptors
 
     uint32_t set = pushed;
     uint32_t binding = 0;

@@ -161,7 +161,7 @@ typedef struct DragomanValue {
     uint32_t index;
     uint32_t offset;                    /* in the block, in bytes */
     uint32_t count;                     /* of words: one for each element of an array */
-    const DragomanGuestResource* guest; /* for the first three kinds */
+    const DragomanGuestResource* guest; /* for the first three kinds; one of `guest_resources`, if it is bound */
 } DragomanValue;
 
 /* A vertex attribute that stands for a GCN fetch shader's load. Its address and stride are the V#'s. */

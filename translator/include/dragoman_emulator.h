@@ -50,11 +50,11 @@ typedef struct DragomanProgramInfo {
     uint64_t second_address; /* of a Maxwell VertexA program, or of a GCN geometry shader's copy shader */
     uint64_t code_region;    /* Maxwell: the address from which absolute branches count */
     const DragomanTarget* target;
-    DragomanCache* cache; /* it must outlive the program */
-    uint32_t flags;       /* DragomanProgramFlags */
-    DragomanBlockPlace values_place;
-    uint32_t buffer_alignment; /* a buffer is bound from its address rounded down to this; 256 by default */
-    uint32_t table_length;     /* of a table of handles whose index the code does not bound; up to 256 */
+    DragomanCache* cache;            /* it must outlive the program */
+    uint32_t flags;                  /* DragomanProgramFlags */
+    DragomanBlockPlace values_place; /* a buffer whose binding is DRAGOMAN_ABSENT is numbered before the banks */
+    uint32_t buffer_alignment;       /* a buffer is bound from its address rounded down to this; 256 by default */
+    uint32_t table_length;           /* of a table of handles whose index the code does not bound; up to 256 */
     uint32_t set;
     uint32_t order_count;
     const DragomanDescriptorType* order; /* the types that come first */
@@ -65,6 +65,9 @@ typedef struct DragomanTexture {
     DragomanView view;
     uint32_t format;       /* the view's VkFormat */
     uint32_t unnormalized; /* its coordinates count texels */
+    /* VkComponentSwizzles, which only a depth comparison looks at: ZERO, ONE, or any other for its result. If they are
+     * not all IDENTITY, the shader applies them, and the view that it compares with must have none. */
+    uint32_t swizzle[4];
 } DragomanTexture;
 
 typedef struct DragomanFeedback {
@@ -111,7 +114,8 @@ typedef struct DragomanMaxwellState {
     uint32_t passthrough[8]; /* a bit for each word of the attributes that is forwarded; all 0 for the default */
     /* The last stage before rasterization */
     uint32_t clip_distances; /* a bit for each that is enabled */
-    uint32_t cull_count;     /* of the eight distances, so many at the end cull */
+    uint32_t cull_distances; /* a bit for each that culls where it is enabled */
+    uint32_t clamps_colours;
     uint32_t depth_minus_one_to_one;
     float point_size; /* 0 for none */
     uint32_t feedback_count;
@@ -124,6 +128,7 @@ typedef struct DragomanMaxwellState {
     uint32_t flat_colours;
     uint32_t two_sided;
     uint32_t colour_targets; /* that a colour for all targets goes to; 0 for 8 */
+    uint32_t saturate;       /* the register: for each target, bit 4n clamps it, and bit 4n + 1 down to -1 */
     uint32_t alpha_test;
     uint32_t alpha_compare; /* a VkCompareOp */
     float alpha_reference;

@@ -86,6 +86,7 @@ public:
     std::vector<Resource> resources;
     std::vector<Varying> varyings;
     std::vector<RunTimeValue> values;
+    BlockPlace values_place;
     std::vector<FetchedAttribute> attributes;
 
     // A front end's, until resources::resolve() has run.

@@ -38,6 +38,7 @@ void place_values(Builder& b, const BlockPlace& place) {
         });
     }
     program.values = std::move(placed);
+    program.values_place = place;
 }
 
 }  // namespace dragoman::passes

@@ -27,20 +27,22 @@ Numbering read_numbering(const Node& given) {
 
 }  // namespace
 
-BlockPlace read_block_place(const Node& given) {
+BlockPlace read_block_place(const Node& given, bool may_be_numbered) {
     const bool is_pushed = !given["set"] && !given["binding"];
     const Node offset = given[is_pushed ? "push" : "offset"];
     const uint32_t byte = offset || is_pushed ? offset.within(0, last_block_offset) : 0;
     if (byte % 4 != 0) fail("the state's \"{}\" starts at byte {}, which is no multiple of 4", given.path(), byte);
     if (is_pushed) return {.offset = byte};
-    return {given["set"].within(0, BlockPlace::pushed - 1), given["binding"].u32(), byte};
+    const Node binding = given["binding"];
+    return {given["set"].within(0, BlockPlace::pushed - 1),
+            may_be_numbered && !binding ? BlockPlace::numbered : binding.within(0, BlockPlace::numbered - 1), byte};
 }
 
 RunTime read_run_time(const GuestState& state) {
     const Node given = state.stated("run_time");
     if (!given) return {};
     given.allow({"push", "set", "binding", "offset", "buffers", "scale", "fixed_function", "alignment"});
-    RunTime run_time{read_block_place(given), given["buffers"].flag(), given["scale"].flag(),
+    RunTime run_time{read_block_place(given, true), given["buffers"].flag(), given["scale"].flag(),
                      given["fixed_function"].flag()};
     run_time.alignment = given["alignment"].u32(run_time.alignment);
     if (!std::has_single_bit(run_time.alignment))
@@ -51,6 +53,8 @@ RunTime read_run_time(const GuestState& state) {
 DrawOptions read_draw_options(GuestState& state, Stage stage) {
     DrawOptions draw{.run_time = read_run_time(state), .has_shared_buffer = state.stated("shared_buffer").flag()};
     if (const Node bindings = state.get("bindings")) draw.numbering = read_numbering(bindings);
+    if (draw.run_time.place && draw.run_time.place->binding == BlockPlace::numbered && !draw.numbering)
+        fail("the buffer of \"run_time\" has no binding, and the state has no \"bindings\" to number it by");
     if (stage == Stage::fragment) draw.dual_source_blending = state.get("dual_source_blending").flag();
     if (stage != Stage::vertex && stage != Stage::tess_eval && stage != Stage::geometry) return draw;
     if (const Node viewport = state.get("viewport")) draw.viewport = read_floats(viewport);

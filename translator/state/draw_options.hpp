@@ -6,8 +6,9 @@
 
 namespace dragoman {
 
-// `{"push": BYTE}` or `{"set": S, "binding": B, "offset": BYTE}`, among the keys of an object.
-BlockPlace read_block_place(const Node& given);
+// `{"push": BYTE}` or `{"set": S, "binding": B, "offset": BYTE}`, among the keys of an object. A buffer that may
+// be numbered needs no binding.
+BlockPlace read_block_place(const Node& given, bool may_be_numbered = false);
 RunTime read_run_time(const GuestState& state);
 // Only those keys are asked for that bear on the stage.
 DrawOptions read_draw_options(GuestState& state, Stage stage);

@@ -228,7 +228,7 @@ private:
             std::ranges::sort(reflection.descriptors, {},
                               [](const auto& one) { return std::pair(one.set, one.binding); });
         if (reflection.values.empty()) return;
-        reflection.values_place = draw.run_time.place.value_or(BlockPlace{});
+        reflection.values_place = program.values_place;
         reflection.values_size = reflection.values.back().offset + 4 * reflection.values.back().count;
         reflection.buffer_alignment = draw.run_time.alignment;
     }

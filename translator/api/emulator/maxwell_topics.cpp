@@ -46,6 +46,25 @@ std::string spell_view(const Query&, const ProgramOptions&, Reply reply) {
     return json::object(members);
 }
 
+// For each channel of a comparison: the result, 0 or 1, as an index into `compared_names`.
+constexpr std::array<std::string_view, 3> compared_names{"result", "zero", "one"};
+
+void read_compared(const Asking& asking, uint32_t* reply) {
+    const DragomanReader& reader = asking.draw.reader;
+    const uint32_t handle = asking.draw.bank_word(DRAGOMAN_PURPOSE_TEXTURE, asking.query.at[0], asking.query.at[1]);
+    DragomanTexture texture{};
+    if (!reader.describe_texture(reader.user, DRAGOMAN_PURPOSE_TEXTURE, handle, &texture)) texture = {};
+    if (std::ranges::none_of(texture.swizzle, std::identity())) texture.swizzle[3] = VK_COMPONENT_SWIZZLE_ONE;
+    for (const uint32_t source : texture.swizzle)
+        *reply++ = source == VK_COMPONENT_SWIZZLE_ZERO ? 1 : source == VK_COMPONENT_SWIZZLE_ONE ? 2 : 0;
+}
+
+std::string spell_compared(const Query&, const ProgramOptions&, Reply reply) {
+    std::vector<std::string> channels;
+    for (const uint32_t source : reply) channels.push_back(name_among(compared_names, source));
+    return json::list(channels);
+}
+
 void read_branch_word(const Asking& asking, uint32_t* reply) {
     reply[0] = asking.draw.bank_word(DRAGOMAN_PURPOSE_BRANCH, asking.query.at[0], asking.query.at[1]);
 }
@@ -131,7 +150,30 @@ void read_clip_distances(const Asking& asking, uint32_t* reply) {
     reply[0] = (asking.draw.reader.has_next_stage ? ~0U : asking.draw.maxwell.clip_distances) & asking.query.mask;
 }
 
-void read_cull_from(const Asking& asking, uint32_t* reply) { reply[0] = 8 - asking.draw.maxwell.cull_count; }
+void read_cull_distances(const Asking& asking, uint32_t* reply) {
+    // The arrays have elements for the distances before the last that is in use, too.
+    const auto counting = static_cast<uint32_t>(low_mask(std::bit_width(asking.query.mask & 0xff)));
+    reply[0] = asking.draw.maxwell.cull_distances & asking.draw.maxwell.clip_distances & counting;
+}
+
+void read_colour_clamp(const Asking& asking, uint32_t* reply) {
+    reply[0] = asking.draw.maxwell.clamps_colours && !asking.draw.reader.has_next_stage;
+}
+
+// The register has four bits for each target. The question has one for each that is written.
+void read_saturate(const Asking& asking, uint32_t* reply) {
+    const uint32_t given = asking.draw.maxwell.saturate;
+    reply[0] = reply[1] = 0;
+    for (uint32_t target = 0; target < 8 && given != 0; ++target) {
+        const uint32_t clamps = field(given, 4 * target, 1) & field(asking.query.mask, target, 1);
+        reply[0] |= clamps << target;
+        reply[1] |= (clamps & field(given, 4 * target + 1, 1)) << target;
+    }
+}
+
+std::string spell_saturate(const Query&, const ProgramOptions&, Reply reply) {
+    return reply[0] ? fmt::format(R"({{"targets":{},"signed":{}}})", reply[0], reply[1]) : "";
+}
 
 void read_depth_range(const Asking& asking, uint32_t* reply) {
     reply[0] = asking.draw.maxwell.depth_minus_one_to_one && !asking.draw.reader.has_next_stage;
@@ -202,6 +244,7 @@ std::span<const Topic> maxwell_topics() {
     static constexpr std::array topics{
         Topic{"view", "texture", any_stage, 3, read_view<DRAGOMAN_PURPOSE_TEXTURE>, spell_view},
         Topic{"view", "image", any_stage, 3, read_view<DRAGOMAN_PURPOSE_IMAGE>, spell_view},
+        Topic{"compared", "texture", any_stage, 4, read_compared, spell_compared},
         Topic{"word", "branch", any_stage, 1, read_branch_word, as_number},
         Topic{"bank", "data", any_stage, 1, read_bound_bank, as_flag},
         Topic{"texture_bank", "", any_stage, 1, read_number<&State::texture_bank>, as_number},
@@ -216,7 +259,9 @@ std::span<const Topic> maxwell_topics() {
         Topic{"primitive", "", any_stage, 1, read_primitive, spell_primitive},
         Topic{"passthrough", "", any_stage, 8, read_passthrough, spell_passthrough},
         Topic{"clip_distances", "", last_stages, 1, read_clip_distances, as_number},
-        Topic{"cull_from", "", any_stage, 1, read_cull_from, as_number},
+        Topic{"cull_distances", "", any_stage, 1, read_cull_distances, as_number},
+        Topic{"clamps_colours", "", last_stages, 1, read_colour_clamp, as_flag},
+        Topic{"saturate", "", fragment, 2, read_saturate, spell_saturate},
         Topic{"depth_range", "", last_stages, 1, read_depth_range, spell_depth_range},
         Topic{"point_size", "", last_stages, 1, read_point_size, spell_point_size},
         Topic{"transform_feedback", "", last_stages, 1, read_feedback, spell_feedback, measure_feedback},

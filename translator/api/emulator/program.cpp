@@ -30,7 +30,8 @@ json::Members state_of(const DragomanProgramInfo& info, const ProgramOptions& op
                            {"fixed_function", flag(DRAGOMAN_PROGRAM_RUN_TIME_FIXED_FUNCTION)}};
     const auto [is_buffer, set, binding, offset] = info.values_place;
     run_time[is_buffer ? "offset" : "push"] = std::to_string(offset);
-    if (is_buffer) run_time.insert({{"set", std::to_string(set)}, {"binding", std::to_string(binding)}});
+    if (is_buffer) run_time["set"] = std::to_string(set);
+    if (is_buffer && binding != DRAGOMAN_ABSENT) run_time["binding"] = std::to_string(binding);
     if (info.buffer_alignment != 0) run_time["alignment"] = std::to_string(info.buffer_alignment);
 
     json::Members state = json::members_of(info.state ? info.state : "");
@@ -41,6 +42,8 @@ json::Members state_of(const DragomanProgramInfo& info, const ProgramOptions& op
                   {"table_length", std::to_string(info.table_length)},
                   {"shared_buffer", flag(DRAGOMAN_PROGRAM_SHARED_BUFFER)}});
     if (options.isa == Isa::gcn) state.emplace("fetch_attributes", flag(DRAGOMAN_PROGRAM_FETCH_ATTRIBUTES));
+    // No device has room for Location 31 beside the position. Mesa puts its clip vertex at that attribute.
+    if (options.isa == Isa::maxwell) state.emplace("locations", R"([{"address":624,"location":25}])");
     return state;
 }
 

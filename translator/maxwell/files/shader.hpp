@@ -113,10 +113,13 @@ struct Shader {
     std::array<Number, 32> inputs{};
     std::array<Number, 8> outputs{};
     std::bitset<128> unwritten;              // inputs, by 4 * Location + component
-    std::map<uint32_t, uint32_t> locations;  // of the attributes that are not generic, by their first word
+    std::map<uint32_t, uint32_t> locations;  // by first word: of those that are not generic, or are moved
     bool has_flat_colours = false;
-    bool is_two_sided = false;  // back faces get the back colours
-    uint32_t cull_from = 8;
+    bool is_two_sided = false;       // back faces get the back colours
+    bool clamps_colours = false;     // the colour attributes that it puts out, to [0, 1]
+    uint32_t saturated_targets = 0;  // a bit for each colour output that is clamped to [0, 1]
+    uint32_t signed_targets = 0;     // those of them that are clamped to [-1, 1] instead
+    uint32_t cull_distances = 0;     // a bit for each distance that culls. The others clip
     std::optional<std::vector<uint32_t>> passthrough;
     uint32_t clip_distances = 0xff;  // a bit for each that is enabled
     uint32_t colour_targets = 8;     // that a colour for all targets goes to

@@ -33,9 +33,17 @@ void read_view(Slot& slot, const Node& entry) {
     if (const Node normalized = entry["normalized"]) slot.is_normalized = normalized.flag();
 }
 
+ComparedChannels read_compared(const Node& list) {
+    const std::vector<Node> items = list.items();
+    if (items.size() != 4) fail("the state's \"{}\" needs four channels, not {}", list.path(), items.size());
+    ComparedChannels channels{};
+    for (size_t i = 0; i < 4; ++i) channels[i] = static_cast<Compared>(items[i].choice({"result", "zero", "one"}));
+    return channels;
+}
+
 Slot slot_of(const Node& entry) {
     entry.allow({"kind", "bank", "offset", "set", "binding", "type", "format", "sampler", "count", "stride",
-                 "normalized", "mask"});
+                 "normalized", "compared", "mask"});
     Slot slot{.kind = static_cast<SlotKind>(entry["kind"].choice({"uniform", "storage", "texture", "image"}))};
     slot.is_whole_bank = slot.kind == SlotKind::uniform && !entry["offset"];
     slot.place = slot.is_whole_bank ? Place{entry["bank"].within(0, bank_count - 1), 0} : place_of(entry);
@@ -49,6 +57,7 @@ Slot slot_of(const Node& entry) {
         slot.sampler = place_of(sampler);
     }
     read_view(slot, entry);
+    if (const Node compared = entry["compared"]) slot.compared = read_compared(compared);
     return slot;
 }
 
@@ -135,6 +144,14 @@ bool Slots::describe(Slot& slot, Place place) {
     answer.allow({"type", "format", "normalized"});
     read_view(slot, answer);
     return static_cast<bool>(answer);
+}
+
+ComparedChannels Slots::compared_channels(const Slot& slot, uint32_t element) {
+    if (slot.compared) return *slot.compared;
+    if (!state_.asks_by_use()) return usual_comparison;
+    const uint32_t offset = slot.place.offset + element * slot.stride;
+    const Node answer = state_.ask({"compared", Question::Use{"texture", {slot.place.table, offset}}});
+    return answer ? read_compared(answer) : usual_comparison;
 }
 
 void Slots::fix_word(Place place) {

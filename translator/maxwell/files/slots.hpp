@@ -15,6 +15,11 @@ using ir::Place;
 
 enum class SlotKind : uint8_t { uniform, storage, texture, image };
 
+// The guest swizzles the result of a depth comparison like a texel, so a channel has that result or a constant.
+enum class Compared : uint8_t { result, zero, one };
+using ComparedChannels = std::array<Compared, 4>;
+inline constexpr ComparedChannels usual_comparison{Compared::result, Compared::result, Compared::result, Compared::one};
+
 // A descriptor, and the place of its handle, or of its address and size.
 struct Slot {
     enum class Source : uint8_t { listed, answered, deko3d, found };
@@ -30,9 +35,11 @@ struct Slot {
     std::optional<ir::ImageType> shape;  // only its dimensions count
     std::optional<ir::TexelFormat> format;
     bool is_normalized = true;  // else its coordinates count texels
+    std::optional<ComparedChannels> compared;
 
     bool is_like(const Slot& other) const {
-        return shape == other.shape && format == other.format && is_normalized == other.is_normalized;
+        return shape == other.shape && format == other.format && is_normalized == other.is_normalized &&
+               compared == other.compared;
     }
     bool is_buffer() const { return kind == SlotKind::uniform || kind == SlotKind::storage; }
     uint32_t words() const { return kind == SlotKind::storage ? 3 : kind == SlotKind::uniform ? 2 : 1; }
@@ -65,6 +72,8 @@ public:
     // is false if there is none. The second makes a word a constant.
     bool describe(Slot& slot, Place place);
     void fix_word(Place place);
+    // Of one element of a texture. It asks such an emulator too.
+    ComparedChannels compared_channels(const Slot& slot, uint32_t element);
     const Slot* whole_bank(uint32_t bank);
     const BuiltinWord* builtin_at(Place place) const;
     // Whether the state has a uniform buffer for the bank.

@@ -48,6 +48,11 @@ void read_fragment(Shader& shader, GuestState& state) {
     for (uint32_t target = 0; target < 8; ++target) written |= uint32_t{shader.header.writes_target(target)} << target;
     read_numbers(state.get("outputs", written), shader.outputs);
     if (const Node count = state.get("colour_targets", goes_to_all)) shader.colour_targets = count.within(1, 8);
+    if (const Node saturate = state.get("saturate", written)) {
+        saturate.allow({"targets", "signed"});
+        shader.saturated_targets = saturate["targets"].within(0, 255);
+        shader.signed_targets = saturate["signed"].u32(0);
+    }
     const bool reads_colours = shader.header.bits(448, 16) != 0;
     shader.has_flat_colours = state.get("flat_colours", reads_colours).flag();
     shader.is_two_sided = state.get("two_sided", reads_colours).flag();
@@ -99,6 +104,7 @@ void read_vertex_results(Shader& shader, GuestState& state) {
         shader.converts_depth = range.choice({"zero_to_one", "minus_one_to_one"}) == 1;
     const uint32_t distances = shader.header.output_bits(attribute::distance, 8);
     if (const Node enabled = state.get("clip_distances", distances)) shader.clip_distances = enabled.within(0, 255);
+    shader.clamps_colours = state.get("clamps_colours", shader.header.output_bits(attribute::colour, 16)).flag();
     if (const Node size = state.get("point_size")) shader.point_size = size.f32();
     for (const Node& entry : state.get("transform_feedback").items()) {
         entry.allow({"address", "components", "buffer", "offset", "stride", "stream"});
@@ -125,11 +131,11 @@ void read_locations(Shader& shader, const Node& given) {
     shader.locations[attribute::patch_data] = 14;
     for (const Node& entry : given.items()) {
         entry.allow({"address", "location"});
-        const auto found = shader.locations.find(attribute_at(entry["address"]));
-        if (found == shader.locations.end())
+        const uint32_t word = attribute_at(entry["address"]);
+        if (!shader.locations.contains(word) && !(attribute::is_generic(word) && word % 4 == 0))
             fail("the state's \"locations\" has the address {}, where no attribute starts that can be moved",
                  entry["address"].u32());
-        found->second = entry["location"].within(0, 31);
+        shader.locations[word] = entry["location"].within(0, 31);
     }
 }
 
@@ -137,7 +143,11 @@ void read_graphics(Shader& shader, GuestState& state) {
     read_locations(shader, state.get("locations"));
     uint32_t distances = shader.stage == Stage::fragment ? 0 : shader.header.output_bits(attribute::distance, 8);
     for (uint32_t i = 0; i < 8; ++i) distances |= uint32_t{shader.reads(attribute::distance + i)} << i;
-    if (const Node first = state.get("cull_from", distances)) shader.cull_from = first.within(0, 8);
+    if (const Node culling = state.get("cull_distances", distances)) {
+        shader.cull_distances = culling.within(0, 255);
+    } else if (const Node first = state.get("cull_from", distances)) {
+        shader.cull_distances = 0xffU << first.within(0, 8) & 0xff;
+    }
     if (state.stated("y_direction")) y_direction_of(shader);
     uint32_t attributes = 0;  // a bit for each Location that a vertex shader reads
     for (uint32_t i = 0; i < 32 && shader.stage == Stage::vertex; ++i)
@@ -234,6 +244,9 @@ std::vector<Shader> read_shaders(const Source& source) {
                         "primitive",
                         "tessellation",
                         "cull_from",
+                        "cull_distances",
+                        "clamps_colours",
+                        "saturate",
                         "clip_distances",
                         "colour_targets",
                         "block",

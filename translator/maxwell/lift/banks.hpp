@@ -51,6 +51,8 @@ public:
     Banks(const Shader& shader, Slots& slots, Descriptors& descriptors, const Host& host)
         : shader_(shader), slots_(slots), descriptors_(descriptors), host_(host) {}
 
+    Slots& slots() { return slots_; }
+
     // While lifting (banks.cpp). `if_bound` is for a bank that the code chooses at run time: it reads as 0 unless the
     // state lists it or the code names it elsewhere.
     Ref read(Builder& b, Place place);

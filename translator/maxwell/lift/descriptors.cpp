@@ -124,6 +124,7 @@ void Descriptors::bind_found(Program& program) const {
         if (!one.slot && program.resources[one.resource].set == start.set &&
             (one.kind == ResourceKind::uniform_buffer || program.resources[one.resource].count == 0))
             free.reserve(program.resources[one.resource].binding);
+    if (const auto& block = shader_.run_time.place; block && block->set == start.set) free.reserve(block->binding);
     std::map<const Slot*, uint32_t> bindings;
     for (const Declared* one : found) {
         const Slot& slot = *one->slot;

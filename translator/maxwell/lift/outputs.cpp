@@ -70,6 +70,18 @@ void Outputs::write(uint32_t word, Ref value, bool patch) {
     b.output(home.varying, value, vertex, home.element, b.u32(home.component));
 }
 
+Ref Outputs::get(uint32_t word) {
+    if (!varyings.outputs[word]) return l.zero;
+    const Ref value = b.read(variable::first_output + word, Type::b32);
+    return shader.clamps_colours && attribute::is_colour(word) ? b(Op::FSaturate, {value}) : value;
+}
+
+Ref Outputs::for_target(uint32_t location, Ref channel) {
+    if (!field(shader.saturated_targets, location, 1) || shader.outputs[location] != Number::floating) return channel;
+    if (!field(shader.signed_targets, location, 1)) return b(Op::FSaturate, {channel});
+    return channel.with(Op::FMax, b.f32(-1)).with(Op::FMin, b.f32(1));
+}
+
 // The mask sends a primitive to each viewport whose bit it has, and Vulkan to one only. A passthrough geometry shader
 // can be run once for each. Elsewhere, the mask has to be seen to have one bit at most.
 void Outputs::note_viewport_mask(Ref mask) {
@@ -130,8 +142,8 @@ void Outputs::store_vertex(uint32_t stream) {
         if (is_vector && attribute::vector_of(word).first != word) continue;
         const Varyings::Home home = varyings.home_of(word, true, false);
         if (!is_vector) {
-            const uint32_t distance = word - attribute::distance;
-            const bool is_off = distance < shader.cull_from && !(shader.clip_distances >> distance & 1);
+            const uint32_t enabled = shader.clip_distances | shader.cull_distances;
+            const bool is_off = attribute::is_distance(word) && !field(enabled, word - attribute::distance, 1);
             b.output(home.varying, is_off ? l.zero : get(word), {}, home.element);
             continue;
         }
@@ -176,7 +188,7 @@ void Outputs::store_fragment() {
                               .type = vector_of(Type::b32, 4)});
     };
     if (shader.alpha_relation != 15) {
-        const Ref alpha = header.writes_target(0) ? l.get(3) : b.f32(1);
+        const Ref alpha = header.writes_target(0) ? for_target(0, l.get(3)) : b.f32(1);
         const Ref reference = shader.run_time.fixed_function ? b.run_time({RunTimeValue::Kind::alpha_reference})
                                                              : b.f32(shader.alpha_reference);
         b.set_guard(~b.fcmp(shader.alpha_relation, alpha, reference));
@@ -186,11 +198,13 @@ void Outputs::store_fragment() {
     uint32_t next = 0;
     for (uint32_t location = 0; location < 8; ++location) {
         if (!header.writes_target(location)) continue;
-        const Ref colour = b.vector({l.get(next), l.get(next + 1), l.get(next + 2), l.get(next + 3)});
-        next += 4;
         const bool goes_to_all = !header.has_several_targets();
-        for (uint32_t to = location; goes_to_all ? location == 0 && to < shader.colour_targets : to == location; ++to)
-            b.output(target(to), colour);
+        for (uint32_t to = location; goes_to_all ? location == 0 && to < shader.colour_targets : to == location; ++to) {
+            std::array<Value, 4> colour;
+            for (uint32_t i = 0; i < 4; ++i) colour[i] = for_target(to, l.get(next + i));
+            b.output(target(to), b.vector(colour));
+        }
+        next += 4;
     }
     if (header.bits(608, 1)) b.output(b.program.builtin(Builtin::SampleMask, true), l.get(next), {}, l.zero);
     if (header.bits(609, 1)) b.output(b.program.builtin(Builtin::FragDepth, true), l.get(next + 1));

@@ -34,9 +34,9 @@ private:
     // What the mask can select for a primitive, if it selects anything.
     enum class Viewports : uint8_t { first, any_one, several };
 
-    Ref get(uint32_t word) {
-        return varyings.outputs[word] ? b.read(variable::first_output + word, Type::b32) : l.zero;
-    }
+    // An attribute as it leaves the stage.
+    Ref get(uint32_t word);
+    Ref for_target(uint32_t location, Ref channel);
     void note_viewport_mask(Ref mask);
     Ref viewport_mask();
     void store_feedback(uint32_t stream);

@@ -95,7 +95,7 @@ public:
                   .sample = values[at::sample]};
     }
 
-    Results run(Descriptors& descriptors, const Image& texture) {
+    Results run(Descriptors& descriptors, Slots& slots, const Image& texture) {
         if (texture.slot && texture.slot->kind != SlotKind::texture) fail("its handle is an image's, not a texture's");
         image = type_of(b, texture, lookup.shape());
         // Array or not makes no difference to the sampler, but it gives zeros for another dimension than the texture's.
@@ -115,7 +115,9 @@ public:
         } else if (counts_texels) {
             normalize(b, access, coordinates());
         }
-        return lookup.job == Lookup::level ? levels() : texels();
+        if (lookup.job == Lookup::level) return levels();
+        const bool is_one_comparison = lookup.mode.compares && lookup.job != Lookup::gather;
+        return is_one_comparison ? swizzled(texels(), slots, texture) : texels();
     }
 
 private:
@@ -188,7 +190,20 @@ private:
             }
             words[i] = texel[has_four_offsets ? 3 : i];
         }
-        if (lookup.mode.compares && lookup.job != Lookup::gather) words[3] = b.f32(1);
+        return words;
+    }
+
+    // The host gives a comparison's result alone, and the guest in the channels that the texture's swizzle names.
+    Results swizzled(Results words, Slots& slots, const Image& texture) const {
+        const std::array<Ref, 3> sources{words[0], b.f32(0), b.f32(1)};
+        const ComparedChannels first = texture.slot ? slots.compared_channels(*texture.slot, 0) : usual_comparison;
+        for (uint32_t i = 0; i < 4; ++i) words[i] = sources[static_cast<size_t>(first[i])];
+        for (uint32_t element = 1; texture.slot && element < texture.slot->count; ++element) {
+            const ComparedChannels own = slots.compared_channels(*texture.slot, element);
+            for (uint32_t i = 0; i < 4; ++i)
+                if (own[i] != first[i])
+                    words[i] = texture.index.eq(element).select(sources[static_cast<size_t>(own[i])], words[i]);
+        }
         return words;
     }
 
@@ -208,7 +223,7 @@ RawAccess look_up(Lifter& l, const Lookup& lookup, RegisterRun first, RegisterRu
     std::ranges::copy(read_values(l, lookup, first, second), operands.begin() + 1);
     return {l.b, Op::RawRead, operands,
             [lookup, &l](Builder& b, std::span<const Bound> bound, std::span<const Ref> values) {
-                return Texturing(b, lookup, values).run(l.descriptors, l.banks.image_of(b, bound[0]));
+                return Texturing(b, lookup, values).run(l.descriptors, l.banks.slots(), l.banks.image_of(b, bound[0]));
             }};
 }
 

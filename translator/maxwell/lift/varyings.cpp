@@ -14,10 +14,21 @@ constexpr uint32_t last_patch_location = 29;
 // With the built-ins, so many whole vectors would pass the 128 components that devices have.
 constexpr int crowded = 30;
 
-uint32_t location_of(const Shader& shader, uint32_t word, bool patch) {
+uint32_t location_of(const Shader& shader, uint32_t word, bool output, bool patch) {
     if (patch && word >= attribute::patch_generic) return last_patch_location - (word - attribute::patch_generic) / 4;
-    if (attribute::is_generic(word)) return (word - attribute::generic) / 4;
-    return shader.locations.at(patch ? attribute::patch_data : attribute::vector_of(word).first);
+    if (patch) return shader.locations.at(attribute::patch_data);
+    const auto placed = shader.locations.find(attribute::vector_of(word).first);
+    // The application's vertex attributes have the guest's numbers.
+    const bool is_fetched = shader.stage == Stage::vertex && !output && attribute::is_generic(word);
+    return is_fetched || placed == shader.locations.end() ? (word - attribute::generic) / 4 : placed->second;
+}
+
+// The two words after a patch's levels share their Location with a generic attribute. An array that starts past them,
+// in a patch that is long enough to have that attribute, does not reach back to them.
+bool passes_over_patch_data(const Shader& shader, uint32_t base, const AttributeSet& in_use) {
+    const uint32_t location = shader.locations.at(attribute::patch_data);
+    return base / 4 >= attribute::patch_generic && base / 4 < attribute::patch_end && location <= last_patch_location &&
+           in_use[attribute::patch_generic + 4 * (last_patch_location - location)];
 }
 
 // The components around `word` that a fragment shader interpolates alike: all of them, unless it has several modes.
@@ -70,7 +81,7 @@ Varyings::Home Varyings::located_home(uint32_t word, bool output, bool patch) {
     const attribute::Vector part = is_interpolated ? run_around(shader, whole, word) : whole;
     const uint32_t component = word - part.first;
 
-    const uint32_t location = location_of(shader, word, patch);
+    const uint32_t location = location_of(shader, word, output, patch);
     for (const Located& other : located) {
         const Varying& known = program.varyings[other.varying];
         if (known.output != output || known.location != location) continue;
@@ -79,7 +90,7 @@ Varyings::Home Varyings::located_home(uint32_t word, bool output, bool patch) {
         if (known.patch != patch || (other.vector != whole.first && (output || !patch)))
             fail_at(b.origin,
                     "the {} attribute at {:#x} and the {} one at {:#x} meet at Location {}: the state's \"locations\" "
-                    "can move one that is not generic",
+                    "can move one",
                     patch ? "per-patch" : "per-vertex", 4 * whole.first, known.patch ? "per-patch" : "per-vertex",
                     4 * other.vector, location);
         if (known.component == part.first - whole.first) return {other.varying, {}, component};
@@ -146,15 +157,22 @@ void Varyings::trim() const {
 }
 
 Varyings::Home Varyings::distance_home(uint32_t word, bool output) {
-    const bool culls = word - attribute::distance >= shader.cull_from;
-    const uint32_t first = attribute::distance + (culls ? shader.cull_from : 0);
+    const uint32_t own = word - attribute::distance;
+    const bool culls = field(shader.cull_distances, own, 1);
+    // Those that clip and those that cull are an array each.
+    const uint32_t alike = culls ? shader.cull_distances : ~shader.cull_distances;
+    const auto element = [&](uint32_t distance) {
+        return static_cast<uint32_t>(std::popcount(alike & low_mask(distance)));
+    };
+    uint32_t last = own;
+    for (uint32_t other = own; other < 8; ++other) {
+        const uint32_t its_word = attribute::distance + other;
+        if (field(alike, other, 1) && (output ? outputs[its_word] : shader.reads(its_word))) last = other;
+    }
     const uint32_t varying = program.builtin(culls ? Builtin::CullDistance : Builtin::ClipDistance, output);
-    uint32_t count = word - first + 1;
-    for (uint32_t other = word; other < attribute::distance + (culls ? 8 : shader.cull_from); ++other)
-        if (output ? outputs[other] : shader.reads(other)) count = other - first + 1;
     uint32_t& known = distance_counts[uint32_t{output} << 1 | culls];
-    program.varyings[varying].elements = known = std::max(known, count);
-    return {varying, b.u32(word - first), 0};
+    program.varyings[varying].elements = known = std::max(known, element(last) + 1);
+    return {varying, b.u32(element(own)), 0};
 }
 
 Varyings::Home Varyings::home_of(uint32_t word, bool output, bool patch) {
@@ -197,14 +215,14 @@ Ref Varyings::default_attribute(uint32_t word) const {
 
 bool Varyings::is_unwritten(uint32_t word) const {
     if (!attribute::has_location(word)) return false;
-    return shader.unwritten[4 * location_of(shader, word, false) + word - attribute::vector_of(word).first];
+    return shader.unwritten[4 * location_of(shader, word, false, false) + word - attribute::vector_of(word).first];
 }
 
 uint32_t Varyings::vertex_locations(bool output) const {
     uint32_t taken = 0;
     for (uint32_t word = attribute::generic; word < attribute::end; ++word)
         if (attribute::has_location(word) && (output ? outputs[word] : shader.reads(word)))
-            taken |= 1U << location_of(shader, word, false);
+            taken |= 1U << location_of(shader, word, output, false);
     return taken;
 }
 
@@ -221,7 +239,7 @@ AttributeSet Varyings::attributes_in_use(bool output, bool patch) const {
     const uint32_t taken = output ? 0 : vertex_locations(false);
     const uint32_t end = output ? std::min(shader.header.patch_words(), attribute::patch_end) : attribute::patch_end;
     for (uint32_t word = 0; word < end; ++word)
-        used[word] = word < attribute::patch_data || !(taken >> location_of(shader, word, true) & 1);
+        used[word] = word < attribute::patch_data || !(taken >> location_of(shader, word, output, true) & 1);
     return used;
 }
 
@@ -230,13 +248,15 @@ Ref Varyings::each_attribute(Ref address, bool output, bool patch, const std::fu
         if (*known >= 4 * attribute::end) fail_at(b.origin, "there is no attribute at {:#x}", *known);
         return visit(static_cast<uint32_t>(*known / 4));
     }
-    const AttributeSet in_use = attributes_in_use(output, patch);
     // Taking the constant off again shows which bits the index can have.
     const Inst sum = program[address];
     const uint32_t base = sum.op == Op::IAdd && program.is(sum.args[1], Op::Const)
                               ? static_cast<uint32_t>(program[sum.args[1]].constant())
                               : 0;
     const Ref index = address - base;
+    AttributeSet in_use = attributes_in_use(output, patch);
+    if (patch && output && passes_over_patch_data(shader, base, in_use))
+        in_use[attribute::patch_data] = in_use[attribute::patch_data + 1] = false;
     const Ref guard = b.guard();
     Ref value = b.u32(0);
     for (uint32_t word = 0; word < attribute::end; ++word) {
