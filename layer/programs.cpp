@@ -33,6 +33,7 @@ PFN_vkVoidFunction program_function(std::string_view name) {
     OFFER(vkGetGuestCodeRangesDRAGOMAN, dragoman_get_code_ranges);
     OFFER(vkReadGuestResourceDRAGOMAN, dragoman_read_resource);
     OFFER(vkFillGuestValuesDRAGOMAN, dragoman_fill_values);
+    OFFER(vkReadMaxwellRegistersDRAGOMAN, dragoman_read_maxwell_registers);
     OFFER(vkGetGuestErrorDRAGOMAN, dragoman_get_error);
 #undef OFFER
     return nullptr;

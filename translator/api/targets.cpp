@@ -47,8 +47,8 @@ DescribedHost::DescribedHost(const DragomanHost& host) : target(to_host(host)), 
 
 bool DescribedHost::is_described_by(const DragomanHost& host) const {
     if (numbers_of(host) != numbers_of(numbers_)) return false;
-    for (size_t i = 0; i < features_.size(); ++i)
-        if (std::strcmp(features_[i].c_str(), host.features[i]) != 0) return false;
+    for (const char* const* theirs = host.features; const std::string& ours : features_)
+        if (std::strcmp(ours.c_str(), *theirs++) != 0) return false;
     return std::ranges::equal(
         limits_, std::span(host.limits, host.limit_count), [](const auto& ours, const DragomanLimit& theirs) {
             return ours.second == theirs.value && std::strcmp(ours.first.c_str(), theirs.name) == 0;

@@ -64,8 +64,8 @@ private:
 Outcome ShaderCache::get(const Request& request, const Target& target) {
     Outcome outcome;
     QueryLog live(request.oracle);
-    Hash key =
-        hash_of(request.blob).then(target.hash()).then(request.state).then(Hash{request.takes_dumped_host ? 1U : 0U});
+    Hash key = hash_of(bytes_of(std::array{hash_of(request.blob), target.hash(), hash_of(bytes_of(request.state)),
+                                           Hash{request.takes_dumped_host ? 1U : 0U}}));
     outcome.shader = live.search(key, [&](Hash variant) {
         return memory_.get(variant, [&] { return load_or_translate(request, target, live, outcome); });
     });

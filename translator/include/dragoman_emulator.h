@@ -134,6 +134,15 @@ typedef struct DragomanMaxwellState {
     float alpha_reference;
 } DragomanMaxwellState;
 
+#define DRAGOMAN_MAXWELL_REGISTERS 0xe00
+#define DRAGOMAN_MAXWELL_FEEDBACK_ENTRIES 512
+
+/* Fills the state from the 3D engine's DRAGOMAN_MAXWELL_REGISTERS words, and from the draw's topology as the guest
+ * numbers it. What they do not hold becomes 0: `bound_banks`, `draw_parameters` and `passthrough`. With transform
+ * feedback on, the state points into `feedback`, which needs room for DRAGOMAN_MAXWELL_FEEDBACK_ENTRIES. */
+DRAGOMAN_API DragomanResult dragoman_read_maxwell_registers(const uint32_t* registers, uint32_t topology,
+                                                            DragomanMaxwellState* state, DragomanFeedback* feedback);
+
 /* The guest's state at one draw. Only what the code depends on is read. */
 typedef struct DragomanReader {
     size_t struct_size;

@@ -42,6 +42,8 @@ typedef uint32_t (*PFN_vkGetGuestCodeRangesDRAGOMAN)(const DragomanProgram*, Dra
 typedef DragomanResult (*PFN_vkReadGuestResourceDRAGOMAN)(const DragomanGuestResource*, uint32_t, const DragomanReader*,
                                                           uint32_t*);
 typedef DragomanResult (*PFN_vkFillGuestValuesDRAGOMAN)(const DragomanEntryPoint*, const DragomanReader*, void*);
+typedef DragomanResult (*PFN_vkReadMaxwellRegistersDRAGOMAN)(const uint32_t*, uint32_t, DragomanMaxwellState*,
+                                                             DragomanFeedback*);
 typedef const char* (*PFN_vkGetGuestErrorDRAGOMAN)(void);
 
 typedef struct DragomanDeviceInfo {

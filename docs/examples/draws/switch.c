@@ -15,7 +15,8 @@ typedef struct Shader {
     } banks[18];
 } Shader;
 static Shader shaders[2];
-static DragomanMaxwellState engine = {.struct_size = sizeof engine};
+static uint32_t registers[DRAGOMAN_MAXWELL_REGISTERS];
+enum { alpha_test = 0x4bb, alpha_reference = 0x4c4, alpha_compare = 0x4c5, depth_range = 0x35f };
 static const uint64_t vertex_buffer = 0x80000;
 static const uint32_t vertex_stride = 32;
 
@@ -83,6 +84,11 @@ static void add_buffers(Draw* draw, const DragomanEntryPoint* entry, const Drago
 
 /* For every draw. */
 static void draw_triangle(DragomanProgram* programs[2]) {
+    const uint32_t triangles = 4;
+    static DragomanFeedback feedback[DRAGOMAN_MAXWELL_FEEDBACK_ENTRIES];
+    DragomanMaxwellState engine = {.struct_size = sizeof engine};
+    dragoman_read_maxwell_registers(registers, triangles, &engine, feedback);
+
     Draw draw = {0};
     DragomanReader reader = {sizeof reader, .maxwell = &engine, .read_bank = read_bank,
                              .describe_texture = describe_texture};
@@ -113,13 +119,14 @@ int main(int count, char** arguments) {
     const float vertices[3][8] = {
         {-1, -1, 0, 1, 1, 0, 0, 0.6F}, {3, -1, 0, 1, 1, 0, 0, 0.6F}, {-1, 3, 0, 1, 1, 0, 0, 0.6F}};
     memcpy(guest_memory + vertex_buffer, vertices, sizeof vertices);
-    engine.alpha_test = 1;
-    engine.alpha_compare = VK_COMPARE_OP_GREATER;
-    engine.colour_targets = 1;
+    registers[depth_range] = 1; /* from 0 to 1 */
+    registers[alpha_test] = 1;
+    registers[alpha_compare] = 0x204; /* GL_GREATER */
 
     DragomanProgram* programs[2] = {open_program(0), open_program(1)};
     for (int frame = 0; frame < 4; ++frame) {
-        engine.alpha_reference = 0.25F * (float)frame;
+        const float reference = 0.25F * (float)frame;
+        memcpy(&registers[alpha_reference], &reference, sizeof reference);
         draw_triangle(programs);
     }
     for (int stage = 0; stage < 2; ++stage) dragoman_close_program(programs[stage]);
