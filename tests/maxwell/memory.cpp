@@ -63,6 +63,17 @@ TEST(MaxwellMemory, TakesAnyOtherAddressAsTheDevices) {
     EXPECT_EQ(other.read<uint32_t>()[0], 0xff800005);
 }
 
+// On lavapipe 26, this needs the workaround for Trait::loads_for_idle_lanes.
+TEST(MaxwellMemory, DoesNotFollowAPointerThatNoThreadUses) {
+    NEEDS(test::gpu().v12.bufferDeviceAddress);
+    test::Job job;
+    job.uniform(0, 3, test::blob({0, 0x5500, 0, 0}));
+    // The shift keeps the address from being that of a bound buffer.
+    const Blob code = kernel(R"(MOV R0, 7; MOV R4, c[3][0]; MOV R5, c[3][4]; SHR R4, R4, 1; SHR R5, R5, 1;
+                                ISETP.NE.AND P0, PT, RZ, c[3][8], PT; @P0 LDG.E R0, [R4];)");
+    EXPECT_EQ(run(job, code, {{0}})[0][0], 7U);
+}
+
 TEST(MaxwellMemory, ReachesTheWindowsByGenericAddresses) {
     const auto rows =
         run(R"(S2R R4, SR_SWINLO; S2R R6, SR_LWINLO; ISCADD R4, R20, R4, 2; ST [R4], R1; STL [8], R2; R2P PR, R20, 1;

@@ -38,6 +38,36 @@ TEST(FitOffsets, MovesAnOffsetPastTheLimitIntoTheCoordinates) {
             return)");
 }
 
+TEST(SpreadAddresses, AddsAZeroThatDependsOnTheLane) {
+    Host host;
+    host.traits.add(Trait::loads_for_idle_lanes);
+    expect_rewrite([&](ir::Builder& b) { passes::spread_addresses(b, host); }, R"(
+        fragment
+        @anywhere = global
+        @colour = output
+        B0:
+            %memory:descriptor = Descriptor<@anywhere>
+            %word:b32 = Load %memory, 4096:b64
+            StoreOutput<@colour> _, _, _, %word
+            return)",
+                   R"(
+        fragment
+        @anywhere = global
+        @colour = output
+        @lane = input builtin=SubgroupLocalInvocationId number=uint
+        B0:
+            %memory:descriptor = Descriptor<@anywhere>
+            %lane:b32 = LoadInput<@lane>
+            %below:b32 = IAdd %lane, -200
+            %sign:b32 = Shr %below, 31
+            %zero:b32 = Xor %sign, 1
+            %wide:b64 = ZeroExtend %zero
+            %address:b64 = Or %wide, 4096:b64
+            %word:b32 = Load %memory, %address
+            StoreOutput<@colour> _, _, _, %word
+            return)");
+}
+
 TEST(LowerDemote, KillsAtTheEnd) {
     const Pass pass = on_host(passes::lower_demote, {Feature::shaderDemoteToHelperInvocation});
     expect_rewrite(pass, R"(

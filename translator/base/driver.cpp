@@ -60,6 +60,7 @@ void describe_lavapipe(Host& host, unsigned release) {
     // The releases between these two have not been seen, so they get the faults of both and the virtues of neither.
     host.kept_denormals = release == 22 ? 16 | 32 | 64 : 16;
     if (release == 22) host.traits.add(Trait::checks_uniform_buffers);
+    if (release != 22) host.traits.add(Trait::loads_for_idle_lanes);
     if (release < 26) host.traits.add(Trait::loses_loop_values);
     if (release >= 26) host.traits.add(Trait::flushes_denormals);
 }

@@ -23,14 +23,23 @@ struct Error : std::runtime_error {
 
 [[noreturn]] void throw_error(std::optional<uint32_t> offset, fmt::string_view format, fmt::format_args arguments);
 
+// fmt 9 only converts a format to its text, and fmt 12 deprecates that.
+fmt::string_view text_of_format(const auto& format) {
+#if FMT_VERSION >= 100000
+    return format.get();
+#else
+    return format;
+#endif
+}
+
 template <class... Arguments>
 [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    throw_error({}, format, fmt::make_format_args(arguments...));
+    throw_error({}, text_of_format(format), fmt::make_format_args(arguments...));
 }
 
 template <class... Arguments>
 [[noreturn]] void fail_at(uint32_t offset, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    throw_error(offset, format, fmt::make_format_args(arguments...));
+    throw_error(offset, text_of_format(format), fmt::make_format_args(arguments...));
 }
 
 // Text from a blob, fit for a message: short, on one line, and without control characters.

@@ -8,6 +8,7 @@ TRAIT(misreads_workgroup_ids,   "FAULT_misreadsWorkgroupIds")   // full subgroup
 TRAIT(misrounds_doubles,        "FAULT_misroundsDoubles")       // RoundEven, Floor, Ceil and Trunc are wrong for large doubles
 TRAIT(splits_half_fma,          "FAULT_splitsHalfFma")          // even where Host::fuses_fma is true
 TRAIT(cannot_measure_arrayed_buffers, "FAULT_cannotMeasureArrayedBuffers")  // OpArrayLength crashes on an element of a descriptor array
+TRAIT(loads_for_idle_lanes,     "FAULT_loadsForIdleLanes")      // a load from a device address that all lanes share is done even if none of them runs it
 TRAIT(splits_robust_loads,      "FAULT_splitsRobustLoads")      // with robustness, a vector is loaded from a storage buffer word by word
 
 // Virtues, each of which spares an emulation.

@@ -42,6 +42,9 @@ void fit_offsets(ir::Builder& b, const Host& host);
 // Discards with OpKill, on a host that cannot make a pixel a helper.
 void lower_demote(ir::Builder& b, const Host& host);
 
+// Hides that all lanes load from one device address, from a driver that would then do it for lanes that are off.
+void spread_addresses(ir::Builder& b, const Host& host);
+
 // Marks the resources that are aliased or coherent. Needs a program without dead code.
 void find_shared_writes(ir::Program& program);
 

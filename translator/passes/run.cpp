@@ -23,6 +23,8 @@ void run(ir::Program& program, const Host& host, const DrawOptions& draw,
     after("check_bounds");
     expand_atomics(b);
     after("expand_atomics");
+    spread_addresses(b, host);
+    after("spread_addresses");
     lower_demote(b, host);
     after("lower_demote");
     unroll_descriptors(b, host);
