@@ -36,7 +36,7 @@ public:
 
     template <class... Arguments>
     [[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
-        throw_error(b.origin, format, fmt::make_format_args(arguments...));
+        throw_error(b.origin, text_of_format(format), fmt::make_format_args(arguments...));
     }
 
     // Goes on to an instruction. For a vector one, EXEC becomes the builder's guard.

@@ -30,7 +30,7 @@ public:
 
     template <class... Arguments>
     [[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
-        throw_error(b.origin, format, fmt::make_format_args(arguments...));
+        throw_error(b.origin, text_of_format(format), fmt::make_format_args(arguments...));
     }
 
     Ref get(uint32_t number) { return number >= rz ? zero : b.read(number, Type::b32); }
