@@ -83,8 +83,9 @@ TEST(MaxwellTextures, IndexAnArrayOfDescriptors) {
 TEST(MaxwellTextures, PutAComparisonIntoTheChannelsThatTheStateNames) {
     test::Job job;
     job.texture(0, 1, {.format = VK_FORMAT_D32_SFLOAT, .data = test::blob({0.5F})}, {.compare = VK_COMPARE_OP_LESS});
-    const Blob code = kernel("TEX.LZ.DC R0, RZ, R1, 0x8, 2D, 0xf;",
-                             described("texture", 32, 1, R"(, "compared": ["zero", "one", "result", "result"])"));
+    const Blob code =
+        kernel("TEX.LZ.DC R0, RZ, R1, 0x8, 2D, 0xf;",
+               described("texture", 32, 1, R"(, "compared": ["zero", "one", "result", "result"])", "R32_SFLOAT"));
     const auto rows = run(job, code, {{0, bits(0.25F)}, {0, bits(0.75F)}});
     const uint32_t one = bits(1.0F);
     EXPECT_THAT(rows, ElementsAre(ElementsAre(0, one, one, one, _, _, _, _), ElementsAre(0, one, 0, 0, _, _, _, _)));
