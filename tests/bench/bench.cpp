@@ -98,8 +98,8 @@ public:
 
     void Finalize() override {
         fmt::print("\n| µs, geometric mean of the best times | Maxwell | GCN | DXIL |\n| --- | --- | --- | --- |\n");
-        for (const char* what : {"translate", "validate", "validate_fully", "create_first", "create_from_disk",
-                                 "create_again", "hash", "hit"})
+        for (const char* what :
+             {"translate", "validate", "validate_fully", "create_first", "create_from_disk", "create_again", "hit"})
             print_row(what, [&](const std::string& guest) { return mean(what, guest); });
         print_row("what the layer adds to a hit on a small shader",
                   [&](const std::string& guest) { return mean("small_again", guest) - mean("small_as_spirv", guest); });
@@ -160,7 +160,6 @@ int main(int count, char** arguments) {
         add_creation("create_first/" + name, *uncached, code);
         add_creation("create_from_disk/" + name, *from_disk, code);
         add_creation("create_again/" + name, *from_memory, code);
-        add("hash/" + name, [&blob = code] { benchmark::DoNotOptimize(hash_of(blob)); });
         add("hit/" + name, [&, &blob = code] { benchmark::DoNotOptimize(cache.get({blob}, target)); });
     }
     for (const Sample& sample : samples) {

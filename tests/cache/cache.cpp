@@ -48,6 +48,27 @@ TEST(MemoryCache, KeysOnCodeStateAndTarget) {
     EXPECT_EQ(origin(cache, {code}, Target({}, true)), Outcome::translator);
 }
 
+// A large blob is found by a sample of its bytes, which these have in common.
+TEST(MemoryCache, TellsLargeBlobsApartByAnyByte) {
+    const auto large = [](uint32_t number) {
+        Blob code = bare_loops();
+        code.resize(16 << 10);
+        return envelope(as_json(bare_loops_state(1000 + number)), code);
+    };
+    constexpr uint64_t budget = 100 << 10;
+    ShaderCache cache({.memory_bytes = budget});
+    for (uint32_t number = 0; number < 12; ++number) {
+        const Blob blob = large(number);
+        EXPECT_EQ(origin(cache, {blob}), Outcome::translator);
+        const Outcome again = cache.get({blob}, Target());
+        EXPECT_EQ(again.origin, Outcome::memory);
+        EXPECT_EQ(again.shader->translation.spirv, translate(blob, {}).spirv);
+        EXPECT_EQ(origin(cache, {large(std::max(number, 1U) - 1)}), Outcome::memory);
+        EXPECT_LE(cache.memory_bytes(), budget);
+    }
+    EXPECT_EQ(origin(cache, {large(0)}), Outcome::translator);
+}
+
 TEST(MemoryCache, StaysWithinItsBudgetAndKeepsWhatIsUsed) {
     constexpr uint64_t budget = 32 << 10;
     ShaderCache cache({.memory_bytes = budget});

@@ -64,10 +64,11 @@ private:
 Outcome ShaderCache::get(const Request& request, const Target& target) {
     Outcome outcome;
     QueryLog live(request.oracle);
-    Hash key = hash_of(bytes_of(std::array{hash_of(request.blob), target.hash(), hash_of(bytes_of(request.state)),
+    const HashedBlob source = memory_.hash(request.blob);
+    Hash key = hash_of(bytes_of(std::array{source.hash, target.hash(), hash_of(bytes_of(request.state)),
                                            Hash{request.takes_dumped_host ? 1U : 0U}}));
     outcome.shader = live.search(key, [&](Hash variant) {
-        return memory_.get(variant, [&] { return load_or_translate(request, target, live, outcome); });
+        return memory_.get(variant, source, [&] { return load_or_translate(request, target, live, outcome); });
     });
     return outcome;
 }

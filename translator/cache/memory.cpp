@@ -3,6 +3,16 @@
 namespace dragoman {
 namespace {
 
+// Below this, a copy would save little.
+constexpr size_t large_blob_bytes = 4096;
+
+// Tells most large blobs apart, at a cost that does not grow with them.
+Hash sample_of(Bytes blob) {
+    constexpr size_t sample_bytes = 128;
+    const Hash middle = hash_of(blob.subspan(blob.size() / 2, sample_bytes));
+    return {middle.low + blob.size(), middle.high};
+}
+
 template <class T>
 uint64_t held_by(const std::vector<T>& items) {
     constexpr uint64_t allocators_header = 16;
@@ -39,6 +49,16 @@ uint64_t MemoryCache::bytes() const {
     return bytes_;
 }
 
+HashedBlob MemoryCache::hash(Bytes blob) const {
+    std::shared_ptr<const KeptBlob> alike;
+    if (blob.size() >= large_blob_bytes) {
+        const Hash sample = sample_of(blob);
+        const std::lock_guard lock(mutex_);
+        if (const auto found = by_sample_.find(sample); found != by_sample_.end()) alike = found->second;
+    }
+    return {blob, alike && as_text(alike->bytes) == as_text(blob) ? alike->hash : hash_of(blob)};
+}
+
 ShaderPtr MemoryCache::find(Hash key) {
     const auto found = index_.find(key);
     if (found == index_.end()) return {};
@@ -46,7 +66,7 @@ ShaderPtr MemoryCache::find(Hash key) {
     return found->second->shader;
 }
 
-ShaderPtr MemoryCache::join_or_make(std::unique_lock<std::mutex>& lock, Hash key,
+ShaderPtr MemoryCache::join_or_make(std::unique_lock<std::mutex>& lock, Hash key, const HashedBlob& source,
                                     const std::function<ShaderPtr()>& make) {
     std::packaged_task<ShaderPtr()> task(make);
     const auto [place, ours] = under_way_.try_emplace(key, task.get_future());
@@ -56,19 +76,29 @@ ShaderPtr MemoryCache::join_or_make(std::unique_lock<std::mutex>& lock, Hash key
     task();
     lock.lock();
     under_way_.erase(key);
-    insert(key, result.get());
+    insert(key, source, result.get());
     return result.get();
 }
 
-void MemoryCache::insert(Hash key, const ShaderPtr& shader) {
-    if (weight(*shader) > budget_) return;
-    std::list<Entry> fresh{{key, shader}};
+void MemoryCache::insert(Hash key, const HashedBlob& source, const ShaderPtr& shader) {
+    Entry entry{key, shader, nullptr, weight(*shader)};
+    if (entry.weight > budget_) return;
+    const Bytes blob = source.bytes;
+    if (blob.size() >= large_blob_bytes && blob.size() <= budget_ - entry.weight &&
+        !by_sample_.contains(sample_of(blob))) {
+        entry.source = std::make_shared<KeptBlob>(KeptBlob{{blob.begin(), blob.end()}, source.hash});
+        entry.weight += blob.size();
+    }
+    std::list<Entry> fresh{entry};
     index_.emplace(key, fresh.begin());
     entries_.splice(entries_.begin(), fresh);
-    for (bytes_ += weight(*shader); bytes_ > budget_; entries_.pop_back()) {
-        bytes_ -= weight(*entries_.back().shader);
-        index_.erase(entries_.back().key);
+    for (bytes_ += entry.weight; bytes_ > budget_; entries_.pop_back()) {
+        const Entry& oldest = entries_.back();
+        bytes_ -= oldest.weight;
+        index_.erase(oldest.key);
+        if (oldest.source) by_sample_.erase(sample_of(oldest.source->bytes));
     }
+    if (entry.source) by_sample_.emplace(sample_of(blob), entry.source);
 }
 
 }  // namespace dragoman
