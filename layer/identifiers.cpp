@@ -20,6 +20,7 @@ void identify_guest(Device& device, const ShaderPtr& shader, VkShaderModuleIdent
     const Hash key = hash_of(envelope);
     device.identified.take(key);  // which may have expired
     device.identified.put(key, shader);
+    device.identified.sweep([](const auto& guest) { return guest.expired(); });
     store_unless_there(device, key, envelope);
     identifier.identifierSize = tag.size() + sizeof key;
     std::memcpy(identifier.identifier, tag.data(), tag.size());

@@ -62,8 +62,9 @@ struct Device {
     Next next;
     KeptObjects kept;
     Registry<VkShaderModule, Code> modules;
-    Registry<Hash, std::weak_ptr<const CachedShader>, Hash::Bucket>
-        identified;  // the guests whose identifier was handed out
+    // The guests whose identifier was handed out.
+    Registry<Hash, std::weak_ptr<const CachedShader>, Hash::Bucket> identified;
+    // The application's own code, by the driver's identifier or binary, which may come back while the device lives.
     Registry<Hash, OwnWords, Hash::Bucket> named_own_code;
     Registry<VkRenderPass, std::shared_ptr<const std::vector<Subpass>>> render_passes;
     Registry<VkPipeline, std::shared_ptr<GraphicsPipeline>> pipelines;  // libraries, and those that depend on the draw

@@ -162,8 +162,7 @@ private:
 
 }  // namespace
 
-OwnWords keep_own_code(const Device& device, const void* code, size_t size) {
-    const std::span module(static_cast<const uint32_t*>(code), size / 4);
+OwnWords keep_own_code(std::span<const uint32_t> module, bool must_size_points) {
     if (module.size() < spirv_header_words || module[0] != spv::MagicNumber) return {};
     VkShaderStageFlags stages = 0;
     each_instruction(module, [&](SpirvInstruction each) {
@@ -171,8 +170,7 @@ OwnWords keep_own_code(const Device& device, const void* code, size_t size) {
         return each.op() != spv::OpDecorate && each.op() != spv::OpFunction;
     });
     if (stages == 0) return {};
-    if (device.facts.must_size_points &&
-        stages & (VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT | VK_SHADER_STAGE_GEOMETRY_BIT))
+    if (must_size_points && stages & (VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT | VK_SHADER_STAGE_GEOMETRY_BIT))
         return std::make_shared<std::vector<uint32_t>>(module.begin(), module.end());
 
     const auto kept = std::make_shared<std::vector<uint32_t>>(module.begin(), module.begin() + spirv_header_words);

@@ -10,7 +10,7 @@ namespace dragoman {
 
 // A module's entry points and varyings; the whole module if we may have to give its points a size; null if it has no
 // stage with varyings.
-OwnWords keep_own_code(const Device& device, const void* code, size_t size);
+OwnWords keep_own_code(std::span<const uint32_t> module, bool must_size_points);
 
 // The 32-bit constants, by their IDs.
 using Specialization = std::map<uint32_t, uint32_t>;

@@ -6,6 +6,8 @@
 #include <shared_mutex>
 #include <unordered_map>
 
+#include "sweeper.hpp"
+
 namespace dragoman {
 
 // A driver may give equal objects one handle, which lasts until each of them is destroyed. So put() and take() count,
@@ -40,6 +42,13 @@ public:
         std::erase_if(entries_, [&](const auto& each) { return condition(each.second.value); });
     }
 
+    // As erase_if(), but only now and then.
+    template <class Condition>
+    void sweep(Condition is_stale) {
+        const std::lock_guard lock(mutex_);
+        sweeper_.sweep(entries_, [&](const auto& each) { return is_stale(each.second.value); });
+    }
+
     void clear() {
         erase_if([](const Value&) { return true; });
     }
@@ -53,6 +62,7 @@ private:
     mutable std::shared_mutex mutex_;
     std::pmr::unsynchronized_pool_resource pool_{std::pmr::new_delete_resource()};  // a cache hit need not allocate
     std::pmr::unordered_map<Key, Entry, Hasher> entries_{&pool_};
+    Sweeper sweeper_;
 };
 
 }  // namespace dragoman

@@ -5,6 +5,7 @@
 #include "container/magic.hpp"
 #include "identifiers.hpp"
 #include "shaders.hpp"
+#include "sweeper.hpp"
 
 namespace dragoman {
 namespace {
@@ -89,8 +90,19 @@ public:
 
     // What was chosen for the draws in which this was the last shader that adapts.
     using DrawKey = std::pair<DrawState, std::array<uint64_t, BoundShaders().size()>>;
+    struct Choice {
+        std::optional<BoundShaders> shaders;                // none if they were refused
+        std::vector<std::weak_ptr<ShaderObject>> made_for;  // with one of these gone, no draw has this key again
+    };
     std::mutex draws_mutex;
-    std::map<DrawKey, std::optional<BoundShaders>> by_draw;
+    std::map<DrawKey, Choice> by_draw;
+
+    void remember(const DrawKey& key, Choice choice) {
+        by_draw[key] = std::move(choice);
+        sweeper_.sweep(by_draw, [](const auto& each) {
+            return std::ranges::any_of(each.second.made_for, &std::weak_ptr<ShaderObject>::expired);
+        });
+    }
 
 private:
     static inline std::atomic<uint64_t> next_serial = 1;
@@ -100,6 +112,7 @@ private:
     VkShaderCreateInfoEXT info_{};
     std::mutex variants_mutex_;
     std::unordered_map<Hash, VkShaderEXT, Hash::Bucket> variants_;
+    Sweeper sweeper_;
 };
 
 std::optional<BoundShaders> shaders_for_draw(Device& device, const BoundShaders& bound, const DrawState& draw) {
@@ -114,19 +127,21 @@ std::optional<BoundShaders> shaders_for_draw(Device& device, const BoundShaders&
     if (!last_adapting) return bound;
     const std::lock_guard lock(last_adapting->draws_mutex);
     if (const auto known = last_adapting->by_draw.find(key); known != last_adapting->by_draw.end())
-        return known->second;
+        return known->second.shaders;
 
     FixedState fixed{.attributes = draw.attributes, .colours = draw.colours, .topology = draw.topology};
     std::vector<StageCode> stages;
+    std::vector<std::weak_ptr<ShaderObject>> made_for;
     for (const auto& object : objects) {
         if (!object) continue;
         stages.push_back(object->code);
+        made_for.emplace_back(object);
         fixed.stages |= object->code.stage;
     }
     try {
         choose_variants(device, device.shader_object_target, stages, fixed);
     } catch (const Error&) {
-        last_adapting->by_draw[key] = std::nullopt;
+        last_adapting->remember(key, {std::nullopt, made_for});
         throw;
     }
     BoundShaders chosen = bound;
@@ -134,7 +149,8 @@ std::optional<BoundShaders> shaders_for_draw(Device& device, const BoundShaders&
         const auto index = static_cast<size_t>(std::countr_zero<VkFlags>(code.stage));
         chosen[index] = objects[index]->variant_for(code, bound[index]);
     }
-    return last_adapting->by_draw[key] = chosen;
+    last_adapting->remember(key, {chosen, std::move(made_for)});
+    return chosen;
 }
 
 VkResult hooks::CreateShadersEXT(VkDevice handle, uint32_t count, const VkShaderCreateInfoEXT* given,

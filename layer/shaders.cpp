@@ -70,7 +70,8 @@ Code translate_code(Device& device, const Target& target, const void* code, size
     const auto guest = given ? *given : VkGuestShaderCreateInfoDRAGOMAN{};
     const Request request = make_request(code, size, guest.pState, guest.pfnAsk, guest.pUserData);
     const Format format = identify(request.blob);
-    if (format == Format::spirv) return {nullptr, keep_own_code(device, code, size)};
+    if (format == Format::spirv)
+        return {nullptr, keep_own_code({static_cast<const uint32_t*>(code), size / 4}, device.facts.must_size_points)};
     if (format == Format::unknown && !given && target.host().has(Feature::NV_glsl_shader)) return {};
 
     ShaderPtr shader = obtain(device, target, request);
