@@ -201,6 +201,32 @@ TEST_F(Switch, ARefusalIsRemembered) {
     EXPECT_THAT(dragoman_get_error(), HasSubstr("read_bank"));
 }
 
+TEST_F(Switch, ANumberThatNoEnumeratorHasIsAnError) {
+    static constexpr auto spoil = [](auto& enumeration) { std::memset(&enumeration, 0x40, sizeof enumeration); };
+    const DragomanProgramInfo valid = info_for(DRAGOMAN_ISA_MAXWELL, Stage::compute, maxwell::assemble("EXIT;"));
+    std::array infos{valid, valid};
+    spoil(infos[0].isa);
+    spoil(infos[1].stage);
+    for (const DragomanProgramInfo& info : infos) {
+        DragomanProgram* program = nullptr;
+        EXPECT_EQ(dragoman_open_program(&info, &program), DRAGOMAN_ERROR_INVALID_ARGUMENT);
+        EXPECT_THAT(dragoman_get_error(), HasSubstr("isa or stage"));
+    }
+
+    DragomanHost host{.struct_size = sizeof host};
+    spoil(host.exact_floats);
+    DragomanTarget* target = nullptr;
+    EXPECT_EQ(dragoman_create_target(&host, &target), DRAGOMAN_ERROR_INVALID_ARGUMENT);
+    EXPECT_THAT(dragoman_get_error(), HasSubstr("exact_floats"));
+
+    reader.describe_texture = [](void*, DragomanPurpose, uint32_t, DragomanTexture* texture) {
+        spoil(texture->view);
+        return 1U;
+    };
+    EXPECT_THAT([&] { find(kernel("TLD.LZ R0, RZ, 0x8, 2D, 0x1;")); },
+                testing::ThrowsMessage<Error>(HasSubstr("type")));
+}
+
 TEST_F(Switch, BindingsGoOnFromTheCallersFirstInItsOrder) {
     add_texture(1, {1});
     const std::array order{DRAGOMAN_DESCRIPTOR_STORAGE_BUFFER, DRAGOMAN_DESCRIPTOR_UNIFORM_BUFFER};
@@ -383,6 +409,23 @@ TEST_F(Switch, AComparisonIsSwizzledLikeATexel) {
     const DragomanShader* const first = &find(plain);
     swizzles[1] = {};
     EXPECT_EQ(&find(plain), first);
+}
+
+TEST_F(Switch, EachTextureOfAnArrayHasItsOwnSwizzleForAComparison) {
+    constexpr uint32_t zero = VK_COMPONENT_SWIZZLE_ZERO, one = VK_COMPONENT_SWIZZLE_ONE, red = VK_COMPONENT_SWIZZLE_R;
+    samplers[0] = job.sampler({.compare = VK_COMPARE_OP_LESS});
+    // Against 0.5, the comparison holds for the first two.
+    const std::array depths{0.75F, 0.75F, 0.25F, 0.25F};
+    const std::array sources{red, zero, one, red};
+    for (uint32_t i = 0; i < 4; ++i) {
+        images[1 + i] = job.image({.format = VK_FORMAT_D32_SFLOAT, .data = blob({depths[i]})});
+        swizzles[1 + i] = {sources[i], red, red, one};
+    }
+    set_bank(2, 0x20, {1, 2, 3, 4});
+    EXPECT_THAT(run(kernel("SHL R1, R1, 2; LDC R8, c[2][R1+0x20]; MOV32I R9, 0x3f000000;"
+                           "TEX.B.LZ.DC R0, RZ, R8, 0x0, 2D, 0x1;",
+                           {.table_length = 4})),
+                ElementsAre(bits(1), 0, bits(1), 0));
 }
 
 TEST_F(Switch, AViewportTransformThatIsOffIsUndoneAtRunTime) {

@@ -3,6 +3,8 @@
 
 #include <dragoman.h>
 
+#include <bit>
+
 #include "cache/cache.hpp"
 
 namespace dragoman {
@@ -17,6 +19,12 @@ T adopt(const T* theirs, std::string_view what) {
     T ours{};
     adopt_bytes(theirs, &ours, sizeof ours, what);
     return ours;
+}
+
+// A caller in C may put any number into an enumeration. C++ may not load it as one before it has been checked.
+template <class Enumeration>
+uint32_t number_in(const Enumeration& given) {
+    return std::bit_cast<uint32_t>(given);
 }
 
 // An argument that must not be null.

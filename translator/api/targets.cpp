@@ -3,8 +3,9 @@
 namespace dragoman {
 namespace {
 
-ExactFloats to_exact_floats(DragomanExactFloats choice) {
-    if (choice > DRAGOMAN_EXACT_FLOATS_NEVER) fail("exact_floats cannot be {}", static_cast<int>(choice));
+ExactFloats to_exact_floats(const DragomanExactFloats& given) {
+    const uint32_t choice = number_in(given);
+    if (choice > DRAGOMAN_EXACT_FLOATS_NEVER) fail("exact_floats cannot be {}", choice);
     return static_cast<ExactFloats>(choice);
 }
 
@@ -35,7 +36,7 @@ auto numbers_of(const DragomanHost& host) {
     const auto& [size, features, feature_count, version, lanes, least, most, stages, sets, splits, keeps_32, flushes_64,
                  exact, limits, limit_count, flushes_16] = host;
     return std::tuple(features != nullptr, feature_count, version, lanes, least, most, stages, sets, splits, keeps_32,
-                      flushes_64, exact, limit_count, flushes_16);
+                      flushes_64, number_in(exact), limit_count, flushes_16);
 }
 
 }  // namespace

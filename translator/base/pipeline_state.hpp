@@ -36,6 +36,10 @@ inline constexpr std::array<std::string_view, 5> primitive_names{"points", "line
 inline constexpr std::array<std::string_view, 8> compare_names{
     "never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"};
 
+// Maxwell swizzles the result of a depth comparison like a texel, so a channel has that result or a constant.
+enum class Compared : uint8_t { result, zero, one };
+inline constexpr std::array<std::string_view, 3> compared_names{"result", "zero", "one"};
+
 struct PipelineState {
     Interface interface;
     Primitive primitive = Primitive::triangles;  // that a geometry shader gets

@@ -62,24 +62,32 @@ void decode_targets(const Engine& engine, DragomanMaxwellState& state) {
     }
 }
 
-// The topologies are numbered as OpenGL's.
-DragomanPrimitive primitive_of(uint32_t topology) {
-    enum : uint32_t { points = 0, line_strip = 3, lines_adjacency = 10, triangles_adjacency = 12, patches = 14 };
+// Numbered as OpenGL's.
+enum class Topology : uint32_t {
+    points = 0,
+    line_strip = 3,
+    lines_adjacency = 10,
+    triangles_adjacency = 12,
+    patches = 14
+};
+
+DragomanPrimitive primitive_of(Topology topology) {
+    using enum Topology;
     if (topology == points) return DRAGOMAN_PRIMITIVE_POINTS;
     if (topology <= line_strip) return DRAGOMAN_PRIMITIVE_LINES;
     if (topology < lines_adjacency || topology >= patches) return DRAGOMAN_PRIMITIVE_TRIANGLES;
     return topology < triangles_adjacency ? DRAGOMAN_PRIMITIVE_LINES_ADJACENCY : DRAGOMAN_PRIMITIVE_TRIANGLES_ADJACENCY;
 }
 
-void decode_primitives(const Engine& engine, uint32_t topology, DragomanMaxwellState& state) {
-    constexpr uint32_t patches = 14, isolines = 0, as_points = 0x1b00;
+void decode_primitives(const Engine& engine, Topology topology, DragomanMaxwellState& state) {
+    constexpr uint32_t isolines = 0, as_points = 0x1b00;
     state.domain = field(engine[method::tessellation], 0, 2);
     state.spacing = field(engine[method::tessellation], 4, 2);
     state.tessellated = field(engine[method::tessellation], 8, 2);
-    state.primitive = topology != patches        ? primitive_of(topology)
-                      : state.tessellated == 0   ? DRAGOMAN_PRIMITIVE_POINTS
-                      : state.domain == isolines ? DRAGOMAN_PRIMITIVE_LINES
-                                                 : DRAGOMAN_PRIMITIVE_TRIANGLES;
+    state.primitive = topology != Topology::patches ? primitive_of(topology)
+                      : state.tessellated == 0      ? DRAGOMAN_PRIMITIVE_POINTS
+                      : state.domain == isolines    ? DRAGOMAN_PRIMITIVE_LINES
+                                                    : DRAGOMAN_PRIMITIVE_TRIANGLES;
     // The size is part of a variant's key, so it is left out where no point can be drawn.
     if (state.primitive == DRAGOMAN_PRIMITIVE_POINTS || engine.is_on(method::geometry_program) ||
         engine[method::front_polygon_mode] == as_points || engine[method::back_polygon_mode] == as_points)
@@ -146,7 +154,7 @@ DragomanResult dragoman_read_maxwell_registers(const uint32_t* registers, uint32
         DragomanMaxwellState read{.struct_size = size, .texture_bank = field(engine[method::texture_bank], 0, 5)};
         decode_attributes(engine, read);
         decode_targets(engine, read);
-        decode_primitives(engine, topology, read);
+        decode_primitives(engine, Topology{topology}, read);
         decode_vertex_results(engine, read);
         decode_fragment(engine, read);
         if (engine.is_on(method::stream_output)) {

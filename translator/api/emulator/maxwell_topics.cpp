@@ -1,6 +1,7 @@
 // Maxwell's topics: its banks, its textures and the engine's registers.
 #include <bit>
 
+#include "api/bridge.hpp"
 #include "api/emulator/topics.hpp"
 #include "base/pipeline_state.hpp"
 #include "device/vulkan_facts.hpp"
@@ -34,7 +35,7 @@ void read_view(const Asking& asking, uint32_t* reply) {
     DragomanTexture texture{};
     const bool is_there = reader.describe_texture(reader.user, purpose, handle, &texture) != 0;
     const uint32_t plain = plain_formats[static_cast<size_t>(number_of_format(texture.format))];
-    reply[0] = is_there ? 1 + static_cast<uint32_t>(texture.view) : 0;
+    reply[0] = is_there ? 1 + number_in(texture.view) : 0;
     reply[1] = !is_there ? 0 : purpose == DRAGOMAN_PURPOSE_IMAGE ? texture.format : plain;
     reply[2] = is_there && texture.unnormalized && purpose == DRAGOMAN_PURPOSE_TEXTURE;
 }
@@ -46,9 +47,7 @@ std::string spell_view(const Query&, const ProgramOptions&, Reply reply) {
     return json::object(members);
 }
 
-// For each channel of a comparison: the result, 0 or 1, as an index into `compared_names`.
-constexpr std::array<std::string_view, 3> compared_names{"result", "zero", "one"};
-
+// The reply has a Compared for each channel.
 void read_compared(const Asking& asking, uint32_t* reply) {
     const DragomanReader& reader = asking.draw.reader;
     const uint32_t handle = asking.draw.bank_word(DRAGOMAN_PURPOSE_TEXTURE, asking.query.at[0], asking.query.at[1]);
@@ -56,7 +55,9 @@ void read_compared(const Asking& asking, uint32_t* reply) {
     if (!reader.describe_texture(reader.user, DRAGOMAN_PURPOSE_TEXTURE, handle, &texture)) texture = {};
     if (std::ranges::none_of(texture.swizzle, std::identity())) texture.swizzle[3] = VK_COMPONENT_SWIZZLE_ONE;
     for (const uint32_t source : texture.swizzle)
-        *reply++ = source == VK_COMPONENT_SWIZZLE_ZERO ? 1 : source == VK_COMPONENT_SWIZZLE_ONE ? 2 : 0;
+        *reply++ = static_cast<uint32_t>(source == VK_COMPONENT_SWIZZLE_ZERO  ? Compared::zero
+                                         : source == VK_COMPONENT_SWIZZLE_ONE ? Compared::one
+                                                                              : Compared::result);
 }
 
 std::string spell_compared(const Query&, const ProgramOptions&, Reply reply) {
@@ -131,7 +132,7 @@ std::string spell_tessellation(const Query&, const ProgramOptions&, Reply reply)
                          {"output", name_among(outputs, reply[2])}});
 }
 
-void read_primitive(const Asking& asking, uint32_t* reply) { reply[0] = asking.draw.maxwell.primitive; }
+void read_primitive(const Asking& asking, uint32_t* reply) { reply[0] = number_in(asking.draw.maxwell.primitive); }
 
 std::string spell_primitive(const Query&, const ProgramOptions&, Reply reply) {
     return name_among(primitive_names, reply[0]);

@@ -10,16 +10,17 @@ using namespace dragoman::emulator;
 namespace {
 
 ProgramOptions options_of(const DragomanProgramInfo& info) {
-    const uint32_t stages = stage_bits(info.stage);
-    if (info.isa > DRAGOMAN_ISA_GCN || !std::has_single_bit(stages) || info.stage > DRAGOMAN_STAGE_COMPUTE)
+    const uint32_t stage = number_in(info.stage);
+    if (number_in(info.isa) > DRAGOMAN_ISA_GCN || !std::has_single_bit(stage) || stage > DRAGOMAN_STAGE_COMPUTE)
         fail("the program's isa or stage is invalid");
     if (info.flags >= 2 * DRAGOMAN_PROGRAM_RECTANGLES) fail("the program has a flag that this version lacks");
-    ProgramOptions options{static_cast<Isa>(info.isa), static_cast<Stage>(std::countr_zero(stages)), info.flags,
-                           info.set};
+    ProgramOptions options{static_cast<Isa>(info.isa), static_cast<Stage>(std::countr_zero(stage_bits(stage))),
+                           info.flags, info.set};
     if (options.has(DRAGOMAN_PROGRAM_RECTANGLES) && (options.isa != Isa::gcn || options.stage != Stage::geometry))
         fail("a program for rectangles is a GCN geometry shader");
-    for (const DragomanDescriptorType type : std::span(info.order, info.order ? info.order_count : 0))
-        if (type <= DRAGOMAN_DESCRIPTOR_STORAGE_BUFFER) options.order.push_back(static_cast<DescriptorType>(type));
+    for (const DragomanDescriptorType& type : std::span(info.order, info.order ? info.order_count : 0))
+        if (number_in(type) <= DRAGOMAN_DESCRIPTOR_STORAGE_BUFFER)
+            options.order.push_back(static_cast<DescriptorType>(type));
     return options;
 }
 

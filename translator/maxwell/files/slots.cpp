@@ -37,7 +37,7 @@ ComparedChannels read_compared(const Node& list) {
     const std::vector<Node> items = list.items();
     if (items.size() != 4) fail("the state's \"{}\" needs four channels, not {}", list.path(), items.size());
     ComparedChannels channels{};
-    for (size_t i = 0; i < 4; ++i) channels[i] = static_cast<Compared>(items[i].choice({"result", "zero", "one"}));
+    for (size_t i = 0; i < 4; ++i) channels[i] = static_cast<Compared>(items[i].choice(compared_names));
     return channels;
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "base/pipeline_state.hpp"
 #include "ir/binder.hpp"
 #include "maxwell/files/shader.hpp"
 #include "state/heaps.hpp"
@@ -15,8 +16,6 @@ using ir::Place;
 
 enum class SlotKind : uint8_t { uniform, storage, texture, image };
 
-// The guest swizzles the result of a depth comparison like a texel, so a channel has that result or a constant.
-enum class Compared : uint8_t { result, zero, one };
 using ComparedChannels = std::array<Compared, 4>;
 inline constexpr ComparedChannels usual_comparison{Compared::result, Compared::result, Compared::result, Compared::one};
 
