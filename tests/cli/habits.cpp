@@ -91,11 +91,14 @@ TEST_F(Command, AnErrorNamesTheFileAndTheEntry) {
 }
 
 TEST_F(Command, DoctorSaysWhetherTheLayerIsFoundAndWhereItStands) {
+    // The system's drivers without its layers, since ours may be installed there.
+    std::filesystem::create_directories(folder / "drivers/vulkan");
+    std::filesystem::create_directory_symlink("/usr/share/vulkan/icd.d", folder / "drivers/vulkan/icd.d");
     const auto doctor = [&](std::string_view variables) {
-        return typed(
-            fmt::format("env -u DRAGOMAN_ENABLE -u VK_ADD_LAYER_PATH XDG_CONFIG_DIRS=/none XDG_DATA_DIRS=/usr/share "
-                        "XDG_CACHE_HOME=\"$PWD\" DRAGOMAN_DISK_CACHE= DRAGOMAN_DUMP=dumps {} dragoman doctor",
-                        variables));
+        return typed(fmt::format(
+            "env -u DRAGOMAN_ENABLE -u VK_ADD_LAYER_PATH XDG_CONFIG_DIRS=/none XDG_DATA_DIRS=\"$PWD/drivers\" "
+            "XDG_CACHE_HOME=\"$PWD\" DRAGOMAN_DISK_CACHE= DRAGOMAN_DUMP=dumps {} dragoman doctor",
+            variables));
     };
     EXPECT_THAT(failed(doctor("")), AllOf(HasSubstr("does not find"), HasSubstr("XDG_DATA_DIRS=" + build_path("share")),
                                           HasSubstr("It can run vertex")));

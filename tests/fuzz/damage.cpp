@@ -115,4 +115,20 @@ Blob damaged(Bytes original, Bytes donor, Random& random) {
     return blob;
 }
 
+Blob damaged_text(Bytes original, Bytes donor, Random& random) {
+    const char* const separators = random() % 4 == 0 ? "\n" : " \n,:=<>[]{}.";
+    const auto any_piece = [&](std::string_view text) {
+        const size_t first = text.find_last_of(separators, random() % (text.size() + 1)) + 1;
+        return text.substr(first, text.find_first_of(separators, first) - first);
+    };
+    std::string text(as_text(original));
+    const std::string_view old = any_piece(text);
+    const uint64_t kind = random() % 8;
+    const std::string piece = kind == 0   ? ""
+                              : kind == 1 ? std::to_string(edge_number(random))
+                                          : std::string(any_piece(as_text(kind < 5 ? original : donor)));
+    text.replace(static_cast<size_t>(old.data() - text.data()), old.size(), piece);
+    return {text.begin(), text.end()};
+}
+
 }  // namespace dragoman::fuzz

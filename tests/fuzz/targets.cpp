@@ -4,6 +4,12 @@
 
 #include "cache/cache.hpp"
 #include "cache/record.hpp"
+#include "cache/settings.hpp"
+#include "check/linear.hpp"
+#include "container/magic.hpp"
+#include "ir/text/text.hpp"
+#include "point_size.hpp"
+#include "state/envelope.hpp"
 
 namespace dragoman::fuzz {
 namespace {
@@ -30,6 +36,15 @@ Target target_for(uint8_t choice) {
     return Target(host, choice >= 240);
 }
 
+// A refusal is no fault, unless it blames us.
+template <class Work>
+std::string fault_of(Bytes blob, Work work) try {
+    work();
+    return {};
+} catch (const Error& error) {
+    return is_our_fault(error.what(), blob) ? error.what() : "";
+}
+
 }  // namespace
 
 bool is_our_fault(std::string_view error, Bytes blob) {
@@ -47,14 +62,13 @@ std::string try_shader(Bytes blob) {
         return all;
     }();
     Target target = targets[blob.empty() ? 0 : blob.back()];
-    try {
+    std::string fault = fault_of(blob, [&] {
         const Input input = open_input(blob);
         target = input.target.value_or(target);
         // A refusal at an offset disassembles anyway, and this is slow.
         if (blob.back() >= 224) disassemble(input.self_contained());
-    } catch (const Error& error) {
-        if (is_our_fault(error.what(), blob)) return error.what();
-    }
+    });
+    if (!fault.empty()) return fault;
     const ShaderPtr shader =
         ShaderCache(CacheSettings{.validation = Validation::full, .verify = true}).get({blob}, target).shader;
     return is_our_fault(shader->error, blob) ? shader->error : "";
@@ -76,6 +90,58 @@ std::string try_record(Bytes record) {
         } catch (const Error&) {
             continue;  // a miss
         }
+    return {};
+}
+
+std::string try_signature(Bytes blob) {
+    return fault_of(blob, [&] {
+        const Envelope parts = identify(blob) == Format::envelope ? open_envelope(blob) : Envelope{"{}", blob};
+        lay_out_root_signature(find_root_signature(parts.code), parts.state, {});
+    });
+}
+
+std::string try_spirv(Bytes blob) {
+    std::vector<uint32_t> module(blob.size() / 4);
+    std::copy_n(blob.begin(), 4 * module.size(), reinterpret_cast<uint8_t*>(module.data()));
+    find_doubt(module);
+    for (const bool is_whole : {false, true}) {
+        const OwnWords kept = keep_own_code(module, is_whole);
+        for (uint32_t stage = VK_SHADER_STAGE_VERTEX_BIT; kept && stage <= VK_SHADER_STAGE_FRAGMENT_BIT; stage *= 2) {
+            const OwnStage own{kept, static_cast<VkShaderStageFlagBits>(stage), "main", {{0, 3}}};
+            read_output_primitive(*kept, own.stage, own.entry);
+            if (is_whole) with_point_size(own);
+            std::string fault = fault_of(blob, [&] { read_varyings(own, is_whole); });
+            if (!fault.empty()) return fault;
+        }
+    }
+    return {};
+}
+
+std::string try_ir(Bytes text) {
+    std::string printed;
+    try {
+        printed = ir::print(*ir::parse(as_text(text)));
+    } catch (const Error&) {
+        return {};  // the verifier calls wrong IR our fault, but here it is the text's
+    }
+    try {
+        ir::parse(printed);
+    } catch (const Error& error) {
+        return fmt::format("what was printed cannot be read: {}", error.what());
+    }
+    return {};
+}
+
+std::string try_settings(Bytes text) {
+    std::vector<std::string> complaints;
+    try {
+        complaints = read_settings(settings_in_text(as_text(text), "settings")).complaints;
+    } catch (const Error& error) {
+        complaints = {error.what()};
+    }
+    const auto is_control = [](unsigned char letter) { return letter < ' '; };
+    for (const std::string& complaint : complaints)
+        if (std::ranges::any_of(complaint, is_control)) return "a complaint is not one line of text";
     return {};
 }
 

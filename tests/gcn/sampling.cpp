@@ -116,6 +116,13 @@ TEST(Gcn, LoadsSeeACubeAsAnArrayOfFaces) {
     EXPECT_THAT(refusal(bound.code()), HasSubstr("or without a binding"));
 }
 
+TEST(Gcn, AWordAfterTheTexelReportsResidency) {
+    NEEDS(gpu().v10.shaderResourceResidency && gpu().v10.sparseResidencyImage2D);
+    const std::string load = "image_load v[8:9], v[0:1], s[28:35] dmask:1 tfe";
+    check({{load, {1, 1}, {bits(5), 0}}, {load + "; v_mov_b32 v8, 0", {sparse_tile, 1}, {0, 1}}}, Descriptors{}.wave(),
+          binds(half_resident()));
+}
+
 float light(double code) {
     const double unit = code / 255;
     return static_cast<float>(unit <= 0.04045 ? unit / 12.92 : std::pow((unit + 0.055) / 1.055, 2.4));

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "launch.hpp"
+#include "lower/module_variables.hpp"
 
 namespace dragoman::test {
 namespace {
@@ -17,6 +18,14 @@ TEST_F(Kernels, AVariableThatNoKernelWritesNeedsNoBinding) {
         EXPECT_TRUE(library.variable("table").is_built_in);
         EXPECT_THAT(library.run("reads", 1), ElementsAre(11, 12, 13, 10)) << file;
     }
+}
+
+TEST(ModuleVariables, APointerDoesNotMakeUsHoldAnyNumberOfZeros) {
+    ir::ModuleVariables variables;
+    variables.add("small", 0, 16, {});
+    variables.add("huge", 16, 1 << 30, {});
+    variables.store_pointer(8, 1, {});
+    EXPECT_THAT([&] { variables.store_pointer(16, 1, {}); }, throws("variables that hold pointers"));
 }
 
 TEST_F(Kernels, SinfFindsItsTable) {

@@ -1,6 +1,5 @@
 // Memory stays within its budget, and running out of it is an error that the application can go on from.
 #include <dragoman.h>
-#include <malloc.h>
 
 #include "cache/cache.hpp"
 #include "support/samples.hpp"
@@ -25,11 +24,6 @@ void operator delete(void* memory, size_t) noexcept { std::free(memory); }
 
 namespace dragoman::test {
 namespace {
-
-size_t heap() {
-    const auto info = mallinfo2();
-    return info.uordblks + info.hblkhd;
-}
 
 class Memory : public testing::Test {
     void SetUp() override {

@@ -201,9 +201,12 @@ TEST(MaxwellTextures, ReadSamples) {
 }
 
 TEST(MaxwellTextures, ReportResidency) {
-    NEEDS(test::gpu().v10.shaderResourceResidency);
-    EXPECT_THAT(with_texture("TLD.LZ P0, R0, RZ, 0x8, 2D, 0x1; SEL R1, RZ, 7, P0;", {}),
-                ElementsAre(100, 7, _, _, _, _, _, _));
+    NEEDS(test::gpu().v10.shaderResourceResidency && test::gpu().v10.sparseResidencyImage2D);
+    test::ImageInfo image = test::half_resident();
+    image.format = VK_FORMAT_R32_UINT;
+    constexpr std::string_view fetch = "TLD.LZ P0, R0, R2, 0x8, 2D, 0x1; SEL R1, RZ, 7, P0;";
+    EXPECT_THAT(with_texture(fetch, {0, 0, 1, 1}, image), ElementsAre(bits(5), 7, _, _, _, _, _, _));
+    EXPECT_EQ(with_texture(fetch, {0, 0, test::sparse_tile, 1}, image)[1], 0);
 }
 
 TEST(MaxwellSurfaces, MoveRawBitsThroughTheFormat) {

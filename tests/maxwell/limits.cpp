@@ -65,6 +65,21 @@ TEST(MaxwellLimits, TooMuchEmulation) {
     EXPECT_THAT(Groups().add("LDS.64 R2, [R0]; NOP; NOP;").add(rounded, 15'000).outcome(), HasSubstr("operations"));
 }
 
+// Each branch goes to the next group or the one after, by a bit that comes from thousands of values.
+TEST(MaxwellLimits, BranchesWhoseTargetsAreHardToWorkOut) {
+    const auto with_branches = [](int count) {
+        return Groups()
+            .add("LOP.AND R4, R1, 0xfff; NOP; NOP;")
+            .add("IMUL R4, R4, 0x3779; LOP.XOR R4, R4, 0x1234; IADD R4, R4, 77;", 6)
+            .add("SHR.U32 R4, R4, 20; LOP.AND R4, R4, 32; NOP;")
+            .add("IADD R1, R1, R0; NOP; BRX R4;", count)
+            .add(work)
+            .outcome();
+    };
+    EXPECT_EQ(with_branches(8), "translated");
+    EXPECT_THAT(with_branches(400), HasSubstr("passes the limit"));
+}
+
 TEST(MaxwellLimits, CallsThatDouble) {
     std::string text = "CAL $f0; EXIT;";
     for (int depth = 0; depth < 40; ++depth) text += fmt::format("f{0}: CAL $f{1}; CAL $f{1}; RET;", depth, depth + 1);

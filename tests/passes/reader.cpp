@@ -45,6 +45,12 @@ TEST(Text, NamesTheLineOfAMistake) {
     EXPECT_THAT(complaint("%x:b32 = Frobnicate 1"), HasSubstr("line 4 of the IR has \"Frobnicate\""));
     EXPECT_THAT(complaint("%x:b32 = IAdd %y, 1"), HasSubstr("a value that is defined"));
     EXPECT_THAT(complaint("%x:b33 = IAdd 1, 1"), HasSubstr("a type"));
+    EXPECT_THAT(complaint("%x:b32 = LaneId\n%x:b32 = LaneId"), HasSubstr("a new name"));
+    EXPECT_THAT(complaint("%x:b32 = Load 1:descriptor, 0"), HasSubstr("cannot be a descriptor"));
+    EXPECT_THAT(complaint("%x:b1 = Not 1.5:b1"), HasSubstr("cannot be a b1"));
+    EXPECT_THAT(complaint("%x:b32 = Alias %x"), HasSubstr("an operation"));
+    EXPECT_THAT(complaint("%x:b32 = Extract<77> 1"), HasSubstr("immediate that means nothing"));
+    EXPECT_THAT(complaint("jump -> B1\nB1: from B0 B2\n%x:b32 = Phi 1, 2, 3"), HasSubstr("one operand for each"));
 }
 
 TEST(Verifier, HoldsEachInstructionAgainstItsRow) {
@@ -57,13 +63,19 @@ TEST(Verifier, HoldsEachInstructionAgainstItsRow) {
     EXPECT_THAT(complaint("%x:b32 = IAdd 1, 2 {4}"), HasSubstr("flag that means nothing"));
     EXPECT_THAT(complaint("%x:descriptor = Descriptor<7>"), HasSubstr("immediate that means nothing"));
     EXPECT_THAT(complaint("Barrier<wait> if 1"), HasSubstr("guard that is no boolean"));
+    EXPECT_THAT(complaint("return\nB1: merge=0\n%x:b32 = LoadInput<7>"), HasSubstr("immediate that means nothing"));
 }
 
 TEST(Verifier, WantsADefinitionBeforeEachUse) {
     EXPECT_THAT(complaint("%x:b32 = IAdd %y, 1\n%y:b32 = LaneId"), HasSubstr("undefined operand"));
     EXPECT_THAT(complaint("%c:b1 = Elect\nbranch %c -> B1 B2\nB1:\n%y:b32 = LaneId\njump -> B2\nB2:\n%x:b32 = Not %y"),
                 HasSubstr("undefined operand"));
-    EXPECT_THAT(complaint("jump -> B1\nB1:\n%x:b32 = Phi 1, 2"), HasSubstr("no phi of its block"));
+}
+
+TEST(Verifier, NoticesAPhiThatAPassHasNotKeptUp) {
+    const auto program = ir::parse("compute\nB0:\njump -> B1\nB1:\n%x:b32 = Phi 1\nreturn");
+    program->blocks[1].predecessors.push_back(1);
+    EXPECT_THAT([&] { ir::verify(*program); }, testing::ThrowsMessage<Error>(HasSubstr("no phi of its block")));
 }
 
 }  // namespace

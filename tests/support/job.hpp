@@ -32,8 +32,18 @@ struct ImageInfo {
     uint32_t layers = 1;  // counts a cube's faces
     uint32_t levels = 1;
     VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
-    Blob data;  // tightly packed, level by level. Without it, colours are 0 and depths 1
+    Blob data;               // tightly packed, level by level. Without it, colours are 0 and depths 1
+    bool is_sparse = false;  // then only its first tile has memory
 };
+
+// Two tiles of 32-bit floats side by side. The first is all 5, and the second is not resident.
+inline constexpr uint32_t sparse_tile = 128;
+inline ImageInfo half_resident() {
+    return {.format = VK_FORMAT_R32_SFLOAT,
+            .extent{2 * sparse_tile, sparse_tile, 1},
+            .data = blob(std::vector<float>(size_t{2} * sparse_tile * sparse_tile, 5)),
+            .is_sparse = true};
+}
 
 struct Image {
     VkImage handle{};

@@ -41,6 +41,22 @@ VkImageType type_of(VkImageViewType view) {
     return view == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D;
 }
 
+VkResult bind_first_tile(const Gpu& gpu, VkImage image, VkDeviceMemory memory) {
+    uint32_t count = 1;
+    VkSparseImageMemoryRequirements needs{};
+    vkGetImageSparseMemoryRequirements(gpu.device, image, &count, &needs);
+    const VkSparseImageMemoryBind tile{.subresource = {VK_IMAGE_ASPECT_COLOR_BIT},
+                                       .extent = needs.formatProperties.imageGranularity,
+                                       .memory = memory};
+    const VkSparseImageMemoryBindInfo of_image{image, 1, &tile};
+    const VkBindSparseInfo info{
+        .sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO, .imageBindCount = 1, .pImageBinds = &of_image};
+    VkQueue queue{};
+    vkGetDeviceQueue(gpu.device, 0, 0, &queue);
+    const VkResult result = vkQueueBindSparse(queue, 1, &info, VK_NULL_HANDLE);
+    return result == VK_SUCCESS ? vkQueueWaitIdle(queue) : result;
+}
+
 }  // namespace
 
 uint32_t texel_size(VkFormat format) {
@@ -97,15 +113,19 @@ Buffer Job::buffer(Bytes data, VkBufferUsageFlags more) {
 
 Image Job::image(const ImageInfo& info) {
     const bool cube = info.type == VK_IMAGE_VIEW_TYPE_CUBE || info.type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+    const VkFlags flags = cube             ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT
+                          : info.is_sparse ? VK_IMAGE_CREATE_SPARSE_BINDING_BIT | VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT
+                                           : 0;
     Image image{.info = info};
     image.handle =
         make(vkCreateImage, vkDestroyImage,
-             {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, nullptr, cube ? VkFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
-              type_of(info.type), info.format, info.extent, info.levels, info.layers, info.samples,
-              VK_IMAGE_TILING_OPTIMAL, usage_of(gpu_, info)});
+             {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, nullptr, flags, type_of(info.type), info.format, info.extent,
+              info.levels, info.layers, info.samples, VK_IMAGE_TILING_OPTIMAL, usage_of(gpu_, info)});
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(gpu_.device, image.handle, &needs);
-    gpu_.check(vkBindImageMemory(gpu_.device, image.handle, own(gpu_.allocate(needs, false), vkFreeMemory), 0));
+    VkDeviceMemory memory = own(gpu_.allocate(needs, false), vkFreeMemory);
+    gpu_.check(info.is_sparse ? bind_first_tile(gpu_, image.handle, memory)
+                              : vkBindImageMemory(gpu_.device, image.handle, memory, 0));
     const VkImageSubresourceRange whole{aspect_of(info.format), 0, info.levels, 0, info.layers};
     image.view =
         make(vkCreateImageView, vkDestroyImageView,

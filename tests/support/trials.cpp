@@ -1,6 +1,7 @@
 #include "support/trials.hpp"
 
 #include <gmock/gmock.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -90,6 +91,11 @@ void expect_same_bits(Bytes code, const std::vector<uint32_t>& input, uint32_t i
         job.dispatch();
         return output.read<uint32_t>();
     });
+}
+
+size_t heap() {
+    const auto info = mallinfo2();
+    return info.uordblks + info.hblkhd;
 }
 
 MemoryCap::MemoryCap(uint64_t more) : old_(swap_address_limit(address_space() + more)) {}

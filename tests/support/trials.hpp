@@ -33,6 +33,9 @@ void expect_same_bits(Bytes code, const std::function<std::vector<uint32_t>(cons
 // The same for one workgroup that reads one storage buffer of set 0, and writes another of the same size.
 void expect_same_bits(Bytes code, const std::vector<uint32_t>& input, uint32_t input_binding, uint32_t output_binding);
 
+// The bytes that the process has allocated and not freed.
+size_t heap();
+
 // Lets the process take only so many more bytes of address space, for as long as this lives.
 class MemoryCap {
 public:

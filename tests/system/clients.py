@@ -14,7 +14,7 @@ DATA = f"{BUILD}/share:/usr/share"
 class Clients(Case):
     def test_vulkaninfo_gains_only_our_extension(self) -> None:
         def facts(text: str) -> set[str]:
-            return set(re.sub(r"count = \d+| ", "", text[text.index("Device Properties and Extensions") :]).split())
+            return set(re.sub(r"count = \d+|(usage|budget) += .*| ", "", text[text.index("Device Properties and Extensions") :]).split())
 
         plain, layered = facts(self.output("vulkaninfo")), facts(self.output(*RUN[:2], "--", "vulkaninfo"))
         self.assertEqual(layered ^ plain, {"VK_DRAGOMAN_guest_shaders:extensionrevision2"})

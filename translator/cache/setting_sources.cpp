@@ -49,25 +49,7 @@ GivenSettings settings_in_file(const std::string& path) {
     constexpr size_t most_bytes = 1 << 20;
     const std::vector<uint8_t> bytes = read_file(path, most_bytes + 1);
     if (bytes.size() > most_bytes) fail("{} is larger than the limit of {} bytes", path, most_bytes);
-    std::string_view text = as_text(bytes);
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) fail("{} is UTF-16: save it as UTF-8", path);
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-
-    GivenSettings settings;
-    for (const auto part : std::views::split(text, '\n')) {
-        std::string_view line(part.begin(), part.end());
-        // A comment's sign follows a blank, so that a folder's name may have one.
-        line = trimmed(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
-        if (!line.starts_with(setting_prefix)) continue;
-        const size_t equals = line.find('=');
-        if (equals == std::string_view::npos) fail("{} has no \"=\" in the line {}", path, printable(line));
-        const std::string key(trimmed(line.substr(0, equals)).substr(setting_prefix.size()));
-        std::string_view value = trimmed(line.substr(equals + 1));
-        if (value.size() >= 2 && value.starts_with('"') && value.ends_with('"'))
-            value = value.substr(1, value.size() - 2);
-        if (!value.empty()) settings[key] = {std::string(value), fmt::format("\"{}\" in {}", printable(line), path)};
-    }
-    return settings;
+    return settings_in_text(as_text(bytes), path);
 }
 
 }  // namespace
@@ -102,6 +84,27 @@ GivenSettings settings_in_environment(std::span<const std::string_view> keys) {
         __system_property_get(property.c_str(), value.data());
         add(property, value.data());
 #endif
+    }
+    return settings;
+}
+
+GivenSettings settings_in_text(std::string_view text, std::string_view path) {
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) fail("{} is UTF-16: save it as UTF-8", path);
+    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+
+    GivenSettings settings;
+    for (const auto part : std::views::split(text, '\n')) {
+        std::string_view line(part.begin(), part.end());
+        // A comment's sign follows a blank, so that a folder's name may have one.
+        line = trimmed(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+        if (!line.starts_with(setting_prefix)) continue;
+        const size_t equals = line.find('=');
+        if (equals == std::string_view::npos) fail("{} has no \"=\" in the line {}", path, printable(line));
+        const std::string key(trimmed(line.substr(0, equals)).substr(setting_prefix.size()));
+        std::string_view value = trimmed(line.substr(equals + 1));
+        if (value.size() >= 2 && value.starts_with('"') && value.ends_with('"'))
+            value = value.substr(1, value.size() - 2);
+        if (!value.empty()) settings[key] = {std::string(value), fmt::format("\"{}\" in {}", printable(line), path)};
     }
     return settings;
 }

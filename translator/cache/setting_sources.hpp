@@ -19,7 +19,9 @@ using GivenSettings = std::map<std::string, GivenSetting, std::less<>>;
 // environment to speak of, the property debug.vulkan.dragoman_guest_shaders.log.
 GivenSettings settings_in_environment(std::span<const std::string_view> keys);
 
-// Our lines of each vk_layer_settings.txt, such as `dragoman_guest_shaders.log = info`.
+// Our lines of a vk_layer_settings.txt, such as `dragoman_guest_shaders.log = info`. An Error names `path`.
+GivenSettings settings_in_text(std::string_view text, std::string_view path);
+// The same for each file of that name.
 GivenSettings settings_in_files(std::vector<std::string>& complaints);
 
 // Empty if it is not set.

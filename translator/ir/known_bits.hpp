@@ -18,7 +18,7 @@ inline uint32_t from_lowest(uint32_t bits) { return bits | (0 - bits); }
 inline uint32_t possible_component(const Program& program, uint32_t varying, uint32_t component) {
     const auto& size = program.modes.workgroup_size;
     switch (program.varyings[varying].builtin) {
-        case Builtin::LocalInvocationId: return size[0] ? up_to(size[component] - 1) : 0x7ff;
+        case Builtin::LocalInvocationId: return size[0] && component < 3 ? up_to(size[component] - 1) : 0x7ff;
         case Builtin::LocalInvocationIndex: return size[0] ? up_to(uint64_t{size[0]} * size[1] * size[2] - 1) : 0x7ff;
         case Builtin::SubgroupLocalInvocationId: return 0x7f;
         default: return ~0U;

@@ -7,6 +7,8 @@
 namespace dragoman::ir {
 namespace {
 
+constexpr size_t most_search_steps = size_t{1} << 26;
+
 using Set = std::optional<std::vector<uint64_t>>;
 
 class Search {
@@ -16,21 +18,23 @@ public:
     Set values(Value value, BlockId block, unsigned depth) {
         value = program.resolve(value);
         if (const auto bits = program.constant(value)) return std::vector{*bits};
-        if (depth > 24 || budget == 0 || components(program[value].type) != 1) return {};
+        const Type type = program[value].type;
+        if (depth > 24 || budget == 0 || components(type) != 1 || width(type) == 0) return {};
         --budget;
+        spend(1);
         Set result = by_operation(value, block, depth + 1);
         const Range range = range_of(value, block);
         if (!result && range.most - range.least < limit) {
             result.emplace(range.least <= range.most ? range.most - range.least + 1 : 0);
             std::iota(result->begin(), result->end(), range.least);
-        } else if (!result && program[value].type == Type::b32 &&
-                   size_t{1} << std::popcount(program[value].nonzero_bits) <= limit) {
+        } else if (!result && type == Type::b32 && size_t{1} << std::popcount(program[value].nonzero_bits) <= limit) {
             result.emplace(1);
             for (uint32_t bits = program[value].nonzero_bits; bits != 0;
                  bits = (bits - 1) & program[value].nonzero_bits)
                 result->push_back(bits);
         }
         if (!result) return {};
+        spend(result->size());
         std::erase_if(*result, [&](uint64_t bits) { return bits < range.least || bits > range.most; });
         std::ranges::sort(*result);
         result->erase(std::unique(result->begin(), result->end()), result->end());
@@ -45,7 +49,14 @@ private:
         uint64_t most_signed = ~uint64_t{0};  // holds if it is not negative
     };
 
+    // Each search is bounded, but a small program can call for very many.
+    void spend(size_t steps) const {
+        if ((program.search_steps += steps) > most_search_steps)
+            fail("working out the values of indices and targets passes the limit of {} steps", most_search_steps);
+    }
+
     void narrow(Range& range, Value value, Value condition, bool truth, unsigned depth) const {
+        spend(1);
         const Inst& test = program[program.resolve(condition)];
         if (depth > 8) return;
         if (test.op == Op::Not) return narrow(range, value, test.args[0], !truth, depth + 1);
@@ -85,6 +96,7 @@ private:
             clamp = &program[clamp->args[0]];
         }
         for (unsigned steps = 0; block != 0 && steps < 256; block = program.dominators.parent(block), ++steps) {
+            spend(1);
             const auto& sources = program.blocks[block].predecessors;
             const Block& source = program.blocks[sources[0]];
             if (sources.size() == 1 && source.exit == Exit::branch && source.successors[0] != source.successors[1])
@@ -106,6 +118,7 @@ private:
             bool known = true;
             const Set truths = inst.op == Op::Select ? values(args[0], block, depth) : Set{};
             for (size_t i = inst.op == Op::Select; i < args.size() && known; ++i) {
+                spend(1);
                 if (program.is(args[i], Op::Undef) || truths == std::vector<uint64_t>{i == 2}) continue;
                 const Set part =
                     values(args[i], inst.op == Op::Phi ? program.blocks[inst.block].predecessors[i] : block, depth);

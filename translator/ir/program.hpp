@@ -94,6 +94,7 @@ public:
     std::vector<Expansion> expansions;
 
     bool optimises = true;  // else only what a front end depends on is folded, to have a result to compare with
+    mutable size_t search_steps = 0;  // that possible_values() has taken
 
     PodVector<Inst> insts;
     PodVector<Value> pool;

@@ -24,7 +24,12 @@ public:
 
     void check(BlockId id) const {
         const Block& block = program.blocks[id];
-        if (program.dominators.rank(id) == flow::nowhere) return;
+        // The structurizer keeps merge blocks that nothing reaches. What they hold is printed and emitted all the same.
+        if (program.dominators.rank(id) == flow::nowhere) {
+            for (const List& list : {block.phis, block.body})
+                for (const Value value : program.each(list)) check_row(value);
+            return;
+        }
         const size_t edges = std::array<size_t, 5>{0, 0, 1, 2, block.cases.size() + 1}[static_cast<size_t>(block.exit)];
         if (block.successors.size() != edges) fail("internal: B{} has the wrong number of successors", id);
         for (const BlockId target : block.successors)
@@ -81,7 +86,8 @@ private:
 
     bool is_valid_immediate(const Inst& inst) const {
         switch (const Immediate kind = info(inst.op).immediate) {
-            case Immediate::number: return true;
+            case Immediate::number:
+                return inst.op != Op::Extract || inst.imm < components(program[program.resolve(inst.args[0])].type);
             case Immediate::varying: return inst.imm < program.varyings.size();
             case Immediate::resource: return inst.imm < program.resources.size();
             default: return are_named(inst.imm, named_bits(kind));

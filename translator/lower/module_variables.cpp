@@ -7,6 +7,7 @@ namespace {
 
 // A constant array is one SPIR-V instruction, which has at most 65,535 words.
 constexpr uint32_t most_built_in_bytes = 255 << 10;
+constexpr uint64_t most_zeros_with_pointers = 256 << 20;
 
 // Finds or adds it. Its place in the buffer tells each from the others.
 template <class Make>
@@ -47,6 +48,9 @@ uint32_t ModuleVariables::holder_of(uint64_t offset, uint32_t size) const {
 
 void ModuleVariables::store_pointer(uint64_t offset, uint64_t address, const Numbers& targets) {
     Variable& holder = all_[holder_of(offset, sizeof address)];
+    // Zeros take no room in the file, so its size does not bound what we make of them.
+    if (holder.data.empty() && (zeros_with_pointers_ += holder.size) > most_zeros_with_pointers)
+        fail("the variables that hold pointers are larger than the limit of {} bytes", most_zeros_with_pointers);
     holder.data.resize(holder.size);
     std::memcpy(&holder.data[offset - holder.offset], &address, sizeof address);
     holder.targets.insert(holder.targets.end(), targets.begin(), targets.end());

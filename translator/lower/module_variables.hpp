@@ -66,6 +66,7 @@ private:
 
     std::vector<Variable> all_;
     Numbers escaped_;
+    uint64_t zeros_with_pointers_ = 0;  // bytes
     Phase phase_ = Phase::before;
     bool has_untraced_write_ = false;
 };

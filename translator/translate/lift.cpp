@@ -87,6 +87,9 @@ public:
         return true;
     }
 
+    // In operations. Making one takes about as long as four steps of a search.
+    size_t work() const { return program->insts.size() + program->search_steps / 4; }
+
     std::unique_ptr<Program> program = std::make_unique<Program>();
     std::vector<std::pair<std::string_view, std::string>> texts;
 
@@ -114,10 +117,10 @@ std::unique_ptr<Program> lift(FrontEnd& front_end, const Options& options, size_
             is_complete = lifting.run(plan);
         } catch (const Error&) {
             // A front end may have followed much code before it made the first operation.
-            work += std::max(lifting.program->insts.size(), most_operations / 512);
+            work += std::max(lifting.work(), most_operations / 512);
             throw;
         }
-        work += lifting.program->insts.size();
+        work += lifting.work();
         if (!is_complete) continue;
         for (const auto& [step, text] : lifting.texts) options.print(step, text);
         return std::move(lifting.program);

@@ -106,6 +106,7 @@ ir::Resource Bindings::describe(const Binding& binding) const {
             resource.kind = type.kind == ResourceClass::uav ? Kind::image : Kind::texture;
             resource.image = image_type(type);
             if (resource.kind == Kind::image && resource.image.dim == ir::Dim::cube) fail("a cube cannot be a UAV");
+            if (resource.kind == Kind::image && type.shape == Shape::texture_buffer) fail("a tbuffer cannot be a UAV");
     }
     return resource;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 
 #include "ir/builder.hpp"
 #include "ir/text/text.hpp"
@@ -220,7 +221,9 @@ private:
         const std::string_view word = whole ? "" : line.take();
         Type type = Type::b32;
         if (line.take(":")) read_member(line, type);
-        if (whole || word == "undef") return whole ? b->constant(type, *whole) : b->undef(type);
+        if (word == "undef") return b->undef(type);
+        if (width(type) < (whole ? 1 : 16)) fail("the IR has a constant that cannot be a {}", name_of(type));
+        if (whole) return b->constant(type, *whole);
         float single = 0;
         double wide = 0;
         std::from_chars(word.begin(), word.end(), single);
@@ -244,6 +247,7 @@ private:
             inst.origin = static_cast<uint32_t>(line.take_number(0, 16).value_or(0));
         Value value;
         if (line.peek().starts_with('%')) {
+            if (!defined.insert(line.peek()).second) line.refuse("a new name");
             value = read_value(line);
             line.expect(":");
             read_member(line, inst.type);
@@ -251,9 +255,11 @@ private:
         }
         const auto* const op =
             std::ranges::find(op_table, line.peek(), [](const OpInfo& row) { return std::string_view(row.name); });
-        if (op == op_table.end()) line.refuse("an operation");
-        line.take();
         inst.op = static_cast<Op>(op - op_table.begin());
+        // These three stand in no block.
+        if (op == op_table.end() || inst.op == Op::Alias || inst.op == Op::Const || inst.op == Op::Undef)
+            line.refuse("an operation");
+        line.take();
         if (line.take("<")) {
             const auto named = declared.find(line.peek());
             inst.imm = named == declared.end() ? read_bits(line, named_bits(op->immediate), ">")
@@ -274,7 +280,7 @@ private:
         const Value made = program.make(inst, args);
         if (value) program[value] = std::exchange(program[made], {});
         if (!value) value = made;
-        program[value].nonzero_bits = bits ? *bits : implied_bits(program, program[value]);
+        if (bits) stated_bits[value.id] = *bits;
         Block& holder = program.blocks[order.back()];
         if (inst.flags & flag::guarded) holder.guarded_work = std::max(holder.guarded_work, 64U);
         program.append(inst.op == Op::Phi ? holder.phis : holder.body, order.back(), value);
@@ -289,6 +295,11 @@ private:
                 if (auto& sources = program.blocks[target].predecessors;
                     !has_sources[target] && std::ranges::count(sources, id) == 0)
                     sources.push_back(id);
+        // analyse() relies on this when it drops the operands for blocks that are not reached.
+        for (const BlockId id : order)
+            for (const Value phi : program.each(program.blocks[id].phis))
+                if (program[phi].count != program.blocks[id].predecessors.size())
+                    fail("a phi of B{} does not have one operand for each predecessor", id);
         program.analyse();
         // The structurizer has an order of its own.
         if (std::ranges::any_of(program.blocks, [](const Block& each) { return each.merge != flow::nowhere; }))
@@ -298,14 +309,21 @@ private:
         for (const BlockId id : program.order) {
             ++program[program.blocks[id].condition].uses;
             for (const List& list : {program.blocks[id].phis, program.blocks[id].body})
-                for (const Value value : program.each(list))
+                for (const Value value : program.each(list)) {
                     for (const Value arg : program.operands(program[value])) ++program[arg].uses;
+                    // Only now, as the rules take it that the operands are well formed.
+                    const auto stated = stated_bits.find(value.id);
+                    program[value].nonzero_bits =
+                        stated != stated_bits.end() ? stated->second : implied_bits(program, program[value]);
+                }
         }
     }
 
     Program& program;
     std::optional<Builder> b;  // for constants
     std::map<std::pair<size_t, std::string_view>, Value> values;
+    std::set<std::string_view> defined;        // those of `values` whose instruction has been read
+    std::map<uint32_t, uint32_t> stated_bits;  // by value, where `within` gives them
     std::map<std::string_view, uint32_t> declared;
     std::vector<BlockId> order;
 };
