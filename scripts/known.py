@@ -9,7 +9,7 @@ from typing import NamedTuple
 from suites import ROOT, Case
 
 # The kinds that hold on some devices only, by the runner's name for those.
-DEVICES = {"debian": r"llvmpipe, Mesa 22\.", "conda": r"llvmpipe, Mesa 26\.", "driver": "llvmpipe", "apple": "Apple M"}
+DEVICES = {"debian": r"llvmpipe, Mesa 22\.", "debian13": r"llvmpipe, Mesa 25\.0\.", "conda": r"llvmpipe, Mesa 26\.", "driver": "llvmpipe", "apple": "Apple M"}
 KINDS = (*DEVICES, "case", "refused", "pending")
 
 
