@@ -72,11 +72,11 @@ std::map<uint32_t, Number> other_numbers(std::span<const Reflection::Location> o
     return types;
 }
 
-// As 4 * Location + Component, with whether it is a patch's.
+// The guest's own, as 4 * Location + Component, with whether it is a patch's.
 std::set<std::pair<uint32_t, bool>> components_of(std::span<const Reflection::Location> locations) {
     std::set<std::pair<uint32_t, bool>> components;
     for (const Reflection::Location& at : locations)
-        for (uint32_t index = 0; index < at.components; ++index)
+        for (uint32_t index = 0; index < at.components && !at.is_spare; ++index)
             components.emplace(4 * at.location + at.component + index, at.patch);
     return components;
 }
@@ -103,7 +103,7 @@ std::vector<Interface::Copy> copies(const StageCode* writer, const StageCode* re
     uint32_t free = 0;
     for (const Reflection::Location& input : inputs) {
         const auto output = std::ranges::find(outputs, input.location, &Reflection::Location::location);
-        if (input.components == 4 || output == outputs.end()) continue;
+        if (input.components == 4 || input.is_spare || output == outputs.end() || output->is_spare) continue;
         if (count_at(inputs, input.location) == 1 && input.component == output->component &&
             input.components == output->components)
             continue;

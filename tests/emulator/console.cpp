@@ -34,11 +34,18 @@ DragomanTarget* target_of_device() {
     VkPhysicalDeviceVulkan13Features v13 = device.v13;
     VkPhysicalDeviceVulkan12Features v12 = device.v12;
     VkPhysicalDeviceVulkan11Features v11 = device.v11;
-    v13.pNext = nullptr;
+    VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, .transformFeedback = VK_TRUE};
+    const char* const extension = VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME;
+    const bool has_feedback = device.has(extension);
+    v13.pNext = has_feedback ? &feedback : nullptr;
     v12.pNext = &v13;
     v11.pNext = &v12;
-    const VkDeviceCreateInfo create{
-        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = &v11, .pEnabledFeatures = &device.v10};
+    const VkDeviceCreateInfo create{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                    .pNext = &v11,
+                                    .enabledExtensionCount = has_feedback ? 1U : 0U,
+                                    .ppEnabledExtensionNames = &extension,
+                                    .pEnabledFeatures = &device.v10};
     const DragomanDeviceInfo info{sizeof info,        vkGetInstanceProcAddr, device.instance,
                                   VK_API_VERSION_1_3, device.physical,       &create};
     DragomanTarget* target = nullptr;

@@ -202,7 +202,7 @@ TEST_F(Switch, ARefusalIsRemembered) {
 }
 
 TEST_F(Switch, ANumberThatNoEnumeratorHasIsAnError) {
-    static constexpr auto spoil = [](auto& enumeration) { std::memset(&enumeration, 0x40, sizeof enumeration); };
+    static constexpr auto spoil = [](auto& enumeration) { std::memset(&enumeration, 0xff, sizeof enumeration); };
     const DragomanProgramInfo valid = info_for(DRAGOMAN_ISA_MAXWELL, Stage::compute, maxwell::assemble("EXIT;"));
     std::array infos{valid, valid};
     spoil(infos[0].isa);
@@ -323,6 +323,54 @@ TEST_F(Switch, OnlyEnabledDistancesClip) {
         job.draw();
         EXPECT_EQ(job.read<float>(target)[0], enabled == 2 ? 0 : 1);
     }
+}
+
+TEST_F(Switch, ADistanceThatIsOffStillReachesTheFragmentShader) {
+    const Program first = vertices("MOV32I R0, 0xc0000000; AST a[0x2c4], R0; AST a[0x2c8], R10; AST a[0x2dc], R9;",
+                                   {position, vertex_id, {maxwell::writes(0x2c0), 0x86}});
+    // It also reads the generic attribute, never written, whose Location the distances take.
+    const auto reading = [&](uint32_t generic) {
+        const std::string text = fmt::format(
+            "IPA.PASS R4, a[0x7c], RZ; MUFU.RCP R4, R4; IPA R0, a[0x2c4], R4; IPA R1, a[0x2c8], R4;"
+            "IPA R2, a[0x2dc], R4; IPA R3, a[{:#x}], R4; EXIT;",
+            0x84 + 16 * generic);
+        return open(
+            DRAGOMAN_ISA_MAXWELL, Stage::fragment,
+            maxwell::with_header(Stage::fragment, {own_colours, colour_0, {464, 0x86}, {194 + 8 * generic, 2}}, text));
+    };
+    maxwell.clip_distances = 4;
+    const DragomanEntryPoint& entry = use(first);
+    EXPECT_EQ(entry.off_distances, 0x82U);
+    const Program last = reading(entry.off_distance_locations[0]);
+    EXPECT_THAT([&] { find(last); }, testing::ThrowsMessage<Error>(HasSubstr("distance 1, which is turned off")));
+    reader.previous = &entry;
+    use(last);
+    EXPECT_THAT(maxwell::drawn(job), testing::Pointwise(testing::FloatNear(1e-4F), {-2.F, 3.F, -1.F, 0.F}));
+}
+
+TEST_F(Switch, WhatOnlyFeedbackCapturesIsNoAttributeOfTheGuests) {
+    NEEDS(gpu().has(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME));
+    const DragomanFeedback part{.address = 0x84, .components = 1, .stride = 4};
+    maxwell.feedback = &part;
+    maxwell.feedback_count = 1;
+    const Program program = vertices("AST a[0x84], R10;", {position, vertex_id, {maxwell::writes(0x84), 1}});
+    const DragomanEntryPoint& entry = *find(program).entry_points[0];
+    EXPECT_EQ(entry.output_count, 2U);
+    EXPECT_THAT(entry.written_components, ElementsAre(15, 0, 0, 0));
+}
+
+TEST_F(Switch, ADistanceThatIsOffDoesNotPushAGeometryShaderPastItsLimit) {
+    const auto location_with = [&](uint32_t vertices) {
+        const Program program = open(
+            DRAGOMAN_ISA_MAXWELL, Stage::geometry,
+            maxwell::with_header(Stage::geometry, {position, {maxwell::writes(0x2c0), 15}, {120, 1}, {128, vertices}},
+                                 "OUT.EMIT R0, RZ, RZ; EXIT;"));
+        return find(program).entry_points[0]->off_distance_locations[0];
+    };
+    const uint32_t most = gpu().properties.limits.maxGeometryTotalOutputComponents;
+    maxwell.clip_distances = 0;
+    EXPECT_NE(location_with(most / 12), DRAGOMAN_ABSENT);
+    EXPECT_EQ(location_with(most / 8), DRAGOMAN_ABSENT);
 }
 
 TEST_F(Switch, AnyDistanceCanCull) {

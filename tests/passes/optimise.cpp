@@ -1,4 +1,7 @@
 // Passes that make a program smaller.
+#include "ir/known_bits.hpp"
+#include "ir/possible_values.hpp"
+#include "ir/text/text.hpp"
 #include "text.hpp"
 
 namespace dragoman::test {
@@ -26,6 +29,22 @@ TEST(Simplify, FoldsAndSharesValues) {
             %1:b32 = IAdd %0, 3
             StoreOutput<@output0> _, _, _, %1
             return)");
+}
+
+TEST(Simplify, BoundsAThreadsNumberOnlyByTheWorkgroupsThreeSides) {
+    const auto program =
+        ir::parse("compute workgroup_size=[4 8 2]\n@id = input builtin=LocalInvocationId\nB0:\nreturn");
+    EXPECT_EQ(ir::possible_component(*program, 0, 1), 7U);
+    EXPECT_EQ(ir::possible_component(*program, 0, 3), 0x7ffU);
+}
+
+TEST(PossibleValues, AreNotSoughtForEver) {
+    const auto program = ir::parse("compute\nB0:\n%x:b32 = LaneId\n%y:b32 = And %x, 3\nreturn");
+    const ir::Value last = program->blocks[0].body.last;
+    EXPECT_THAT(ir::possible_values(*program, last, 0, 4), testing::Optional(testing::ElementsAre(0, 1, 2, 3)));
+    program->search_steps = size_t{1} << 26;
+    EXPECT_THAT([&] { ir::possible_values(*program, last, 0, 4); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("limit of 67108864 steps")));
 }
 
 TEST(Simplify, RemovesADecidedBranchAndItsPhi) {

@@ -124,13 +124,15 @@ void EntryPointView::add_interface(const Reflection& from) {
     convert(from.inputs, inputs_, inputs, input_count, as_c_location);
     convert(from.outputs, outputs_, outputs, output_count, as_c_location);
     for (const Reflection::Location& at : from.outputs)
-        if (at.location < 32)
+        if (at.location < 32 && !at.is_spare)
             written_components[at.location / 8] |= static_cast<uint32_t>(low_mask(at.components))
                                                    << (at.location % 8 * 4 + at.component);
     convert(from.builtin_inputs, builtin_inputs_, builtin_inputs, builtin_input_count, as_c_text);
     convert(from.builtin_outputs, builtin_outputs_, builtin_outputs, builtin_output_count, as_c_text);
     clip_distances = from.clip_distances;
     cull_distances = from.cull_distances;
+    off_distances = from.off_distances.bits;
+    std::ranges::copy(from.off_distances.locations, off_distance_locations);
     convert(from.attributes, attributes_, attributes, attribute_count, [&](const FetchedAttribute& one) {
         return DragomanAttribute{one.location, one.format, one.offset, one.per_instance, &keep(one.guest)};
     });

@@ -236,6 +236,15 @@ inline constexpr std::array<std::string_view, 3> isa_names{"maxwell", "gcn", "dx
 // enumerator counts.
 enum class OutputPrimitive : uint8_t { triangles, lines, points };
 
+// Maxwell interpolates a distance for the fragment shader even where the guest has turned its clipping off. Vulkan
+// cannot turn one off, so such a distance goes on as an ordinary attribute: distance n in component n % 4.
+struct OffDistances {
+    static constexpr uint32_t no_room = ~0U;
+
+    uint32_t bits = 0;
+    std::array<uint32_t, 2> locations{no_room, no_room};  // of the first four, and of the last four
+};
+
 struct Reflection {
     struct Descriptor {
         DescriptorType type;
@@ -258,6 +267,7 @@ struct Reflection {
         uint32_t components;
         Number number;
         bool patch;
+        bool is_spare = false;  // ours, where the guest has no attribute
     };
 
     std::string name;
@@ -276,6 +286,7 @@ struct Reflection {
     std::vector<std::string> builtin_outputs;
     uint32_t clip_distances = 0;  // that it writes
     uint32_t cull_distances = 0;
+    OffDistances off_distances;
     uint32_t shared_bytes = 0;
     std::vector<DynamicShared> dynamic_shared;
     std::vector<FetchedAttribute> attributes;

@@ -29,15 +29,18 @@ void members(Archive& archive, T& value) {
         auto& [kind, word, sampler, stride, at, words, space, first_register] = value;
         each(kind, word, sampler, stride, at, words, space, first_register);
     } else if constexpr (std::is_same_v<Type, Reflection::Location>) {
-        auto& [location, component, components, number, patch] = value;
-        each(location, component, components, number, patch);
+        auto& [location, component, components, number, patch, is_spare] = value;
+        each(location, component, components, number, patch, is_spare);
     } else if constexpr (std::is_same_v<Type, Reflection>) {
         auto& [name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
-               primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, dynamic_shared, attributes,
-               values, values_place, values_size, alignment, direct3d] = value;
+               primitive, builtin_inputs, builtin_outputs, clips, culls, off_distances, shared_bytes, dynamic_shared,
+               attributes, values, values_place, values_size, alignment, direct3d] = value;
         each(name, stage, descriptors, push_offset, push_size, inputs, outputs, workgroup, features, waves, row,
-             primitive, builtin_inputs, builtin_outputs, clips, culls, shared_bytes, dynamic_shared, attributes, values,
-             values_place, values_size, alignment, direct3d);
+             primitive, builtin_inputs, builtin_outputs, clips, culls, off_distances, shared_bytes, dynamic_shared,
+             attributes, values, values_place, values_size, alignment, direct3d);
+    } else if constexpr (std::is_same_v<Type, OffDistances>) {
+        auto& [bits, locations] = value;
+        each(bits, locations);
     } else if constexpr (std::is_same_v<Type, Direct3D>) {
         auto& [semantics, root_layouts] = value;
         each(semantics, root_layouts);

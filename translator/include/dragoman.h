@@ -228,7 +228,7 @@ typedef struct DragomanEntryPoint {
     const char* const* builtin_outputs;
     uint32_t clip_distances; /* how many it writes */
     uint32_t cull_distances;
-    uint32_t written_components[4]; /* `outputs` once more: bit 4 * Location + Component */
+    uint32_t written_components[4]; /* the guest's own of `outputs`: bit 4 * Location + Component */
     uint32_t shared_bytes;
     uint32_t attribute_count;
     const DragomanAttribute* attributes;
@@ -243,6 +243,10 @@ typedef struct DragomanEntryPoint {
     const DragomanRootLayout* local_root_layout;
     uint32_t dynamic_shared_count;
     const DragomanDynamicShared* dynamic_shared; /* beside `shared_bytes` */
+    /* Maxwell: a bit for each distance that is written but turned off. A fragment shader finds the first four and the
+     * last four at these Locations, which are DRAGOMAN_ABSENT where there is no need or no room. */
+    uint32_t off_distances;
+    uint32_t off_distance_locations[2];
 } DragomanEntryPoint;
 
 /* A variable outside any function, in a file of kernels. */

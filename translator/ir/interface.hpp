@@ -171,6 +171,7 @@ struct Varying {
     bool patch = false;
     bool per_primitive = false;  // between a mesh and a fragment shader
     bool always = false;         // declared even if the code never uses it
+    bool is_spare = false;       // ours, at a Location where the guest has no attribute
     uint32_t blend_index = 0;
     uint32_t stream = 0;
     std::optional<Feedback> feedback;
@@ -211,7 +212,8 @@ struct Modes {
     uint32_t output_vertices = 0;    // geometry, tess control and mesh
     uint32_t output_primitives = 0;  // mesh
     uint32_t invocations = 1;
-    bool has_streams = false;  // other than stream 0
+    bool has_streams = false;    // other than stream 0
+    OffDistances off_distances;  // that the stage hands on
 
     Domain domain = Domain::none;
     Spacing spacing = Spacing::none;

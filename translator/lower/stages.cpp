@@ -20,9 +20,14 @@ SpareLocations::SpareLocations(Stage stage, const Host& host, uint32_t taken, bo
     end_ = std::clamp(static_cast<uint32_t>(host.limits[limit_]) / 4, builtins, 32 + builtins) - builtins;
 }
 
-uint32_t SpareLocations::take() {
+std::optional<uint32_t> SpareLocations::take() {
     while (end_ != 0)
         if (!(taken_ >> --end_ & 1)) return end_;
+    return std::nullopt;
+}
+
+uint32_t SpareLocations::take_for_feedback() {
+    if (const auto location = take()) return *location;
     fail("transform feedback and the outputs together pass the device's {}", name_of(limit_));
 }
 

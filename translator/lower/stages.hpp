@@ -12,14 +12,15 @@ struct StageSet {
 };
 StageSet set_of_stage(Stage stage, const Host& host);
 
-// The Locations for outputs that exist only to be captured by transform feedback. They go from the highest down, where
-// the next stage is least likely to read an input that nothing should write.
+// The Locations for outputs that the guest does not have, such as those that only transform feedback captures. They go
+// from the highest down, where the next stage is least likely to read an input that nothing should write.
 class SpareLocations {
 public:
     // `taken` has a bit for each Location that the stage's own outputs have.
     SpareLocations(Stage stage, const Host& host, uint32_t taken, bool has_distances);
 
-    uint32_t take();
+    std::optional<uint32_t> take();
+    uint32_t take_for_feedback();  // or refuses the shader
 
 private:
     Limit limit_;

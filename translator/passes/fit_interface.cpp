@@ -15,7 +15,7 @@ public:
     void run() {
         for (uint32_t index = 0, count = size32(program.varyings); index < count; ++index) {
             ir::Varying& varying = program.varyings[index];
-            if (varying.builtin != ir::Builtin::none) continue;
+            if (varying.builtin != ir::Builtin::none || varying.is_spare) continue;
             const auto& numbers = varying.output ? interface.outputs : interface.inputs;
             if (numbers.contains(varying.location)) varying.number = numbers.at(varying.location);
             if (!varying.output) split(index);

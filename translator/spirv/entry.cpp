@@ -14,6 +14,7 @@ void Emitter::declare_stage_modes() {
             mode(chosen);
     };
     constexpr spv::ExecutionMode none = spv::ExecutionModeMax;
+    reflection.off_distances = modes.off_distances;
     switch (program.stage) {
         case Stage::tess_control: mode(spv::ExecutionModeOutputVertices, {modes.output_vertices}); [[fallthrough]];
         case Stage::tess_eval:

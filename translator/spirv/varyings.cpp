@@ -130,8 +130,8 @@ Id Emitter::variable_of_varying(uint32_t index) {
         if (varying.component) decorate(spv::DecorationComponent, {varying.component});
         for (uint32_t i = 0; i < std::max(varying.elements, 1U); ++i)
             (varying.output ? reflection.outputs : reflection.inputs)
-                .push_back(
-                    {varying.location + i, varying.component, components(varying.type), varying.number, varying.patch});
+                .push_back({varying.location + i, varying.component, components(varying.type), varying.number,
+                            varying.patch, varying.is_spare});
     }
     if (varying.patch) decorate(spv::DecorationPatch);
     if (varying.per_primitive) {

@@ -87,7 +87,7 @@ public:
         return true;
     }
 
-    // In operations. Making one takes about as long as four steps of a search.
+    // In operations. A step of a search is the cheaper, and counts as a quarter of one.
     size_t work() const { return program->insts.size() + program->search_steps / 4; }
 
     std::unique_ptr<Program> program = std::make_unique<Program>();

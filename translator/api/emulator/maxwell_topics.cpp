@@ -26,6 +26,7 @@ std::string name_among(std::span<const std::string_view> names, uint32_t value) 
     return value < names.size() ? json::string(names[value]) : std::to_string(value);
 }
 
+// The reply starts with 0 for no texture, or with one more than its view, however large that number is.
 // Of a texture, only the kind of its numbers matters. A storage image's texels may be converted by the shader.
 template <DragomanPurpose purpose>
 void read_view(const Asking& asking, uint32_t* reply) {
@@ -35,7 +36,7 @@ void read_view(const Asking& asking, uint32_t* reply) {
     DragomanTexture texture{};
     const bool is_there = reader.describe_texture(reader.user, purpose, handle, &texture) != 0;
     const uint32_t plain = plain_formats[static_cast<size_t>(number_of_format(texture.format))];
-    reply[0] = is_there ? 1 + number_in(texture.view) : 0;
+    reply[0] = is_there ? 1 + std::min(number_in(texture.view), ~1U) : 0;
     reply[1] = !is_there ? 0 : purpose == DRAGOMAN_PURPOSE_IMAGE ? texture.format : plain;
     reply[2] = is_there && texture.unnormalized && purpose == DRAGOMAN_PURPOSE_TEXTURE;
 }
@@ -157,6 +158,23 @@ void read_cull_distances(const Asking& asking, uint32_t* reply) {
     reply[0] = asking.draw.maxwell.cull_distances & asking.draw.maxwell.clip_distances & counting;
 }
 
+// Without the stage before, there is no telling where they are.
+void read_off_distances(const Asking& asking, uint32_t* reply) {
+    const DragomanEntryPoint* const previous = asking.draw.reader.previous;
+    reply[0] = (previous ? previous->off_distances : ~asking.draw.maxwell.clip_distances) & asking.query.mask;
+    for (uint32_t half = 0; half < 2; ++half)
+        reply[1 + half] =
+            previous && field(reply[0], 4 * half, 4) ? previous->off_distance_locations[half] : DRAGOMAN_ABSENT;
+}
+
+std::string spell_off_distances(const Query&, const ProgramOptions&, Reply reply) {
+    if (reply[0] == 0) return {};
+    json::Members members{{"bits", std::to_string(reply[0])}};
+    if (reply[1] != DRAGOMAN_ABSENT) members["first_location"] = std::to_string(reply[1]);
+    if (reply[2] != DRAGOMAN_ABSENT) members["second_location"] = std::to_string(reply[2]);
+    return json::object(members);
+}
+
 void read_colour_clamp(const Asking& asking, uint32_t* reply) {
     reply[0] = asking.draw.maxwell.clamps_colours && !asking.draw.reader.has_next_stage;
 }
@@ -261,6 +279,7 @@ std::span<const Topic> maxwell_topics() {
         Topic{"passthrough", "", any_stage, 8, read_passthrough, spell_passthrough},
         Topic{"clip_distances", "", last_stages, 1, read_clip_distances, as_number},
         Topic{"cull_distances", "", any_stage, 1, read_cull_distances, as_number},
+        Topic{"off_distances", "", fragment, 3, read_off_distances, spell_off_distances},
         Topic{"clamps_colours", "", last_stages, 1, read_colour_clamp, as_flag},
         Topic{"saturate", "", fragment, 2, read_saturate, spell_saturate},
         Topic{"depth_range", "", last_stages, 1, read_depth_range, spell_depth_range},

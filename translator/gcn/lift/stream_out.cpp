@@ -55,10 +55,11 @@ uint32_t StreamOut::varying_for(ir::Program& program, uint32_t buffer, uint32_t 
         spare_.emplace(shader_.stage, host_, taken, field(shader_.registers[Register::vs_out_cntl], 22, 2) != 0);
     }
     const auto [location, is_new] = locations_.try_emplace(address / 16);
-    if (is_new) location->second = spare_->take();
+    if (is_new) location->second = spare_->take_for_feedback();
     return varyings_[address] = program.add(ir::Varying{.output = true,
                                                         .location = location->second,
                                                         .component = offset / 4 % 4,
+                                                        .is_spare = true,
                                                         .stream = stream_of(buffer),
                                                         .feedback{{buffer, offset, stride}}});
 }

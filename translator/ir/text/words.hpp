@@ -65,8 +65,9 @@ Words words_for(GuestResource::Kind);
 template <class Visit>
 void each_member(Modes& modes, Visit&& visit) {
     auto& [workgroup_size, input_primitive, output_primitive, output_vertices, output_primitives, invocations,
-           has_streams, domain, spacing, winding, point_mode, early_fragment_tests, post_depth_coverage, per_sample,
-           depth, derivative_groups, wave_size, exec_form, has_fixed_lanes, is_one_wave, waves, row, floats] = modes;
+           has_streams, off_distances, domain, spacing, winding, point_mode, early_fragment_tests, post_depth_coverage,
+           per_sample, depth, derivative_groups, wave_size, exec_form, has_fixed_lanes, is_one_wave, waves, row,
+           floats] = modes;
 #define MEMBER(name) visit(#name, name)
     MEMBER(workgroup_size), MEMBER(input_primitive), MEMBER(output_primitive), MEMBER(output_vertices);
     MEMBER(output_primitives), MEMBER(invocations), MEMBER(has_streams), MEMBER(domain), MEMBER(spacing);
@@ -74,6 +75,7 @@ void each_member(Modes& modes, Visit&& visit) {
     MEMBER(depth), MEMBER(derivative_groups), MEMBER(wave_size), MEMBER(exec_form), MEMBER(has_fixed_lanes);
     MEMBER(waves.form), MEMBER(waves.lanes), MEMBER(waves.subgroup_size), MEMBER(waves.full_subgroups);
     MEMBER(is_one_wave), MEMBER(row.threads), MEMBER(row.invocations);
+    MEMBER(off_distances.bits), MEMBER(off_distances.locations);
     auto& [f16, f32, f64] = floats;
     MEMBER(f16.denormals), MEMBER(f16.rounding), MEMBER(f32.denormals), MEMBER(f32.rounding);
     MEMBER(f64.denormals), MEMBER(f64.rounding);
@@ -99,10 +101,10 @@ void each_member(Resource& resource, Visit&& visit) {
 template <class Visit>
 void each_member(Varying& varying, Visit&& visit) {
     auto& [output, builtin, location, component, number, type, elements, vertices, interpolation, sampling, patch,
-           per_primitive, always, blend_index, stream, feedback, default_ones] = varying;
+           per_primitive, always, is_spare, blend_index, stream, feedback, default_ones] = varying;
     MEMBER(builtin), MEMBER(location), MEMBER(component), MEMBER(number), MEMBER(type), MEMBER(elements);
     MEMBER(vertices), MEMBER(interpolation), MEMBER(sampling), MEMBER(patch), MEMBER(per_primitive), MEMBER(always);
-    MEMBER(blend_index), MEMBER(stream), MEMBER(feedback), MEMBER(default_ones);
+    MEMBER(is_spare), MEMBER(blend_index), MEMBER(stream), MEMBER(feedback), MEMBER(default_ones);
 }
 
 // Of a block, those that are neither its instructions nor its edges.

@@ -122,6 +122,7 @@ struct Shader {
     uint32_t cull_distances = 0;     // a bit for each distance that culls. The others clip
     std::optional<std::vector<uint32_t>> passthrough;
     uint32_t clip_distances = 0xff;  // a bit for each that is enabled
+    OffDistances off_distances;      // of the stage before a fragment shader
     uint32_t colour_targets = 8;     // that a colour for all targets goes to
     bool converts_depth = false;
     std::optional<float> point_size;
@@ -136,6 +137,7 @@ struct Shader {
     bool reads(uint32_t word) const;
     // As the header says, unless the state overrules it.
     Interpolated interpolation(uint32_t word) const;
+    uint32_t enabled_distances() const { return clip_distances | cull_distances; }
 };
 
 // 1 or -1.

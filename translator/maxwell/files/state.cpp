@@ -139,6 +139,19 @@ void read_locations(Shader& shader, const Node& given) {
     }
 }
 
+void read_off_distances(Shader& shader, const Node& given) {
+    if (!given) return;
+    given.allow({"bits", "first_location", "second_location"});
+    shader.off_distances.bits = given["bits"].within(0, 255);
+    for (uint32_t half = 0; half < 2; ++half) {
+        const Node stated = given[half == 0 ? "first_location" : "second_location"];
+        if (!stated) continue;
+        const uint32_t location = shader.off_distances.locations[half] = stated.within(0, 31);
+        // The stage before took it because it has no attribute there.
+        for (uint32_t i = 0; i < 4; ++i) shader.unwritten.set(4 * location + i);
+    }
+}
+
 void read_graphics(Shader& shader, GuestState& state) {
     read_locations(shader, state.get("locations"));
     uint32_t distances = shader.stage == Stage::fragment ? 0 : shader.header.output_bits(attribute::distance, 8);
@@ -154,7 +167,10 @@ void read_graphics(Shader& shader, GuestState& state) {
         attributes |= uint32_t{shader.header.input_bits(attribute::generic + 4 * i, 4) != 0} << i;
     for (const Node& component : state.get("unwritten", attributes).items())
         shader.unwritten.set(component.within(0, 127));
-    if (shader.stage == Stage::fragment) return read_fragment(shader, state);
+    if (shader.stage == Stage::fragment) {
+        read_off_distances(shader, state.get("off_distances", distances));
+        return read_fragment(shader, state);
+    }
     if (shader.stage == Stage::vertex) read_numbers(state.get("inputs", attributes), shader.inputs);
     if (shader.stage == Stage::tess_eval) read_tessellation(shader.modes, state.get("tessellation"));
     if (shader.stage == Stage::geometry) read_geometry(shader, state);
@@ -248,6 +264,7 @@ std::vector<Shader> read_shaders(const Source& source) {
                         "clamps_colours",
                         "saturate",
                         "clip_distances",
+                        "off_distances",
                         "colour_targets",
                         "block",
                         "shared_size",

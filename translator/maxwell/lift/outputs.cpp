@@ -45,7 +45,7 @@ void Outputs::start() {
             b.output(varying, b.vector(std::span(unwritten).first(count)), vertex);
         }
     }
-    if (!shader.feedback.empty()) captured = plan_feedback(b.program, shader, varyings, host);
+    spare_outputs = plan_spare_outputs(b.program, shader, varyings, host);
 }
 
 Ref Outputs::read(uint32_t word, Ref vertex, bool patch) {
@@ -116,8 +116,8 @@ Value Outputs::lower_viewport(Builder& later, const Inst& placeholder) const {
     }
 }
 
-void Outputs::store_feedback(uint32_t stream) {
-    for (const auto& [words, varying] : captured) {
+void Outputs::store_spare_outputs(uint32_t stream) {
+    for (const auto& [words, varying] : spare_outputs) {
         if (b.program.varyings[varying].stream != stream) continue;
         std::array<Value, 4> parts;
         for (uint32_t i = 0; i < words.count; ++i)
@@ -128,7 +128,7 @@ void Outputs::store_feedback(uint32_t stream) {
 }
 
 void Outputs::store_vertex(uint32_t stream) {
-    store_feedback(stream);
+    store_spare_outputs(stream);
     if (stream != 0) return;
     const Ref mask = varyings.outputs[attribute::viewport_mask] ? viewport_mask() : Ref{};
     if (mask) b.emit(Op::GuestEffect, Type::none, {mask}, static_cast<uint32_t>(Guest::store_viewport));
@@ -142,8 +142,8 @@ void Outputs::store_vertex(uint32_t stream) {
         if (is_vector && attribute::vector_of(word).first != word) continue;
         const Varyings::Home home = varyings.home_of(word, true, false);
         if (!is_vector) {
-            const uint32_t enabled = shader.clip_distances | shader.cull_distances;
-            const bool is_off = attribute::is_distance(word) && !field(enabled, word - attribute::distance, 1);
+            const bool is_off =
+                attribute::is_distance(word) && !field(shader.enabled_distances(), word - attribute::distance, 1);
             b.output(home.varying, is_off ? l.zero : get(word), {}, home.element);
             continue;
         }

@@ -3,16 +3,9 @@
 
 #include "maxwell/lift/inputs.hpp"
 #include "maxwell/lift/registers.hpp"
+#include "maxwell/lift/spare_outputs.hpp"
 
 namespace dragoman::maxwell {
-
-// Transform feedback. Vulkan captures whole outputs, each to one place. An entry of the state that is just one varying
-// marks that varying; any other gets an output of its own, at a Location that is free.
-struct Captured {
-    attribute::Vector words;
-    uint32_t varying;
-};
-std::vector<Captured> plan_feedback(ir::Program& program, const Shader& shader, Varyings& varyings, const Host& host);
 
 class Outputs {
 public:
@@ -39,7 +32,7 @@ private:
     Ref for_target(uint32_t location, Ref channel);
     void note_viewport_mask(Ref mask);
     Ref viewport_mask();
-    void store_feedback(uint32_t stream);
+    void store_spare_outputs(uint32_t stream);
     void pass_through();
     void store_fragment();
 
@@ -49,7 +42,7 @@ private:
     Varyings& varyings;
     Inputs& inputs;
     const Host& host;
-    std::vector<Captured> captured;  // the outputs that only transform feedback has
+    std::vector<SpareOutput> spare_outputs;
     Viewports viewports = Viewports::first;
 };
 

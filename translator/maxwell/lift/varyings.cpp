@@ -156,8 +156,19 @@ void Varyings::trim() const {
     for (const Value load : loads) program[load].type = program.varyings[program[load].imm].type;
 }
 
+Varyings::Home Varyings::off_distance_home(uint32_t distance) {
+    const uint32_t location = shader.off_distances.locations[distance / 4];
+    if (location == OffDistances::no_room)
+        fail_at(b.origin, "it reads distance {}, which is turned off, and no stage before has a Location for it",
+                distance);
+    std::optional<uint32_t>& varying = off_distance_inputs[distance];
+    if (!varying) varying = program.add({.location = location, .component = distance % 4, .is_spare = true});
+    return {*varying, {}, 0};
+}
+
 Varyings::Home Varyings::distance_home(uint32_t word, bool output) {
     const uint32_t own = word - attribute::distance;
+    if (field(shader.off_distances.bits, own, 1)) return off_distance_home(own);
     const bool culls = field(shader.cull_distances, own, 1);
     // Those that clip and those that cull are an array each.
     const uint32_t alike = culls ? shader.cull_distances : ~shader.cull_distances;

@@ -42,6 +42,7 @@ private:
     };
 
     Home located_home(uint32_t word, bool output, bool patch);
+    Home off_distance_home(uint32_t distance);
     Home distance_home(uint32_t word, bool output);
     uint32_t components_of(attribute::Vector whole, bool output) const;
     AttributeSet attributes_in_use(bool output, bool patch) const;
@@ -51,6 +52,7 @@ private:
     const Shader& shader;
     std::vector<Located> located;
     std::array<uint32_t, 4> distance_counts{};  // clip and cull, of inputs and of outputs
+    std::array<std::optional<uint32_t>, 8> off_distance_inputs;
 };
 
 }  // namespace dragoman::maxwell
