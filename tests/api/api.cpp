@@ -101,6 +101,7 @@ TEST(Api, TakesOlderAndNewerStructures) {
 
 TEST(Api, ARefusalHasAReasonAndNoCode) {
     const Owned shader = translate(Blob(16), {}, DRAGOMAN_ERROR_REFUSED);
+    EXPECT_STREQ(dragoman_get_error(), shader->error);
     EXPECT_THAT(shader->error, HasSubstr("all zeros"));
     EXPECT_EQ(shader->spirv, nullptr);
     EXPECT_EQ(shader->entry_point_count, 0U);

@@ -196,6 +196,7 @@ TEST_F(Switch, ARefusalIsRemembered) {
         EXPECT_EQ(dragoman_find_variant(program.get(), &reader, &shader), DRAGOMAN_ERROR_REFUSED);
     EXPECT_EQ(found[0], found[1]);
     EXPECT_THAT(found[0]->error, HasSubstr("SR_ORDERING_TICKET"));
+    EXPECT_STREQ(dragoman_get_error(), found[0]->error);
     reader.read_bank = nullptr;
     EXPECT_EQ(dragoman_find_variant(program.get(), &reader, found.data()), DRAGOMAN_ERROR_INVALID_ARGUMENT);
     EXPECT_THAT(dragoman_get_error(), HasSubstr("read_bank"));

@@ -7,7 +7,7 @@ namespace dragoman {
 namespace {
 
 // A fixed buffer, since "out of memory" has to be stored without allocating.
-thread_local std::array<char, 256> last_failure;
+thread_local std::array<char, 1024> last_failure;
 
 }  // namespace
 

@@ -54,7 +54,7 @@ DragomanResult hand_out(T** out, const Make& make) noexcept {
         required(out, "the place for the result") = nullptr;
         *out = make();
         if constexpr (std::is_same_v<T, const DragomanShader>)
-            if ((*out)->error) return DRAGOMAN_ERROR_REFUSED;
+            if ((*out)->error) return note_failure(DRAGOMAN_ERROR_REFUSED, (*out)->error);
         return DRAGOMAN_SUCCESS;
     });
 }

@@ -348,7 +348,7 @@ typedef struct DragomanTranslateInfo {
 
 DRAGOMAN_API const char* dragoman_version(void);
 
-/* Why this thread's last call gave DRAGOMAN_ERROR_INVALID_ARGUMENT or DRAGOMAN_ERROR_OUT_OF_MEMORY. */
+/* Why this thread's last failed call failed. After a refusal it is the shader's `error`, up to 1,023 bytes of it. */
 DRAGOMAN_API const char* dragoman_get_error(void);
 
 /* Sets `*shader` on success and on a refusal, and otherwise to NULL. */
