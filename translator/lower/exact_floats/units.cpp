@@ -26,7 +26,7 @@ struct Wishes {
 
 class Chooser {
 public:
-    Chooser(Program& source, const Host& target) : program(source), host(target), modes(source.modes.floats) {}
+    Chooser(Program& program, const Host& target) : host(target), modes(program.modes.floats) {}
 
     // `meets_denormals` counts only for an exact one.
     void note(const Inst& inst, Type type, bool exact, bool meets_denormals) {
@@ -135,7 +135,6 @@ private:
         return Rounding::any;
     }
 
-    Program& program;
     const Host& host;
     std::array<FloatMode, 3>& modes;
     std::array<Wishes, 3> wishes;
