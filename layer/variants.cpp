@@ -75,9 +75,11 @@ std::map<uint32_t, Number> other_numbers(std::span<const Reflection::Location> o
 // The guest's own, as 4 * Location + Component, with whether it is a patch's.
 std::set<std::pair<uint32_t, bool>> components_of(std::span<const Reflection::Location> locations) {
     std::set<std::pair<uint32_t, bool>> components;
-    for (const Reflection::Location& at : locations)
-        for (uint32_t index = 0; index < at.components && !at.is_spare; ++index)
+    for (const Reflection::Location& at : locations) {
+        if (at.is_spare) continue;
+        for (uint32_t index = 0; index < at.components; ++index)
             components.emplace(4 * at.location + at.component + index, at.patch);
+    }
     return components;
 }
 

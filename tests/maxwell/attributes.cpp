@@ -1,4 +1,7 @@
 // Attributes on their way from stage to stage: fixed-function ones, a patch's, interpolation, viewports and feedback.
+#include <nlohmann/json.hpp>
+
+#include "cache/files.hpp"
 #include "graphics.hpp"
 #include "translate/translate.hpp"
 
@@ -242,6 +245,30 @@ TEST(MaxwellFeedback, StreamsAreThoseThatTheCodeEmitsTo) {
         with_header(Stage::geometry, {{28, 15}, {120, 1}, {128, 1}, position}, "OUT.EMIT RZ, RZ, RZ; EXIT;");
     const Translation translation = translate(shader(Stage::geometry, "", code), {});
     EXPECT_FALSE(translation.entry_points[0].features.has(Feature::geometryStreams));
+}
+
+// It writes -1 and 3 to distances 1 and 2, of which none is enabled.
+Blob with_off_distances() {
+    return vertex({position, {writes(0x2c0), 6}}, "AST a[0x2c4], R9; AST a[0x2c8], R10;", R"("clip_distances": 0)");
+}
+
+TEST(MaxwellDistances, TheCommandSaysWhereThoseThatAreOffGo) {
+    const test::Folder folder;
+    write_file(folder / "vertex", with_off_distances());
+    const auto info = nlohmann::json::parse(test::run_command({"info", "--json", folder / "vertex"}).text);
+    const std::string keys = R"("off_distances": )" + info["entry_points"][0].at("off_distances").dump();
+    EXPECT_THAT(pixel(with_off_distances(),
+                      fragment({own_colours, colour_0, {464, 6}},
+                               "IPA R0, a[0x2c4], R8; IPA R1, a[0x2c8], R8; MOV R2, RZ; MOV R3, RZ;", keys)),
+                is_about({-1, 3, 0, 0}));
+}
+
+TEST(MaxwellDistances, OneThatIsOffIsNotTheAttributeWhoseLocationItTakes) {
+    const uint32_t taken = translate(with_off_distances(), {}).entry_points[0].off_distances.locations[0];
+    const std::string text = fmt::format("IPA R0, a[{:#x}], R8; IPA R1, a[{:#x}], R8; MOV R2, RZ; MOV R3, RZ;",
+                                         0x84 + 16 * taken, 0x88 + 16 * taken);
+    EXPECT_THAT(pixel(with_off_distances(), fragment({own_colours, colour_0, {194 + 8 * taken, 0b10'10}}, text)),
+                Each(0));
 }
 
 // Each answer is part of a variant's key, so a needless question makes needless variants.

@@ -4,6 +4,7 @@
 #include "base/base64.hpp"
 #include "direct3d.hpp"
 #include "load.hpp"
+#include "state/pipeline.hpp"
 
 namespace dragoman::cli {
 namespace {
@@ -104,14 +105,6 @@ Ordered list_of(const std::vector<T>& items) {
     return list;
 }
 
-// As a fragment shader's state takes it.
-Ordered to_json(const OffDistances& off) {
-    Ordered object{{"bits", off.bits}};
-    if (off.locations[0] != OffDistances::no_room) object["first_location"] = off.locations[0];
-    if (off.locations[1] != OffDistances::no_room) object["second_location"] = off.locations[1];
-    return object;
-}
-
 Ordered to_json(const Reflection& entry) {
     Ordered object{{"name", entry.name},
                    {"stage", name_in(stage_names, entry.stage)},
@@ -134,7 +127,7 @@ Ordered to_json(const Reflection& entry) {
                      {"subgroup_size", entry.waves.subgroup_size},
                      {"full_subgroups", entry.waves.full_subgroups}}},
                    {"features", names_of(entry.features)}};
-    if (entry.off_distances.bits != 0) object["off_distances"] = to_json(entry.off_distances);
+    if (entry.off_distances.bits != 0) object["off_distances"] = Ordered::parse(dragoman::to_json(entry.off_distances));
     object.update(describe_direct3d(entry.direct3d));
     return object;
 }

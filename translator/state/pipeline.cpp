@@ -58,6 +58,13 @@ std::string to_json(const Interface& interface) {
     return json::object(members);
 }
 
+std::string to_json(const OffDistances& off) {
+    json::Members members{{"bits", std::to_string(off.bits)}};
+    if (off.locations[0] != OffDistances::no_room) members["first_location"] = std::to_string(off.locations[0]);
+    if (off.locations[1] != OffDistances::no_room) members["second_location"] = std::to_string(off.locations[1]);
+    return json::object(members);
+}
+
 json::Members keys_of(const PipelineState& state) {
     json::Members keys;
     if (!state.interface.empty()) keys["interface"] = to_json(state.interface);

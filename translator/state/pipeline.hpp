@@ -11,6 +11,9 @@ namespace dragoman {
 std::optional<Interface> read_interface(const Node& given);
 std::string to_json(const Interface& interface);
 
+// The value of the key `off_distances`.
+std::string to_json(const OffDistances& off);
+
 // Those that differ from what a lone shader is translated with.
 json::Members keys_of(const PipelineState& state);
 

@@ -5,6 +5,7 @@
 #include "api/emulator/topics.hpp"
 #include "base/pipeline_state.hpp"
 #include "device/vulkan_facts.hpp"
+#include "state/pipeline.hpp"
 
 namespace dragoman::emulator {
 namespace {
@@ -168,11 +169,9 @@ void read_off_distances(const Asking& asking, uint32_t* reply) {
 }
 
 std::string spell_off_distances(const Query&, const ProgramOptions&, Reply reply) {
+    static_assert(OffDistances::no_room == DRAGOMAN_ABSENT);
     if (reply[0] == 0) return {};
-    json::Members members{{"bits", std::to_string(reply[0])}};
-    if (reply[1] != DRAGOMAN_ABSENT) members["first_location"] = std::to_string(reply[1]);
-    if (reply[2] != DRAGOMAN_ABSENT) members["second_location"] = std::to_string(reply[2]);
-    return json::object(members);
+    return to_json(OffDistances{.bits = reply[0], .locations{reply[1], reply[2]}});
 }
 
 void read_colour_clamp(const Asking& asking, uint32_t* reply) {
