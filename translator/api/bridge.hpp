@@ -3,7 +3,7 @@
 
 #include <dragoman.h>
 
-#include <bit>
+#include <cstring>
 
 #include "cache/cache.hpp"
 
@@ -21,10 +21,14 @@ T adopt(const T* theirs, std::string_view what) {
     return ours;
 }
 
-// A caller in C may put any number into an enumeration. C++ may not load it as one before it has been checked.
+// A caller in C may put any number into an enumeration. C++ may not load it as one before it has been checked,
+// which GCC's std::bit_cast does.
 template <class Enumeration>
 uint32_t number_in(const Enumeration& given) {
-    return std::bit_cast<uint32_t>(given);
+    uint32_t number = 0;
+    static_assert(sizeof given == sizeof number);
+    std::memcpy(&number, &given, sizeof number);
+    return number;
 }
 
 // An argument that must not be null.
