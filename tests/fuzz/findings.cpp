@@ -1,4 +1,5 @@
 // The kinds of fault that the fuzzers have found. Those that need an assembler are with their guest's tests.
+#include "ir/bdd.hpp"
 #include "ir/builder.hpp"
 #include "support/samples.hpp"
 #include "translate/translate.hpp"
@@ -17,6 +18,16 @@ TEST(Findings, AFeatureThatTheVersionOfSpirvCannotExpress) {
 
 TEST(Findings, AMissingOperand) {
     EXPECT_THAT([] { return ir::Ref() + 1; }, ThrowsMessage<Error>(HasSubstr("internal: an operand is missing")));
+}
+
+TEST(Findings, AFormulaThatIsTooDeepLeavesNoNodeBehind) {
+    ir::Bdd bdd;
+    ir::Bdd::Node all = ir::Bdd::always;
+    for (uint32_t number = 1; number <= 128; ++number) all = bdd.both(bdd.variable(number), all);
+    const ir::Bdd::Node one_more = bdd.variable(129);
+    EXPECT_THROW(bdd.both(one_more, all), ir::Bdd::TooLarge);
+    EXPECT_THROW(bdd.both(one_more, all), ir::Bdd::TooLarge);
+    EXPECT_EQ(bdd.both(all, bdd.negation(bdd.variable(1))), ir::Bdd::never);
 }
 
 TEST(Findings, AZeroInAnEntryPointsName) {

@@ -12,11 +12,12 @@ void Bdd::spend(uint32_t steps) {
 Bdd::Node Bdd::make(Decision decision) {
     constexpr int deepest = 128;
     if (decision.if_false == decision.if_true) return decision.if_true;
+    // Before the node gets a number, since a caller may go on with the diagram after TooLarge.
+    const int depth = std::max(depths_[decision.if_false], depths_[decision.if_true]) + 1;
+    if (depth > deepest) throw TooLarge{};
     const auto [at, is_new] =
         unique_.try_emplace({decision.variable, decision.if_false, decision.if_true}, static_cast<Node>(nodes_.size()));
     if (is_new) {
-        const int depth = std::max(depths_[decision.if_false], depths_[decision.if_true]) + 1;
-        if (depth > deepest) throw TooLarge{};
         nodes_.push_back(decision);
         depths_.push_back(static_cast<uint16_t>(depth));
     }
