@@ -42,9 +42,10 @@ foreach(folder IN LISTS folders)
         dragoman_test(${folder} ${sources})
     endif()
 endforeach()
-add_dependencies(test_cli dragoman_command)
-add_dependencies(test_layer dragoman_command)
-add_dependencies(test_api dragoman_command)
+# These run the command.
+foreach(name IN ITEMS api cli gcn layer maxwell)
+    add_dependencies(test_${name} dragoman_command)
+endforeach()
 
 # Lavapipe with subgroups of 4 and of 16.
 foreach(bits IN ITEMS 128 512)
